@@ -1,0 +1,175 @@
+#include "kernels/runtime/array.h"
+
+#include "kernels/runtime/transfer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct ocl_array {
+  char *host;
+  ocl_buffer device;
+  size_t length;
+  bool host_valid, device_valid, uniform, always_open;
+  ocl_scalar value; // if uniform
+  int readers, writers, references;
+};
+
+ocl_status ocl_vector_wrap(void *host, size_t length, ocl_host_memory kind, ocl_vector *vector) {
+  if (length > INT32_MAX)
+    return OCL_FAIL(OCL_ERROR_LIMIT,
+                    "a vector with %zu entries on one rank exceeds the limit of 2^31 - 1. Spread "
+                    "it over more ranks",
+                    length);
+  ocl_array *array = malloc(sizeof *array);
+  if (!array) return OCL_OUT_OF_HOST_MEMORY();
+  *array = (ocl_array){
+      .host = host, .length = length, .host_valid = true, .uniform = kind == OCL_HOLDS_ZEROS, .always_open = kind == OCL_ALWAYS_OPEN, .references = 1};
+  *vector = (ocl_vector){array, 0, length};
+  return OCL_OK;
+}
+
+ocl_vector ocl_vector_share(ocl_vector vector, size_t offset, size_t length) {
+  vector.array->references++;
+  return (ocl_vector){vector.array, vector.offset + offset, length};
+}
+
+void ocl_vector_release(ocl_vector *vector) {
+  if (vector->array && --vector->array->references == 0) {
+    ocl_buffer_release(&vector->array->device);
+    free(vector->array);
+  }
+  *vector = (ocl_vector){0};
+}
+
+static ocl_vector whole(ocl_array *array) {
+  return (ocl_vector){array, 0, array->length};
+}
+
+// Writing a part leaves the rest to keep.
+static bool needs_old_values(ocl_vector vector, ocl_access access) {
+  return access & OCL_READ || vector.length < vector.array->length;
+}
+
+bool ocl_host_may_write(ocl_vector vector) {
+  return vector.array->always_open || vector.array->writers > 0;
+}
+
+static bool has_open_pointer(ocl_vector vector) {
+  return vector.array->readers > 0 || ocl_host_may_write(vector);
+}
+
+static ocl_status upload(ocl_vector part) {
+  const size_t offset = part.offset * ocl.scalar_bytes;
+  return ocl_upload(OCL_CARGO_VECTOR, part.array->device, offset, part.array->host + offset,
+                    part.length * ocl.scalar_bytes);
+}
+
+static ocl_status download(ocl_vector part) {
+  const size_t offset = part.offset * ocl.scalar_bytes;
+  return ocl_download(OCL_CARGO_VECTOR, part.array->host + offset, part.array->device, offset,
+                      part.length * ocl.scalar_bytes);
+}
+
+static void outdate_host(ocl_array *array) {
+  if (ocl.settings.check && array->host_valid)
+    memset(array->host, 0xff, array->length * ocl.scalar_bytes); // a NaN in either precision
+  array->host_valid = false;
+}
+
+static ocl_status outdate_device(ocl_array *array) {
+  const bool was_valid = array->device_valid;
+  array->device_valid = false;
+  return was_valid ? ocl_buffer_poison(array->device) : OCL_OK;
+}
+
+ocl_status ocl_host_update(ocl_vector vector) {
+  ocl_array *array = vector.array;
+  if (array->host_valid) return OCL_OK;
+  if (array->uniform) {
+    const ocl_precision precision = ocl.settings.precision;
+    for (size_t i = 0; i < array->length; i++)
+      ocl_scalar_store(precision, array->host, i, array->value);
+  } else {
+    OCL_TRY(download(whole(array)));
+  }
+  array->host_valid = true;
+  return OCL_OK;
+}
+
+bool ocl_host_open_costs(ocl_vector vector, ocl_access access) {
+  const ocl_array *array = vector.array;
+  return array->device_valid && (access & OCL_WRITE || (!array->host_valid && !array->uniform));
+}
+
+ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host) {
+  ocl_array *array = vector.array;
+  // Some callers zero a vector, ask to overwrite it, and count on the zeros.
+  if (needs_old_values(vector, access) || array->uniform) OCL_TRY(ocl_host_update(vector));
+  array->host_valid = true;
+  if (access & OCL_WRITE) {
+    array->uniform = false;
+    OCL_TRY(outdate_device(array));
+    array->writers++;
+  } else {
+    array->readers++;
+  }
+  *host = array->host ? array->host + vector.offset * ocl.scalar_bytes : NULL;
+  return OCL_OK;
+}
+
+// Callers do not always close in the way that they opened, nor only what they opened.
+void ocl_host_close(ocl_vector vector, ocl_access access) {
+  ocl_array *array = vector.array;
+  if (array->writers > 0 && (access & OCL_WRITE || array->readers == 0))
+    array->writers--;
+  else if (array->readers > 0)
+    array->readers--;
+  if (access & OCL_WRITE && array->host_valid) array->device_valid = array->uniform = false;
+}
+
+static ocl_status update_device(ocl_array *array) {
+  if (array->device_valid) return OCL_OK;
+  if (array->uniform) {
+    cl_double2 pattern;
+    ocl_scalar_store(ocl.settings.precision, &pattern, 0, array->value);
+    OCL_TRY(ocl_buffer_fill(array->device, &pattern, ocl.scalar_bytes, array->length));
+  } else {
+    OCL_TRY(upload(whole(array)));
+  }
+  array->device_valid = true;
+  return OCL_OK;
+}
+
+ocl_status ocl_device_open(ocl_vector vector, ocl_access access, ocl_span *span) {
+  ocl_array *array = vector.array;
+  *span = (ocl_span){0};
+  if (vector.length == 0 || access == OCL_UNUSED) return OCL_OK;
+  if (!array->host)
+    return OCL_FAIL(OCL_ERROR_LIMIT, "a vector has no array. Give it one with VecPlaceArray()");
+  if (!array->device.mem)
+    OCL_TRY(ocl_buffer_acquire(array->length * ocl.scalar_bytes, &array->device));
+  *span = (ocl_span){array->device, vector.offset};
+  if (ocl_host_may_write(vector)) return access & OCL_READ ? upload(vector) : OCL_OK;
+  return needs_old_values(vector, access) ? update_device(array) : OCL_OK;
+}
+
+ocl_status ocl_device_close(ocl_vector vector, ocl_access access) {
+  ocl_array *array = vector.array;
+  if (vector.length == 0 || !(access & OCL_WRITE)) return OCL_OK;
+  array->uniform = false;
+  array->device_valid = !ocl_host_may_write(vector);
+  if (has_open_pointer(vector)) return download(vector);
+  outdate_host(array);
+  return OCL_OK;
+}
+
+bool ocl_vector_try_set_uniform(ocl_vector vector, ocl_scalar value) {
+  ocl_array *array = vector.array;
+  if (vector.length == 0) return true;
+  if (vector.length < array->length || has_open_pointer(vector) || !array->host) return false;
+  if (outdate_device(array) != OCL_OK) return false;
+  outdate_host(array);
+  array->uniform = true;
+  array->value = value;
+  return true;
+}

@@ -1,0 +1,38 @@
+#include "kernels/runtime/capabilities.h"
+
+#include <string.h>
+
+enum { LARGEST_GROUP = 256 };
+
+static int group_size(const ocl_device *device, ocl_precision precision) {
+  const size_t bytes_per_item = OCL_LOCAL_SCALARS * ocl_scalar_size(precision);
+  size_t group = LARGEST_GROUP;
+  while (group > 1 &&
+         (group > device->largest_group || group * bytes_per_item > device->local_memory))
+    group /= 2;
+  return (int)group;
+}
+
+ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,
+                                     ocl_shape shape, bool portable) {
+  ocl_capabilities can = {.group = group_size(device, precision)};
+  can.gpu_shaped = shape == OCL_SHAPE_OF_DEVICE ? ocl_is_gpu(device) : shape == OCL_SHAPE_GPU;
+  if (can.gpu_shaped) {
+    can.tile_group = can.group;
+    can.tile_items = 4;
+    can.tiles_per_group = 1;
+    can.reduction_groups = 4 * (int)device->compute_units;
+  } else {
+    // A core runs a group at a time, and does best on one long run of consecutive entries. The
+    // count of groups is fixed so that a sum does not depend on the cores that a job was given.
+    can.tile_group = 1;
+    can.tile_items = 8;
+    can.tiles_per_group = 1024;
+    can.reduction_groups = 256;
+  }
+  // The platform, not the vendor of the card: PoCL and Mesa drive NVIDIA cards too.
+  const bool nvidia = !portable && !strcmp(device->platform_name, "NVIDIA CUDA");
+  can.polled_results = nvidia;
+  can.streaming_loads = nvidia;
+  return can;
+}

@@ -1,0 +1,30 @@
+// Everything that differs between devices: the shapes of kernels, and the vendor paths.
+#ifndef OCL_CAPABILITIES_H
+#define OCL_CAPABILITIES_H
+
+#include "kernels/runtime/device.h"
+#include "kernels/runtime/scalar.h"
+
+typedef enum { OCL_SHAPE_OF_DEVICE, OCL_SHAPE_GPU, OCL_SHAPE_CPU } ocl_shape;
+
+// No kernel keeps more than this many scalars in local memory for each work-item.
+enum { OCL_LOCAL_SCALARS = 9 };
+
+typedef struct {
+  bool gpu_shaped;
+  int group; // work-items that share local memory; a power of two
+
+  // Kernels that stream through vectors work in tiles of tile_group x tile_items entries.
+  int tile_group, tile_items;
+  int tiles_per_group;  // at least
+  int reduction_groups; // at most
+
+  // Vendor paths. None changes a bit of any result.
+  bool polled_results;  // kernels write reductions to host memory, which the host polls
+  bool streaming_loads; // inline PTX keeps matrix entries from evicting x from the caches
+} ocl_capabilities;
+
+ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,
+                                     ocl_shape shape, bool portable);
+
+#endif

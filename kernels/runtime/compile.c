@@ -1,0 +1,89 @@
+#include "kernels/runtime/compile.h"
+
+#include "kernels/runtime/disk_cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Some compilers print a count of their warnings on the program's own stderr.
+static const char options[] = "-cl-std=CL1.2 -w";
+
+static uint64_t hash_texts(uint64_t hash, const char **texts, size_t count) {
+  for (size_t i = 0; i < count; i++) hash = ocl_hash(hash, texts[i], strlen(texts[i]) + 1);
+  return hash;
+}
+
+static uint64_t cache_key(const char **parts, cl_uint count) {
+  const char *compiler[] = {ocl.device.platform_name, ocl.device.name, ocl.device.driver, options};
+  return hash_texts(hash_texts(OCL_HASH_SEED, compiler, sizeof compiler / sizeof *compiler), parts,
+                    count);
+}
+
+static cl_int build(cl_program program) {
+  return clBuildProgram(program, 1, &ocl.device.id, options, NULL, NULL);
+}
+
+static cl_program load(uint64_t key) {
+  size_t bytes = 0;
+  cl_int code = CL_SUCCESS;
+  unsigned char *binary = ocl_disk_cache_load(ocl.settings.cache_directory, key, &bytes);
+  if (!binary) return NULL;
+  cl_program program = clCreateProgramWithBinary(ocl.context, 1, &ocl.device.id, &bytes,
+                                                 (const unsigned char **)&binary, NULL, &code);
+  free(binary);
+  if (code != CL_SUCCESS) return NULL;
+  if (build(program) == CL_SUCCESS) return program;
+  OCL_CLEAN_UP(clReleaseProgram, program);
+  return NULL;
+}
+
+static void store(uint64_t key, cl_program program) {
+  size_t bytes = 0;
+  if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) || !bytes)
+    return;
+  unsigned char *binary = malloc(bytes);
+  if (binary && !clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL))
+    ocl_disk_cache_store(ocl.settings.cache_directory, key, binary, bytes);
+  free(binary);
+}
+
+// Returns memory to free(), or NULL.
+static char *build_log(cl_program program) {
+  size_t bytes = 0;
+  if (clGetProgramBuildInfo(program, ocl.device.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes))
+    return NULL;
+  char *log = calloc(bytes + 1, 1);
+  if (log && !clGetProgramBuildInfo(program, ocl.device.id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL))
+    return log;
+  free(log);
+  return NULL;
+}
+
+static ocl_status build_failure(const char *name, cl_program program, cl_int code) {
+  char *log = build_log(program);
+  ocl_set_message("the OpenCL kernel %s failed to build on %s (driver %s, error %d). Try "
+                  "-opencl_portable, a newer driver, or another device with -opencl_device. The "
+                  "compiler said:\n%.1200s",
+                  name, ocl.device.name, ocl.device.driver, code, log ? log : "nothing");
+  free(log);
+  OCL_CLEAN_UP(clReleaseProgram, program);
+  return OCL_ERROR_BUILD;
+}
+
+ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_program *program) {
+  const uint64_t key = cache_key(parts, count);
+  *program = ocl.settings.cache_directory ? load(key) : NULL;
+  if (*program) {
+    ocl.counters.programs_cached++;
+    return OCL_OK;
+  }
+  cl_int code = CL_SUCCESS;
+  cl_program fresh = clCreateProgramWithSource(ocl.context, count, parts, NULL, &code);
+  OCL_TRY(ocl_check(code, "clCreateProgramWithSource"));
+  code = build(fresh);
+  if (code != CL_SUCCESS) return build_failure(name, fresh, code);
+  ocl.counters.programs_compiled++;
+  if (ocl.settings.cache_directory) store(key, fresh);
+  *program = fresh;
+  return OCL_OK;
+}

@@ -1,0 +1,17 @@
+// Compiled programs on disk. Any failure is a miss: many ranks may share one directory, on a file
+// system where locks stall and a renamed file can still be seen empty.
+#ifndef OCL_DISK_CACHE_H
+#define OCL_DISK_CACHE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define OCL_HASH_SEED UINT64_C(0xcbf29ce484222325)
+uint64_t ocl_hash(uint64_t seed, const void *data, size_t bytes);
+
+// Returns memory to free(), or NULL.
+unsigned char *ocl_disk_cache_load(const char *directory, uint64_t key, size_t *bytes);
+void ocl_disk_cache_store(const char *directory, uint64_t key, const unsigned char *binary,
+                          size_t bytes);
+
+#endif

@@ -1,0 +1,35 @@
+// A launch is one statement: the kernel, its size, its arguments.
+#ifndef OCL_LAUNCH_H
+#define OCL_LAUNCH_H
+
+#include "kernels/runtime/array.h"
+#include "kernels/runtime/program.h"
+
+typedef struct {
+  size_t bytes;
+  const void *elsewhere; // for an argument that does not fit `value`
+  union {
+    cl_mem mem;
+    cl_uint integer;
+    cl_double doubles[2];
+    cl_float floats[2];
+  } value;
+} ocl_arg;
+
+ocl_arg ocl_mem(ocl_buffer buffer); // an empty buffer gives a null pointer
+ocl_arg ocl_int(size_t integer);
+ocl_arg ocl_value(ocl_scalar scalar);
+ocl_arg ocl_bytes(const void *data, size_t bytes);
+
+// The two arguments that a kernel declares with VECTOR().
+#define OCL_SPAN(span) ocl_mem((span).buffer), ocl_int((span).offset)
+
+// Queues at least `work_items`, in whole groups; none is no launch.
+ocl_status ocl_launch(const ocl_kernel *kernel, size_t work_items, const ocl_arg *args,
+                      size_t count);
+
+#define OCL_LAUNCH(kernel, work_items, ...)                                                        \
+  ocl_launch(&(kernel), work_items, (const ocl_arg[]){__VA_ARGS__},                                \
+             sizeof((const ocl_arg[]){__VA_ARGS__}) / sizeof(ocl_arg))
+
+#endif

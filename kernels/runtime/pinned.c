@@ -1,0 +1,49 @@
+#include "kernels/runtime/pinned.h"
+
+ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned) {
+  cl_int code = CL_SUCCESS;
+  cl_mem mem =
+      clCreateBuffer(ocl.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+  OCL_TRY(ocl_check(code, "clCreateBuffer"));
+  return ocl_pinned_adopt(mem, bytes, pinned);
+}
+
+ocl_status ocl_pinned_adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
+  cl_int code = CL_SUCCESS;
+  void *host = clEnqueueMapBuffer(ocl.queue, mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
+                                  NULL, NULL, &code);
+  if (code != CL_SUCCESS) OCL_CLEAN_UP(clReleaseMemObject, mem);
+  OCL_TRY(ocl_check(code, "clEnqueueMapBuffer"));
+  ocl.counters.allocations++;
+  *pinned = (ocl_pinned){.mem = mem, .host = host};
+  return OCL_OK;
+}
+
+void ocl_pinned_destroy(ocl_pinned *pinned) {
+  if (!pinned->mem) return;
+  OCL_CLEAN_UP(ocl_pinned_wait, pinned);
+  if (ocl_is_open())
+    OCL_CLEAN_UP(clEnqueueUnmapMemObject, ocl.queue, pinned->mem, pinned->host, 0, NULL, NULL);
+  OCL_CLEAN_UP(clReleaseMemObject, pinned->mem);
+  *pinned = (ocl_pinned){0};
+}
+
+cl_int ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes) {
+  const cl_int code = clEnqueueWriteBuffer(ocl.queue, to.mem, CL_FALSE, offset, bytes, pinned->host,
+                                           0, NULL, &pinned->pending);
+  return code == CL_SUCCESS ? clFlush(ocl.queue) : code;
+}
+
+cl_int ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset, size_t bytes) {
+  const cl_int code = clEnqueueReadBuffer(ocl.queue, from.mem, CL_FALSE, offset, bytes,
+                                          pinned->host, 0, NULL, &pinned->pending);
+  return code == CL_SUCCESS ? clFlush(ocl.queue) : code;
+}
+
+cl_int ocl_pinned_wait(ocl_pinned *pinned) {
+  if (!pinned->pending) return CL_SUCCESS;
+  const cl_int waited = clWaitForEvents(1, &pinned->pending);
+  const cl_int released = clReleaseEvent(pinned->pending);
+  pinned->pending = NULL;
+  return waited != CL_SUCCESS ? waited : released;
+}

@@ -1,0 +1,23 @@
+// Page-locked host memory, which the device copies to and from while the host goes on.
+#ifndef OCL_PINNED_H
+#define OCL_PINNED_H
+
+#include "kernels/runtime/pool.h"
+
+typedef struct {
+  cl_mem mem;
+  void *host;       // the host may touch it only after ocl_pinned_wait()
+  cl_event pending; // the copy in flight, if any
+} ocl_pinned;
+
+ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned);
+// Takes over a buffer that already lies in host memory.
+ocl_status ocl_pinned_adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned);
+void ocl_pinned_destroy(ocl_pinned *pinned);
+
+// These three touch no shared state, so threads may call them: they return OpenCL's own code.
+cl_int ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes);
+cl_int ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset, size_t bytes);
+cl_int ocl_pinned_wait(ocl_pinned *pinned);
+
+#endif

@@ -1,0 +1,126 @@
+#include "kernels/runtime/pool.h"
+
+#include <string.h>
+
+enum {
+  MAX_IDLE_BUFFERS = 256,
+  IDLE_SHARE_OF_MEMORY = 16, // others may need the card too
+  SMALLEST_BUFFER = 4,       // OpenCL has no empty buffers
+  MAX_WASTE_SHARE = 32
+};
+
+static ocl_buffer idle[MAX_IDLE_BUFFERS]; // oldest first
+static int idle_count;
+
+static ocl_buffer take_idle(int position) {
+  const ocl_buffer buffer = idle[position];
+  idle_count--;
+  memmove(&idle[position], &idle[position + 1], (size_t)(idle_count - position) * sizeof *idle);
+  return buffer;
+}
+
+static void free_oldest(void) {
+  const ocl_buffer buffer = take_idle(0);
+  ocl.counters.bytes_held -= buffer.bytes;
+  OCL_CLEAN_UP(clReleaseMemObject, buffer.mem);
+}
+
+void ocl_pool_drain(void) {
+  while (idle_count > 0) free_oldest();
+}
+
+static bool reuse(size_t bytes, ocl_buffer *buffer) {
+  for (int i = idle_count - 1; i >= 0; i--) {
+    if (idle[i].bytes < bytes || idle[i].bytes - bytes > bytes / MAX_WASTE_SHARE) continue;
+    *buffer = take_idle(i);
+    return true;
+  }
+  return false;
+}
+
+// Some drivers allocate only at first use, so the buffer is moved to the device at once.
+static cl_int create(size_t bytes, ocl_buffer *buffer) {
+  cl_int code = CL_SUCCESS;
+  cl_mem mem = clCreateBuffer(ocl.context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+  if (code != CL_SUCCESS) return code;
+  code = clEnqueueMigrateMemObjects(ocl.queue, 1, &mem, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                    NULL, NULL);
+  if (code == CL_SUCCESS)
+    *buffer = (ocl_buffer){mem, bytes};
+  else
+    OCL_CLEAN_UP(clReleaseMemObject, mem);
+  return code;
+}
+
+static bool is_shortage(cl_int code) {
+  return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
+         code == CL_OUT_OF_HOST_MEMORY;
+}
+
+static ocl_status allocate(size_t bytes, ocl_buffer *buffer) {
+  ocl_counters *counters = &ocl.counters;
+  cl_int code = create(bytes, buffer);
+  if (is_shortage(code)) {
+    ocl_pool_drain();
+    OCL_TRY(ocl_finish());
+    code = create(bytes, buffer);
+  }
+  if (is_shortage(code))
+    return OCL_FAIL(OCL_ERROR_MEMORY,
+                    "out of device memory: asked for %zu bytes while holding %zu of the %zu on %s. "
+                    "Spread the problem over more devices",
+                    bytes, counters->bytes_held, (size_t)ocl.device.memory, ocl.device.name);
+  OCL_TRY(ocl_check(code, "clCreateBuffer"));
+  counters->allocations++;
+  counters->bytes_held += bytes;
+  if (counters->bytes_held > counters->peak_bytes_held)
+    counters->peak_bytes_held = counters->bytes_held;
+  return OCL_OK;
+}
+
+ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer) {
+  ocl_buffer_release(buffer);
+  if (bytes > ocl.device.largest_buffer)
+    return OCL_FAIL(OCL_ERROR_LIMIT,
+                    "an array of %zu bytes exceeds the largest buffer of %s, %zu bytes. Spread the "
+                    "problem over more ranks",
+                    bytes, ocl.device.name, (size_t)ocl.device.largest_buffer);
+  if (bytes < SMALLEST_BUFFER) bytes = SMALLEST_BUFFER;
+  if (!reuse(bytes, buffer)) OCL_TRY(allocate(bytes, buffer));
+  ocl.counters.bytes_in_use += buffer->bytes;
+  return ocl_buffer_poison(*buffer);
+}
+
+void ocl_buffer_release(ocl_buffer *buffer) {
+  if (buffer->mem && ocl_is_open()) {
+    if (idle_count == MAX_IDLE_BUFFERS) free_oldest();
+    idle[idle_count++] = *buffer;
+    ocl.counters.bytes_in_use -= buffer->bytes;
+    // The newest always stays, or a large temporary would be allocated in every iteration.
+    while (idle_count > 1 && ocl.counters.bytes_held - ocl.counters.bytes_in_use >
+                                 ocl.device.memory / IDLE_SHARE_OF_MEMORY)
+      free_oldest();
+  } else if (buffer->mem) {
+    OCL_CLEAN_UP(clReleaseMemObject, buffer->mem);
+  }
+  *buffer = (ocl_buffer){0};
+}
+
+static ocl_status fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes, size_t count) {
+  OCL_CALL(clEnqueueFillBuffer, ocl.queue, buffer.mem, pattern, pattern_bytes, 0,
+           pattern_bytes * count, 0, NULL, NULL);
+  return OCL_OK;
+}
+
+ocl_status ocl_buffer_fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes,
+                           size_t count) {
+  if (count == 0) return OCL_OK;
+  ocl.counters.launches++;
+  return fill(buffer, pattern, pattern_bytes, count);
+}
+
+ocl_status ocl_buffer_poison(ocl_buffer buffer) {
+  const cl_uint all_ones = CL_UINT_MAX; // a NaN in either precision
+  if (!ocl.settings.check || !buffer.mem) return OCL_OK;
+  return fill(buffer, &all_ones, sizeof all_ones, buffer.bytes / sizeof all_ones);
+}

@@ -1,0 +1,28 @@
+// Device buffers. They come from a pool, as a new one costs as much as twenty launches.
+#ifndef OCL_POOL_H
+#define OCL_POOL_H
+
+#include "kernels/runtime/runtime.h"
+
+typedef struct {
+  cl_mem mem;
+  size_t bytes; // at least as many as were asked for
+} ocl_buffer;
+
+// The contents are undefined. Whatever `buffer` held before is released first.
+ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer);
+
+// Safe while kernels still use the buffer, because its next user queues behind them.
+void ocl_buffer_release(ocl_buffer *buffer);
+
+// Repeats a pattern of 1, 2, 4, 8 or 16 bytes `count` times from the start of the buffer.
+ocl_status ocl_buffer_fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes,
+                           size_t count);
+
+// Fills the buffer with NaN if the settings ask for checks.
+ocl_status ocl_buffer_poison(ocl_buffer buffer);
+
+// Gives the idle buffers back to the driver.
+void ocl_pool_drain(void);
+
+#endif

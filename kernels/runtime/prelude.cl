@@ -1,0 +1,121 @@
+// The types and arithmetic of every kernel. The host defines DOUBLE, COMPLEX, GROUP, TILE_ITEMS
+// and STREAMING_LOADS.
+
+// Each product is rounded before it is added, as in a stock PETSc. A result then depends on the
+// order of operations in the source, and not on what a compiler chooses to contract.
+#pragma OPENCL FP_CONTRACT OFF
+
+#if DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+typedef double2 real2;
+#else
+typedef float real;
+typedef float2 real2;
+#endif
+
+// Rows, columns and entries of one rank number fewer than 2^31, so sums of two do not overflow.
+typedef uint index_t;
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define FUNCTION static inline __attribute__((always_inline))
+
+// A vector argument is a buffer and an offset into it. An absent one is a null pointer.
+#define VECTOR(name) global scalar *name, index_t name##_offset
+
+#define UNROLLED_FOR(i, count) _Pragma("unroll") for (index_t i = 0; i < (count); i++)
+
+#if COMPLEX
+typedef real2 scalar;
+
+FUNCTION scalar from_real(real x) {
+  return (scalar)(x, 0);
+}
+
+FUNCTION real real_part(scalar x) {
+  return x.x;
+}
+
+FUNCTION scalar conjugate(scalar x) {
+  return (scalar)(x.x, -x.y);
+}
+
+FUNCTION real magnitude(scalar x) {
+  return hypot(x.x, x.y);
+}
+
+FUNCTION bool is_zero(scalar x) {
+  return x.x == 0 && x.y == 0;
+}
+
+FUNCTION scalar times(scalar x, scalar y) {
+  return (scalar)(x.x * y.x - x.y * y.y, x.x * y.y + x.y * y.x);
+}
+
+// Smith's method, which does not square the divisor and so does not overflow early.
+FUNCTION scalar over(scalar x, scalar y) {
+  if (fabs(y.x) < fabs(y.y)) {
+    x = (scalar)(x.y, -x.x);
+    y = (scalar)(y.y, -y.x);
+  }
+  const real ratio = y.y / y.x;
+  return (scalar)(x.x + x.y * ratio, x.y - x.x * ratio) / (y.x + y.y * ratio);
+}
+
+FUNCTION scalar exponential(scalar x) {
+  return x.y == 0 ? (scalar)(exp(x.x), x.y) : exp(x.x) * (scalar)(cos(x.y), sin(x.y));
+}
+
+FUNCTION scalar logarithm(scalar x) {
+  return (scalar)(log(magnitude(x)), atan2(x.y, x.x));
+}
+#else
+typedef real scalar;
+
+#define from_real(x) ((scalar)(x))
+#define real_part(x) (x)
+#define conjugate(x) (x)
+#define magnitude(x) fabs(x)
+#define is_zero(x) ((x) == 0)
+#define times(x, y) ((x) * (y))
+#define over(x, y) ((x) / (y))
+#define exponential(x) exp(x)
+#define logarithm(x) log(x)
+#endif
+
+#define ZERO from_real(0)
+
+// PETSc's PetscMax() and PetscMin(), which treat NaN otherwise than OpenCL's functions do.
+FUNCTION real larger(real x, real y) {
+  return x < y ? y : x;
+}
+
+FUNCTION real smaller(real x, real y) {
+  return x < y ? x : y;
+}
+
+// Loads of data that a kernel reads once and that no kernel is writing.
+#if STREAMING_LOADS
+#define STREAM(type, constraint, result, address)                                                  \
+  asm("ld.global.cs." type " %0, [%1];" : "=" constraint(result) : "l"(address))
+#else
+#define STREAM(type, constraint, result, address) (result) = *(address)
+#endif
+
+FUNCTION index_t stream_index(global const index_t *address) {
+  index_t result;
+  STREAM("u32", "r", result, address);
+  return result;
+}
+
+FUNCTION scalar stream_scalar(global const scalar *address) {
+  scalar result;
+#if COMPLEX
+  result = *address;
+#elif DOUBLE
+  STREAM("f64", "d", result, address);
+#else
+  STREAM("f32", "f", result, address);
+#endif
+  return result;
+}

@@ -1,0 +1,61 @@
+#include "kernels/runtime/runtime.h"
+
+#include "kernels/runtime/mailbox.h"
+#include "kernels/runtime/program.h"
+#include "kernels/runtime/transfer.h"
+
+ocl_runtime ocl;
+
+ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                              (cl_context_properties)device->platform, 0};
+  cl_int code = CL_SUCCESS;
+  cl_context context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
+  OCL_TRY(ocl_check(code, "clCreateContext"));
+  cl_command_queue queue = clCreateCommandQueue(context, device->id, 0, &code);
+  if (code != CL_SUCCESS) OCL_CLEAN_UP(clReleaseContext, context);
+  OCL_TRY(ocl_check(code, "clCreateCommandQueue"));
+  ocl = (ocl_runtime){
+      .settings = *settings,
+      .device = *device,
+      .can = ocl_capabilities_of(device, settings->precision, settings->shape, settings->portable),
+      .scalar_bytes = ocl_scalar_size(settings->precision),
+      .context = context,
+      .queue = queue};
+  return OCL_OK;
+}
+
+bool ocl_is_open(void) {
+  return ocl.queue != NULL;
+}
+
+ocl_status ocl_close(void) {
+  if (!ocl_is_open()) return OCL_OK;
+  ocl_mailbox_close();
+  ocl_transfers_close();
+  OCL_CLEAN_UP(clFinish, ocl.queue);
+  ocl_programs_close();
+  ocl_pool_drain();
+  OCL_CLEAN_UP(clReleaseCommandQueue, ocl.queue);
+  OCL_CLEAN_UP(clReleaseContext, ocl.context);
+  ocl = (ocl_runtime){0};
+  return ocl_take_late_failure();
+}
+
+ocl_status ocl_flush(void) {
+  return ocl_check(clFlush(ocl.queue), "clFlush");
+}
+
+ocl_status ocl_finish(void) {
+  OCL_CALL(clFinish, ocl.queue);
+  return ocl_take_late_failure();
+}
+
+void ocl_begin(ocl_activity activity) {
+  if (ocl.settings.observer) ocl.settings.observer(activity, true);
+}
+
+ocl_status ocl_end(ocl_activity activity, ocl_status status) {
+  if (ocl.settings.observer) ocl.settings.observer(activity, false);
+  return status;
+}

@@ -1,0 +1,49 @@
+// The one device of this process, with its in-order queue.
+#ifndef OCL_RUNTIME_H
+#define OCL_RUNTIME_H
+
+#include "kernels/runtime/capabilities.h"
+#include "kernels/runtime/counters.h"
+
+typedef struct {
+  ocl_precision precision;
+  ocl_shape shape;
+  bool portable;               // no vendor paths
+  bool check;                  // fill stale copies with NaN
+  const char *cache_directory; // NULL for no disk cache; must outlive the runtime
+  void (*observer)(ocl_activity activity, bool begins); // may be NULL
+} ocl_settings;
+
+typedef struct {
+  ocl_settings settings;
+  ocl_device device;
+  ocl_capabilities can;
+  size_t scalar_bytes;
+  cl_context context;
+  cl_command_queue queue;
+  ocl_counters counters;
+} ocl_runtime;
+
+extern ocl_runtime ocl;
+
+ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings);
+bool ocl_is_open(void);
+ocl_status ocl_close(void);
+
+// Starts what is queued, or waits for all of it.
+ocl_status ocl_flush(void);
+ocl_status ocl_finish(void);
+
+void ocl_begin(ocl_activity activity);
+// Returns `status`, so that a call can be wrapped in one statement.
+ocl_status ocl_end(ocl_activity activity, ocl_status status);
+
+static inline size_t ocl_ceil_div(size_t count, size_t size) {
+  return (count + size - 1) / size;
+}
+
+static inline size_t ocl_min(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+#endif

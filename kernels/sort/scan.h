@@ -1,0 +1,13 @@
+#ifndef OCL_SCAN_H
+#define OCL_SCAN_H
+
+#include "kernels/runtime/pool.h"
+
+// Replaces `count` unsigned 32-bit counts by their exclusive prefix sums, and writes the total
+// after them, so the buffer holds count + 1. Sums saturate at 2^32 - 1.
+ocl_status ocl_scan(ocl_buffer counts, size_t count);
+
+// The same, and waits for the total.
+ocl_status ocl_scan_for_total(ocl_buffer counts, size_t count, size_t *total);
+
+#endif

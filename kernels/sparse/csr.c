@@ -1,0 +1,50 @@
+#include "kernels/sparse/csr.h"
+
+#include "kernels/runtime/launch.h"
+#include "kernels/runtime/transfer.h"
+
+extern const char csr_cl[];
+
+static const ocl_kernel get_diagonal = {
+    .source = csr_cl, .name = "get_diagonal", .library = csr_arguments_cl};
+
+ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern) {
+  if (pattern->rows > INT32_MAX || pattern->columns > INT32_MAX || pattern->entries > INT32_MAX)
+    return OCL_FAIL(OCL_ERROR_LIMIT,
+                    "a matrix with %zu rows, %zu columns and %zu entries on one rank exceeds the "
+                    "limit of 2^31 - 1 of each. Spread it over more ranks",
+                    pattern->rows, pattern->columns, pattern->entries);
+  ocl_csr_release(csr);
+  OCL_TRY(ocl_upload_indices(OCL_CARGO_PATTERN, &csr->row_start, pattern->row_start,
+                             pattern->index_bytes, pattern->rows + 1));
+  OCL_TRY(ocl_upload_indices(OCL_CARGO_PATTERN, &csr->column, pattern->column, pattern->index_bytes,
+                             pattern->entries));
+  OCL_TRY(ocl_buffer_acquire(pattern->entries * ocl.scalar_bytes, &csr->value));
+  csr->rows = pattern->rows;
+  csr->columns = pattern->columns;
+  csr->entries = pattern->entries;
+  return OCL_OK;
+}
+
+ocl_status ocl_csr_upload_values(ocl_csr *csr, const void *values) {
+  return ocl_upload(OCL_CARGO_VALUES, csr->value, 0, values, csr->entries * ocl.scalar_bytes);
+}
+
+void ocl_csr_release(ocl_csr *csr) {
+  ocl_buffer_release(&csr->row_start);
+  ocl_buffer_release(&csr->column);
+  ocl_buffer_release(&csr->value);
+  *csr = (ocl_csr){0};
+}
+
+size_t ocl_csr_bytes(const ocl_csr *csr) {
+  return (csr->rows + 1 + csr->entries) * sizeof(cl_uint) + csr->entries * ocl.scalar_bytes;
+}
+
+ocl_status ocl_csr_get_diagonal(const ocl_csr *csr, ocl_vector diagonal) {
+  ocl_span span;
+  OCL_TRY(ocl_device_open(diagonal, OCL_WRITE, &span));
+  OCL_TRY(
+      OCL_LAUNCH(get_diagonal, csr->rows, OCL_PATTERN(csr), ocl_mem(csr->value), OCL_SPAN(span)));
+  return ocl_device_close(diagonal, OCL_WRITE);
+}

@@ -1,0 +1,31 @@
+// A sparse matrix on the device, in compressed rows with 32-bit indices.
+#ifndef OCL_CSR_H
+#define OCL_CSR_H
+
+#include "kernels/runtime/array.h"
+
+typedef struct {
+  size_t rows, columns, entries;
+  ocl_buffer row_start, column, value;
+} ocl_csr;
+
+typedef struct {
+  size_t rows, columns, entries;
+  size_t index_bytes; // 4 or 8
+  const void *row_start, *column;
+} ocl_host_pattern;
+
+// After a new pattern the values are undefined.
+ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern);
+ocl_status ocl_csr_upload_values(ocl_csr *csr, const void *values);
+void ocl_csr_release(ocl_csr *csr);
+size_t ocl_csr_bytes(const ocl_csr *csr);
+
+// Zero where the pattern has no diagonal entry.
+ocl_status ocl_csr_get_diagonal(const ocl_csr *csr, ocl_vector diagonal);
+
+// The arguments that a kernel declares with CSR_PATTERN, from csr_arguments.cl.
+extern const char csr_arguments_cl[];
+#define OCL_PATTERN(csr) ocl_int((csr)->rows), ocl_mem((csr)->row_start), ocl_mem((csr)->column)
+
+#endif

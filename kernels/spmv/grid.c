@@ -1,0 +1,50 @@
+// For grids: the rows of a slice share their offsets from the diagonal, so a slot needs one offset
+// and a mask of the rows that have it, in place of 32 columns.
+#include "kernels/sort/scan.h"
+#include "kernels/spmv/layout.h"
+
+#include <stdio.h>
+
+extern const char grid_cl[];
+
+enum { SLICE_START, SLOTS, VALUES };
+
+static ocl_status build(const ocl_csr *csr, const ocl_survey *survey, size_t budget,
+                        ocl_layout_data *data, bool *accepted) {
+  const ocl_kernel count_slots = ocl_layout_kernel(grid_cl, "count_slots", data);
+  const ocl_kernel fill_slots = ocl_layout_kernel(grid_cl, "fill_slots", data);
+  const size_t slices = ocl_ceil_div(csr->rows, OCL_SLICE);
+  const size_t slot_bytes = OCL_SLICE * ocl.scalar_bytes;
+  ocl_buffer *buffers = data->buffers;
+  size_t slots = 0;
+  (void)snprintf(data->defines, sizeof data->defines, "#define SLICE %d\n", OCL_SLICE);
+  OCL_TRY(ocl_buffer_acquire((slices + 1) * sizeof(cl_uint), &buffers[SLICE_START]));
+  OCL_TRY(OCL_LAUNCH(count_slots, slices, OCL_PATTERN(csr), ocl_int(2 * survey->longest_row),
+                     ocl_mem(buffers[SLICE_START])));
+  OCL_TRY(ocl_scan_for_total(buffers[SLICE_START], slices, &slots));
+  *accepted = ocl_layout_fits(slots * (slot_bytes + sizeof(cl_uint2)), budget);
+  if (!*accepted) return OCL_OK;
+
+  (void)snprintf(data->detail, sizeof data->detail, "%d rows share each offset", OCL_SLICE);
+  OCL_TRY(ocl_buffer_acquire(slots * sizeof(cl_uint2), &buffers[SLOTS]));
+  OCL_TRY(ocl_buffer_acquire(slots * slot_bytes, &buffers[VALUES]));
+  return OCL_LAUNCH(fill_slots, slices, OCL_PATTERN(csr), ocl_mem(buffers[SLICE_START]),
+                    ocl_mem(buffers[SLOTS]));
+}
+
+#define GRID(data)                                                                                 \
+  ocl_mem((data)->buffers[SLICE_START]), ocl_mem((data)->buffers[SLOTS]),                          \
+      ocl_mem((data)->buffers[VALUES])
+
+static ocl_status refresh(const ocl_csr *csr, const ocl_layout_data *data) {
+  const ocl_kernel kernel = ocl_layout_kernel(grid_cl, "refresh", data);
+  return OCL_LAUNCH(kernel, csr->rows, OCL_PATTERN(csr), ocl_mem(csr->value), GRID(data));
+}
+
+static ocl_status multiply(const ocl_csr *csr, const ocl_layout_data *data,
+                           const ocl_product *product) {
+  const ocl_kernel kernel = ocl_layout_kernel(grid_cl, "multiply", data);
+  return OCL_LAUNCH(kernel, csr->rows, ocl_int(csr->rows), GRID(data), OCL_PRODUCT(product));
+}
+
+const ocl_layout ocl_grid_layout = {build, refresh, multiply};

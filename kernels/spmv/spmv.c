@@ -1,0 +1,103 @@
+#include "kernels/spmv/spmv.h"
+
+const char *const ocl_spmv_names[] = {"auto", "scalar", "vector", "balanced",
+                                      "grid", "block",  "mesh"};
+
+static const ocl_layout *const layouts[OCL_SPMV_KINDS] = {NULL,
+                                                          &ocl_scalar_layout,
+                                                          &ocl_vector_layout,
+                                                          &ocl_balanced_layout,
+                                                          &ocl_grid_layout,
+                                                          &ocl_block_layout,
+                                                          &ocl_mesh_layout};
+
+enum {
+  UNEVEN_RATIO = 16, // of the longest row to the mean
+  LONG_ROW = 256,    // which one work-item should not walk alone
+  ROWS_TO_FILL_A_GPU = 1 << 15
+};
+
+static void drop_layout(ocl_matrix *matrix) {
+  for (int i = 0; i < OCL_LAYOUT_BUFFERS; i++) ocl_buffer_release(&matrix->layout.buffers[i]);
+  matrix->layout = (ocl_layout_data){0};
+  matrix->kind = OCL_SPMV_AUTO;
+  matrix->layout_has_values = false;
+}
+
+// Does nothing once a layout is built, so that a list of calls is a list of preferences.
+static ocl_status try_layout(ocl_matrix *matrix, const ocl_survey *survey, ocl_spmv_kind kind,
+                             size_t budget) {
+  bool accepted = false;
+  if (matrix->kind != OCL_SPMV_AUTO || kind == OCL_SPMV_AUTO) return OCL_OK;
+  const ocl_status status =
+      layouts[kind]->build(&matrix->csr, survey, budget, &matrix->layout, &accepted);
+  if (status == OCL_OK && accepted)
+    matrix->kind = kind;
+  else
+    drop_layout(matrix);
+  return status;
+}
+
+// Time goes with bytes, so each layout must save some over the next.
+static ocl_status try_compressed_layouts(ocl_matrix *matrix, const ocl_survey *survey) {
+  const size_t csr_bytes = ocl_csr_bytes(&matrix->csr);
+  const size_t mesh_bytes = matrix->csr.entries * (ocl.scalar_bytes + sizeof(cl_ushort)) +
+                            matrix->csr.rows * sizeof(cl_uint);
+  if (survey->block > 1) OCL_TRY(try_layout(matrix, survey, OCL_SPMV_BLOCK, mesh_bytes));
+  OCL_TRY(try_layout(matrix, survey, OCL_SPMV_GRID, mesh_bytes));
+  return try_layout(matrix, survey, OCL_SPMV_MESH, csr_bytes);
+}
+
+// The choice changes the rounding, so it depends on the structure alone and never on a timing.
+static ocl_status choose_layout(ocl_matrix *matrix, const ocl_survey *survey) {
+  const ocl_csr *csr = &matrix->csr;
+  const bool has_long_rows = survey->longest_row > LONG_ROW;
+  const bool is_uneven = survey->longest_row * survey->filled_rows > UNEVEN_RATIO * csr->entries;
+  const bool is_large = survey->filled_rows >= ROWS_TO_FILL_A_GPU;
+  const bool is_mostly_empty = 2 * survey->filled_rows < csr->rows;
+  if (!ocl.can.gpu_shaped) return try_layout(matrix, survey, OCL_SPMV_SCALAR, SIZE_MAX);
+  if (has_long_rows && is_uneven) return try_layout(matrix, survey, OCL_SPMV_BALANCED, SIZE_MAX);
+  if (is_large && !is_mostly_empty) OCL_TRY(try_compressed_layouts(matrix, survey));
+  return try_layout(matrix, survey, OCL_SPMV_VECTOR, SIZE_MAX);
+}
+
+ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
+  ocl_survey survey;
+  if (matrix->kind != OCL_SPMV_AUTO) return OCL_OK;
+  OCL_TRY(ocl_survey_pattern(&matrix->csr, &survey));
+  OCL_TRY(try_layout(matrix, &survey, matrix->requested, SIZE_MAX));
+  return choose_layout(matrix, &survey);
+}
+
+ocl_status ocl_matrix_set_pattern(ocl_matrix *matrix, const ocl_host_pattern *pattern,
+                                  ocl_spmv_kind requested) {
+  drop_layout(matrix);
+  matrix->requested = requested;
+  return ocl_csr_upload_pattern(&matrix->csr, pattern);
+}
+
+ocl_status ocl_matrix_set_values(ocl_matrix *matrix, const void *values) {
+  matrix->layout_has_values = false;
+  return ocl_csr_upload_values(&matrix->csr, values);
+}
+
+void ocl_matrix_release(ocl_matrix *matrix) {
+  drop_layout(matrix);
+  ocl_csr_release(&matrix->csr);
+}
+
+ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product) {
+  if (matrix->csr.rows == 0) return OCL_OK;
+  OCL_TRY(ocl_matrix_analyse(matrix));
+  const ocl_layout *layout = layouts[matrix->kind];
+  if (layout->refresh && !matrix->layout_has_values)
+    OCL_TRY(layout->refresh(&matrix->csr, &matrix->layout));
+  matrix->layout_has_values = true;
+  return layout->multiply(&matrix->csr, &matrix->layout, product);
+}
+
+ocl_status ocl_product_open(ocl_vector x, ocl_vector addend, ocl_vector z, ocl_product *product) {
+  OCL_TRY(ocl_device_open(x, OCL_READ, &product->x));
+  OCL_TRY(ocl_device_open(addend, OCL_READ, &product->addend));
+  return ocl_device_open(z, OCL_WRITE, &product->z);
+}

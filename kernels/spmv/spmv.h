@@ -1,0 +1,43 @@
+// A matrix that can multiply: its CSR, and the layout chosen for it at the first product.
+#ifndef OCL_SPMV_H
+#define OCL_SPMV_H
+
+#include "kernels/spmv/layout.h"
+
+typedef enum {
+  OCL_SPMV_AUTO,
+  OCL_SPMV_SCALAR,
+  OCL_SPMV_VECTOR,
+  OCL_SPMV_BALANCED,
+  OCL_SPMV_GRID,
+  OCL_SPMV_BLOCK,
+  OCL_SPMV_MESH,
+  OCL_SPMV_KINDS
+} ocl_spmv_kind;
+
+extern const char *const ocl_spmv_names[OCL_SPMV_KINDS];
+
+// All zeros is a matrix with no pattern yet.
+typedef struct {
+  ocl_csr csr;
+  ocl_spmv_kind requested; // a layout that cannot hold the pattern gives way to the automatic one
+  ocl_spmv_kind kind;      // OCL_SPMV_AUTO until one is built
+  ocl_layout_data layout;
+  bool layout_has_values;
+} ocl_matrix;
+
+ocl_status ocl_matrix_set_pattern(ocl_matrix *matrix, const ocl_host_pattern *pattern,
+                                  ocl_spmv_kind requested);
+ocl_status ocl_matrix_set_values(ocl_matrix *matrix, const void *values);
+void ocl_matrix_release(ocl_matrix *matrix);
+
+// Chooses and builds the layout, which the first product does too.
+ocl_status ocl_matrix_analyse(ocl_matrix *matrix);
+
+ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product);
+
+// Access to the vectors of z = A x + addend, for any number of launches. The addend may be
+// absent, {0}, or z itself. Close z afterwards.
+ocl_status ocl_product_open(ocl_vector x, ocl_vector addend, ocl_vector z, ocl_product *product);
+
+#endif

@@ -1,0 +1,18 @@
+// One vector against many, which reads the one only once.
+#ifndef OCL_MULTI_H
+#define OCL_MULTI_H
+
+#include "kernels/runtime/array.h"
+
+// One launch takes this many, which covers a cycle of GMRES(30).
+enum { OCL_MULTI_VECTORS = 32 };
+
+// dots[j] = sum of x conj(ys[j]), or of x ys[j], with the same bits as ocl_reduce() gives.
+ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool conjugates,
+                         ocl_scalar *dots);
+
+// y += factors[j] xs[j], for each j in turn.
+ocl_status ocl_multi_axpy(ocl_vector y, size_t count, const ocl_scalar *factors,
+                          const ocl_vector *xs);
+
+#endif

@@ -1,0 +1,30 @@
+// A group takes one run of x against one batch of the vectors. The groups that share a run are
+// neighbours, so all but one of them find x in the cache.
+#define BATCH 8 // DOT_BATCH in multi.c
+
+#define SELECT(j)                                                                                  \
+  if (batch == (j) / BATCH) ys[(j) % BATCH] = many##j + offsets.of[j];
+
+KERNEL void multi_dot(index_t n, index_t run, index_t count, VECTOR(xs), global scalar *slots,
+                      many_offsets offsets MANY(PARAMETER)) {
+  local scalar scratch[BATCH * GROUP];
+  const index_t batches = (count + BATCH - 1) / BATCH;
+  const index_t group = get_group_id(0) / batches, batch = get_group_id(0) % batches;
+  const index_t live = min(count - batch * BATCH, (index_t)BATCH);
+  global const scalar *ys[BATCH] = {0};
+  MANY(SELECT)
+
+  scalar totals[BATCH] = {ZERO};
+  FOR_EACH_TILE (first, group, run, n) {
+    scalar x[TILE_ITEMS];
+    load_tile(x, xs + xs_offset, first, n);
+    UNROLLED_FOR (j, BATCH) {
+      if (j >= live) continue;
+      scalar y[TILE_ITEMS], of_tile = ZERO;
+      load_tile(y, ys[j], first, n);
+      UNROLLED_FOR (k, TILE_ITEMS) of_tile += times(x[k], CONJUGATES ? conjugate(y[k]) : y[k]);
+      totals[j] += of_tile;
+    }
+  }
+  publish_totals(totals, BATCH, 0, live, scratch, slots + group * count + batch * BATCH);
+}

@@ -1,0 +1,45 @@
+#include "kernels/vector/tiles.h"
+
+#include "kernels/runtime/mailbox.h"
+
+#include <math.h>
+
+extern const char tiles_cl[];
+
+static ocl_tiling tile(size_t length, size_t max_groups) {
+  const size_t tile_length = (size_t)ocl.can.tile_group * (size_t)ocl.can.tile_items;
+  size_t tiles = ocl_ceil_div(ocl_ceil_div(length, tile_length), max_groups);
+  if (tiles < (size_t)ocl.can.tiles_per_group) tiles = (size_t)ocl.can.tiles_per_group;
+  const size_t run = tiles * tile_length, groups = ocl_ceil_div(length, run);
+  return (ocl_tiling){run, groups, groups * (size_t)ocl.can.tile_group};
+}
+
+ocl_tiling ocl_tile_for_update(size_t length) {
+  return tile(length, INT32_MAX);
+}
+
+ocl_tiling ocl_tile_for_reduction(size_t length) {
+  return tile(length, (size_t)ocl.can.reduction_groups);
+}
+
+ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines) {
+  return (ocl_kernel){source, name, defines, tiles_cl, ocl.can.tile_group};
+}
+
+ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, size_t maxima,
+                                ocl_scalar *results) {
+  const ocl_precision precision = ocl.settings.precision;
+  const void *partials = NULL;
+  for (size_t j = 0; j < outputs; j++) results[j] = (ocl_scalar){0, 0};
+  if (tiling.groups > 0) OCL_TRY(ocl_mailbox_wait(&partials));
+  for (size_t group = 0; group < tiling.groups; group++) {
+    for (size_t j = 0; j < outputs; j++) {
+      const ocl_scalar partial = ocl_scalar_load(precision, partials, group * outputs + j);
+      if (j >= maxima)
+        results[j] = (ocl_scalar){results[j].re + partial.re, results[j].im + partial.im};
+      else if (isnan(partial.re) || isgreater(partial.re, results[j].re))
+        results[j] = partial;
+    }
+  }
+  return OCL_OK;
+}

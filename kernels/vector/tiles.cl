@@ -1,0 +1,72 @@
+// The device's half of tiles.h.
+
+// Visits the tiles of a group's run. `first` is this work-item's first entry of the tile, and
+// ENTRY() gives its others, which may lie past the end.
+#define FOR_EACH_TILE(first, group, run, n)                                                        \
+  for (index_t first = (group) * (run) + get_local_id(0),                                          \
+               run_end = min((index_t)(n), (index_t)((group) + 1) * (run));                        \
+       first < run_end; first += GROUP * TILE_ITEMS)
+
+#define ENTRY(first, k) ((first) + (k)*GROUP)
+
+// Loads come first and together, so that they are all in flight at once.
+FUNCTION void load_tile(scalar tile[TILE_ITEMS], global const scalar *vector, index_t first,
+                        index_t n) {
+  if (ENTRY(first, TILE_ITEMS - 1) < n) {
+    UNROLLED_FOR (k, TILE_ITEMS) tile[k] = (vector + first)[k * GROUP];
+  } else {
+    UNROLLED_FOR (k, TILE_ITEMS) tile[k] = ENTRY(first, k) < n ? vector[ENTRY(first, k)] : ZERO;
+  }
+}
+
+FUNCTION void store_tile(const scalar tile[TILE_ITEMS], global scalar *vector, index_t first,
+                         index_t n) {
+  if (ENTRY(first, TILE_ITEMS - 1) < n) {
+    UNROLLED_FOR (k, TILE_ITEMS) (vector + first)[k * GROUP] = tile[k];
+  } else {
+    UNROLLED_FOR (k, TILE_ITEMS)
+      if (ENTRY(first, k) < n) vector[ENTRY(first, k)] = tile[k];
+  }
+}
+
+// A maximum keeps a NaN.
+FUNCTION scalar combine(scalar a, scalar b, bool is_maximum) {
+  if (!is_maximum) return a + b;
+  return isnan(real_part(b)) || real_part(b) > real_part(a) ? b : a;
+}
+
+// All ones marks an empty slot of the mailbox, so that NaN becomes another.
+FUNCTION real never_all_ones(real x) {
+#if DOUBLE
+  return as_double(min(as_ulong(x), ULONG_MAX - 1));
+#else
+  return as_float(min(as_uint(x), UINT_MAX - 1));
+#endif
+}
+
+FUNCTION void publish(global scalar *slot, scalar x) {
+#if COMPLEX
+  *slot = (scalar)(never_all_ones(x.x), never_all_ones(x.y));
+#else
+  *slot = never_all_ones(x);
+#endif
+}
+
+// Combines `outputs` totals over the group, of which the first `maxima` are maxima, and publishes
+// the first `published`. `scratch` holds outputs x GROUP scalars.
+FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxima,
+                             index_t published, local scalar *scratch, global scalar *slots) {
+  const index_t item = get_local_id(0);
+  UNROLLED_FOR (j, outputs) scratch[j * GROUP + item] = totals[j];
+  for (index_t reach = GROUP / 2; reach > 0; reach /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < reach) {
+      UNROLLED_FOR (j, outputs) {
+        local scalar *mine = scratch + j * GROUP + item;
+        *mine = combine(*mine, mine[reach], j < maxima);
+      }
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (index_t j = item; j < published; j += GROUP) publish(slots + j, scratch[j * GROUP]);
+}

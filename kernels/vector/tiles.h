@@ -1,0 +1,27 @@
+// How vector kernels divide their entries, and how a reduction is finished.
+//
+// Each group takes one run of whole tiles. In a reduction a work-item adds its entries of a tile in
+// order, then its tiles in order; the group adds its work-items in a binary tree; and the host adds
+// the groups in order. So the order depends only on the length and the device.
+#ifndef OCL_TILES_H
+#define OCL_TILES_H
+
+#include "kernels/runtime/launch.h"
+
+typedef struct {
+  size_t run; // entries a group
+  size_t groups, work_items;
+} ocl_tiling;
+
+ocl_tiling ocl_tile_for_update(size_t length);
+ocl_tiling ocl_tile_for_reduction(size_t length);
+
+// A kernel whose source uses tiles.cl.
+ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines);
+
+// Waits for `outputs` partial results from each group, and combines them. The first `maxima` of the
+// outputs are maxima of real numbers that are not negative, and the rest are sums.
+ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, size_t maxima,
+                                ocl_scalar *results);
+
+#endif

@@ -1,0 +1,21 @@
+// Turns a failure of the kernels layer into a PETSc error. The rank returns at once, and waits
+// for no other.
+#ifndef OCL_MPI_ERROR_H
+#define OCL_MPI_ERROR_H
+
+#include "kernels/runtime/status.h"
+
+#include <petscsys.h>
+
+// Older versions of PETSc return a plain zero.
+#define PETSC_SUCCESS ((PetscErrorCode)0)
+
+#define PetscCallOpenCL(call)                                                                      \
+  do {                                                                                             \
+    const ocl_status status_ = (call);                                                             \
+    PetscCheck(status_ == OCL_OK, PETSC_COMM_SELF,                                                 \
+               status_ == OCL_ERROR_LIMIT ? PETSC_ERR_SUP : PETSC_ERR_GPU, "petsc-opencl: %s",     \
+               ocl_message());                                                                     \
+  } while (0)
+
+#endif

@@ -1,0 +1,16 @@
+// Private data that lives and dies with a PETSc object.
+#ifndef PETSCOPENCL_ATTACHMENT_H
+#define PETSCOPENCL_ATTACHMENT_H
+
+#include "plugin/compat.h"
+
+typedef PetscErrorCode AttachmentDestroy(void *data);
+
+// Replaces what the object held under that name. `destroy` must free `data` too.
+PetscErrorCode AttachmentSet(PetscObject object, const char name[], void *data,
+                             AttachmentDestroy *destroy);
+
+// Sets the pointer at `data`, to NULL if there is none.
+PetscErrorCode AttachmentGet(PetscObject object, const char name[], void *data);
+
+#endif

@@ -1,0 +1,42 @@
+// Every test of PETSc's version.
+#ifndef PETSCOPENCL_COMPAT_H
+#define PETSCOPENCL_COMPAT_H
+
+#include "mpi/error.h"
+
+#if PETSC_VERSION_LT(3, 18, 0)
+#error "petsc-opencl needs PETSc 3.18 or later"
+#endif
+#if !defined(PETSC_USE_REAL_DOUBLE) && !defined(PETSC_USE_REAL_SINGLE)
+#error "petsc-opencl needs a PETSc in single or double precision"
+#endif
+
+// VecSetType() carries the values over to the new type.
+#define COMPAT_SET_TYPE_KEEPS_VALUES PETSC_VERSION_GE(3, 20, 0)
+
+// Time steppers ask the Vec for their error norms.
+#define COMPAT_HAS_ERROR_NORM_OP PETSC_VERSION_GE(3, 20, 0)
+
+// What VecPointwiseDivide() makes of 0 / 0.
+#define COMPAT_ZERO_OVER_ZERO (PETSC_VERSION_GE(3, 26, 0) ? 1 : 0)
+
+// Declares `name` as the destructor of a PetscContainer, which calls `destroy` on its pointer.
+#if PETSC_VERSION_GE(3, 25, 0)
+#define COMPAT_DESTRUCTOR(name, destroy)                                                           \
+  static PetscErrorCode name(void *address) {                                                      \
+    return destroy(*(void **)address);                                                             \
+  }
+#elif PETSC_VERSION_GE(3, 23, 0)
+#define COMPAT_DESTRUCTOR(name, destroy)                                                           \
+  static PetscErrorCode name(void **address) {                                                     \
+    return destroy(*address);                                                                      \
+  }
+#else
+#define COMPAT_DESTRUCTOR(name, destroy)                                                           \
+  static PetscErrorCode name(void *pointer) {                                                      \
+    return destroy(pointer);                                                                       \
+  }
+#define PetscContainerSetCtxDestroy PetscContainerSetUserDestroy
+#endif
+
+#endif

@@ -1,0 +1,33 @@
+// Starting and stopping this rank's device.
+#ifndef PETSCOPENCL_DEVICE_H
+#define PETSCOPENCL_DEVICE_H
+
+#include "kernels/runtime/runtime.h"
+#include "mpi/binding.h"
+#include "plugin/compat.h"
+
+// Collective on PETSC_COMM_WORLD.
+PetscErrorCode PluginDeviceRegister(void);
+
+// The device that this rank takes, whether it has started or not.
+PetscErrorCode PluginDeviceChoose(ocl_device *device, int *index);
+
+// Does nothing after the first time. Not collective.
+PetscErrorCode PluginDeviceStart(void);
+
+// One line on stderr, from the first rank of the job.
+PetscErrorCode PluginWarn(const char message[]);
+
+static inline ocl_scalar ScalarToDevice(PetscScalar value) {
+  return (ocl_scalar){PetscRealPart(value), PetscImaginaryPart(value)};
+}
+
+static inline PetscScalar ScalarFromDevice(ocl_scalar value) {
+#if defined(PETSC_USE_COMPLEX)
+  return PetscCMPLX((PetscReal)value.re, (PetscReal)value.im);
+#else
+  return (PetscScalar)value.re;
+#endif
+}
+
+#endif

@@ -1,0 +1,79 @@
+// The Mat operations that run on the device.
+#include "plugin/device.h"
+#include "plugin/mat/state.h"
+#include "plugin/vec/vec.h"
+
+enum { HOST_VECTOR_PRODUCTS_BEFORE_WARNING = 10 };
+
+static PetscErrorCode NoteHostVectors(Mat A) {
+  static bool warned;
+  MatState *state;
+  PetscObject dm;
+  char message[256];
+  PetscFunctionBegin;
+  PetscCall(MatStateGet(A, &state));
+  if (warned || ++state->host_vector_products < HOST_VECTOR_PRODUCTS_BEFORE_WARNING)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  warned = true;
+  PetscCall(PetscObjectQuery((PetscObject)A, "__PETSc_dm", &dm));
+  PetscCall(PetscSNPrintf(message, sizeof message,
+                          "a matrix on the device keeps meeting host vectors, which are copied in "
+                          "every product. Add %s opencl.",
+                          dm ? "-dm_vec_type" : "-vec_type"));
+  PetscCall(PluginWarn(message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode LogFlops(DistributedRows rows, bool adds) {
+  const ocl_csr *diagonal = &rows.diagonal->csr;
+  const size_t entries = diagonal->entries + (rows.halo ? rows.off_diagonal->csr.entries : 0);
+  return PetscLogFlops((PetscLogDouble)(2 * entries - (adds ? 0 : ocl_min(diagonal->rows, entries))));
+}
+
+// `addend` may be NULL.
+static PetscErrorCode MatMultAdd_AIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {
+  enum { X, ADDEND, Z, OPERANDS };
+  const bool in_place = addend == z;
+  VecOperand operands[OPERANDS];
+  DistributedRows rows;
+  PetscFunctionBegin;
+  PetscCall(MatGetDeviceRows(A, &rows));
+  PetscCall(VecOperandGet(x, OCL_READ, A->cmap->n, &operands[X]));
+  PetscCall(VecOperandGet(in_place ? NULL : addend, OCL_READ, A->rmap->n, &operands[ADDEND]));
+  PetscCall(VecOperandGet(z, OCL_WRITE, A->rmap->n, &operands[Z]));
+  PetscCall(DistributedMultiply(rows, operands[X].vector, operands[in_place ? Z : ADDEND].vector,
+                                operands[Z].vector));
+  PetscCall(VecOperandsRestore(OPERANDS, operands));
+  if (operands[X].is_foreign || operands[Z].is_foreign) PetscCall(NoteHostVectors(A));
+  PetscCall(LogFlops(rows, addend != NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatMult_AIJOpenCL(Mat A, Vec x, Vec y) {
+  return MatMultAdd_AIJOpenCL(A, x, NULL, y);
+}
+
+static PetscErrorCode MatGetDiagonal_AIJOpenCL(Mat A, Vec diagonal) {
+  const MatFamily *family = MatFamilyOf(A);
+  VecOperand operand;
+  ocl_matrix *block;
+  PetscFunctionBegin;
+  // The stock MPI operation checks the partition and then asks the diagonal block, which is ours.
+  // A matrix that was factored in place is no longer plain CSR.
+  if (family == &mat_mpi_family || A->factortype) {
+    if (!A->factortype) PetscCall(MatGetDeviceDiagonalBlock(A, &block));
+    PetscCall(family->stock.getdiagonal(A, diagonal));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  PetscCall(MatGetDeviceDiagonalBlock(A, &block));
+  PetscCall(VecOperandGet(diagonal, OCL_WRITE, A->rmap->n, &operand));
+  PetscCallOpenCL(ocl_csr_get_diagonal(&block->csr, operand.vector));
+  PetscCall(VecOperandsRestore(1, &operand));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void MatInstallMultiply(MatOps ops) {
+  ops->mult = MatMult_AIJOpenCL;
+  ops->multadd = MatMultAdd_AIJOpenCL;
+  ops->getdiagonal = MatGetDiagonal_AIJOpenCL;
+}

@@ -1,0 +1,19 @@
+// The -opencl_* options, read once at registration.
+#ifndef PETSCOPENCL_OPTIONS_H
+#define PETSCOPENCL_OPTIONS_H
+
+#include "kernels/spmv/spmv.h"
+#include "plugin/compat.h"
+
+typedef struct {
+  char device[OCL_NAME_SIZE];               // empty for the default
+  char cache_directory[PETSC_MAX_PATH_LEN]; // empty for no cache
+  ocl_spmv_kind spmv;
+  PetscBool view, check, portable;
+} PluginOptions;
+
+extern PluginOptions plugin_options;
+
+PetscErrorCode PluginOptionsRead(void);
+
+#endif

@@ -1,0 +1,39 @@
+// The library's entry points.
+#include "plugin/device.h"
+#include "plugin/mat/mat.h"
+#include "plugin/options.h"
+#include "plugin/petscopencl.h"
+#include "plugin/report/host_work.h"
+#include "plugin/report/report.h"
+#include "plugin/vec/vec.h"
+
+static PetscBool registered = PETSC_FALSE;
+
+static PetscErrorCode FinalizePackage(void) {
+  PetscFunctionBegin;
+  registered = PETSC_FALSE;
+  if (plugin_options.view) PetscCall(PluginReport());
+  HostWorkClear();
+  PetscCall(VecOpenCLFinalize());
+  PetscCallOpenCL(ocl_close());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PetscOpenCLInitializePackage(void) {
+  PetscFunctionBegin;
+  if (registered) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PluginOptionsRead());
+  PetscCall(PluginDeviceRegister());
+  PetscCall(VecOpenCLRegister());
+  PetscCall(MatOpenCLRegister());
+  PetscCall(PetscRegisterFinalize(FinalizePackage));
+  registered = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc derives this name from the library's file name when -dll_append loads it.
+PETSC_EXTERN PetscErrorCode PetscDLLibraryRegister_petscopencl(void);
+
+PetscErrorCode PetscDLLibraryRegister_petscopencl(void) {
+  return PetscOpenCLInitializePackage();
+}

@@ -1,0 +1,77 @@
+#include "plugin/report/report.h"
+
+#include "kernels/runtime/runtime.h"
+#include "plugin/report/host_work.h"
+
+#include <inttypes.h>
+
+enum { REPORT_SIZE = 8192, MAX_HOST_LINES = 20 };
+
+#define APPEND(text, ...)                                                                          \
+  (void)snprintf((text) + strlen(text), REPORT_SIZE - strlen(text), __VA_ARGS__)
+
+static double Megabytes(uint64_t bytes) {
+  return (double)bytes / 1e6;
+}
+
+static void DescribeTransfers(char *text) {
+  static const char *const names[OCL_CARGO_KINDS] = {"vectors", "matrix patterns", "matrix values",
+                                                     "halos", "other"};
+  for (int cargo = 0; cargo < OCL_CARGO_KINDS; cargo++) {
+    const ocl_traffic up = ocl.counters.uploads[cargo], down = ocl.counters.downloads[cargo];
+    APPEND(text, "    %s: %" PRIu64 " uploads (%.3f MB), %" PRIu64 " downloads (%.3f MB)\n",
+           names[cargo], up.count, Megabytes(up.bytes), down.count, Megabytes(down.bytes));
+  }
+}
+
+static void DescribeHostWork(char *text) {
+  static const char *const reasons[HOST_REASONS] = {
+      "ran on the host, as it has no kernel",
+      "copied a vector that is not of type opencl; add -vec_type opencl or -dm_vec_type opencl",
+      "copied a vector whose array is placed, or not yet restored"};
+  size_t count;
+  const HostWork *works = HostWorkList(&count);
+  APPEND(text, count ? "    on the host, most data first:\n" : "    on the host: nothing\n");
+  for (size_t i = 0; i < count && i < MAX_HOST_LINES; i++)
+    APPEND(text, "      %s (%zu vectors, %.3f MB): %s\n", works[i].operation, works[i].count,
+           Megabytes(works[i].bytes), reasons[works[i].reason]);
+}
+
+static void DescribeRank(char *text, int rank) {
+  const ocl_counters *counters = &ocl.counters;
+  *text = '\0';
+  if (!ocl_is_open()) {
+    APPEND(text, "  rank %d: no object used the device\n", rank);
+    return;
+  }
+  APPEND(text, "  rank %d: %s (%s, %s)\n", rank, ocl.device.name, ocl_device_kind(&ocl.device),
+         ocl.device.platform_name);
+  APPEND(text, "    launches: %" PRIu64 ", of which reductions: %" PRIu64 "\n", counters->launches,
+         counters->reductions);
+  APPEND(text, "    programs: %" PRIu64 " compiled, %" PRIu64 " from the cache\n",
+         counters->programs_compiled, counters->programs_cached);
+  APPEND(text, "    peak device memory: %.3f MB\n", Megabytes(counters->peak_bytes_held));
+  DescribeTransfers(text);
+  DescribeHostWork(text);
+}
+
+// Plain MPI, because PETSc has taken down its viewers and communicators by now.
+PetscErrorCode PluginReport(void) {
+  char text[REPORT_SIZE];
+  MPI_Comm comm;
+  int rank, size;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_dup(PETSC_COMM_WORLD, &comm));
+  PetscCallMPI(MPI_Comm_rank(comm, &rank));
+  PetscCallMPI(MPI_Comm_size(comm, &size));
+  DescribeRank(text, rank);
+  if (rank > 0) PetscCallMPI(MPI_Ssend(text, (int)strlen(text) + 1, MPI_CHAR, 0, 0, comm));
+  for (int source = 0; rank == 0 && source < size; source++) {
+    if (source > 0)
+      PetscCallMPI(MPI_Recv(text, REPORT_SIZE, MPI_CHAR, source, 0, comm, MPI_STATUS_IGNORE));
+    (void)fprintf(PETSC_STDOUT, "%s%s", source ? "" : "petsc-opencl report\n", text);
+  }
+  (void)fflush(PETSC_STDOUT);
+  PetscCallMPI(MPI_Comm_free(&comm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

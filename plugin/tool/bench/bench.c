@@ -1,0 +1,162 @@
+// petsc-opencl bench: its options, and the order of its cases.
+#include "plugin/tool/bench/bench.h"
+
+#include "plugin/options.h"
+#include "plugin/petscopencl.h"
+#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/commands.h"
+#include "plugin/tool/matrix_market.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { CASE_MULTIPLY, CASE_CG, CASE_VECTORS, CASES };
+enum { MAX_GRIDS = 16, LIST_SIZE = 512 };
+
+static const char *const case_names[CASES] = {"multiply", "cg", "vectors"};
+
+typedef struct {
+  bool cases[CASES], classes[MATRIX_CLASSES];
+  PetscInt rows, length, grid_count, grids[MAX_GRIDS];
+  char json[PETSC_MAX_PATH_LEN];
+} Plan;
+
+static PetscErrorCode FindName(const char option[], const char word[], int count,
+                               const char *const names[], PetscInt *index) {
+  char valid[LIST_SIZE] = "";
+  PetscBool found;
+  PetscFunctionBegin;
+  PetscCall(PetscEListFind(count, names, word, index, &found));
+  for (int i = 0; i < count; i++) {
+    PetscCall(PetscStrlcat(valid, " ", sizeof valid));
+    PetscCall(PetscStrlcat(valid, names[i], sizeof valid));
+  }
+  PetscCheck(found, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "%s has no '%s'; it takes:%s", option,
+             word, valid);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// An empty list chooses all.
+static PetscErrorCode Choose(const char option[], char list[], int count, const char *const names[],
+                             bool chosen[]) {
+  PetscInt index;
+  PetscFunctionBegin;
+  for (int i = 0; i < count; i++) chosen[i] = !*list;
+  for (char *rest = *list ? list : NULL; rest;) {
+    PetscCall(FindName(option, strsep(&rest, ","), count, names, &index));
+    chosen[index] = true;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AddContender(Bench *bench, char name[]) {
+  PetscInt spmv = plugin_options.spmv;
+  PetscFunctionBegin;
+  PetscCheck(bench->contender_count < MAX_CONTENDERS, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "-mat_type takes at most %d types", MAX_CONTENDERS);
+  Contender *contender = &bench->contenders[bench->contender_count++];
+  PetscCall(PetscStrncpy(contender->name, name, sizeof contender->name));
+  PetscCall(PetscStrncpy(contender->type, strsep(&name, ":"), sizeof contender->type));
+  if (name) PetscCall(FindName("-mat_type TYPE:KERNEL", name, OCL_SPMV_KINDS, ocl_spmv_names, &spmv));
+  contender->spmv = (ocl_spmv_kind)spmv;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
+  char types[LIST_SIZE] = MATAIJ "," MATAIJOPENCL, cases[LIST_SIZE] = "", classes[LIST_SIZE] = "";
+  PetscInt grid_count = MAX_GRIDS;
+  PetscBool has_grids;
+  PetscFunctionBegin;
+  PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "petsc-opencl bench options", NULL);
+  PetscCall(PetscOptionsString("-mat_type", "Types to compare; aijopencl:KERNEL forces a kernel",
+                               NULL, types, types, sizeof types, NULL));
+  PetscCall(PetscOptionsString("-cases", "Some of multiply,cg,vectors", NULL, cases, cases,
+                               sizeof cases, NULL));
+  PetscCall(PetscOptionsString("-matrices", "Some of 7-point,27-point,block,mesh,graph", NULL,
+                               classes, classes, sizeof classes, NULL));
+  PetscCall(PetscOptionsBoundedInt("-rows", "Rows of each matrix, roughly; 0 for its standard size",
+                                   NULL, plan->rows, &plan->rows, NULL, 0));
+  PetscCall(PetscOptionsIntArray("-grids", "Sides of the 7-point grids for CG", NULL, plan->grids,
+                                 &grid_count, &has_grids));
+  PetscCall(PetscOptionsBoundedInt("-length", "Entries of each vector", NULL, plan->length,
+                                   &plan->length, NULL, 1));
+  PetscCall(PetscOptionsRangeInt("-samples", "Times of which the median is taken", NULL,
+                                 bench->samples, &bench->samples, NULL, 1, MAX_SAMPLES));
+  PetscCall(PetscOptionsString("-json", "A file to write the results to", NULL, plan->json,
+                               plan->json, sizeof plan->json, NULL));
+  PetscCall(PetscOptionsBool("-progress", "Print each result on stderr as it comes", NULL,
+                             bench->shows_progress, &bench->shows_progress, NULL));
+  PetscOptionsEnd();
+  if (has_grids) plan->grid_count = grid_count;
+  PetscCall(PetscOptionsClearValue(NULL, "-mat_type")); // a list is no type
+  for (char *rest = types; rest;) PetscCall(AddContender(bench, strsep(&rest, ",")));
+  PetscCall(Choose("-cases", cases, CASES, case_names, plan->cases));
+  PetscCall(Choose("-matrices", classes, MATRIX_CLASSES, matrix_class_names, plan->classes));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunOnFile(Bench *bench, const char file[]) {
+  const char *slash = strrchr(file, '/');
+  Mat stock;
+  PetscFunctionBegin;
+  PetscCall(MatrixMarketRead(PETSC_COMM_WORLD, file, &stock));
+  PetscCall(BenchMultiply(bench, slash ? slash + 1 : file, stock));
+  PetscCall(MatDestroy(&stock));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunOnGrid(Bench *bench, PetscInt side) {
+  enum { LARGEST_SIDE = 1290 }; // whose cube a 32-bit index holds
+  char subject[64];
+  Mat stock;
+  PetscFunctionBegin;
+  PetscCheck(side >= 1 && side <= LARGEST_SIDE, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "-grids takes sides from 1 to %d", LARGEST_SIDE);
+  PetscCall(PetscSNPrintf(subject, sizeof subject, "7-point %" PetscInt_FMT "^3", side));
+  PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, SEVEN_POINT, side * side * side, &stock));
+  PetscCall(BenchCG(bench, subject, stock));
+  PetscCall(MatDestroy(&stock));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
+  Mat stock;
+  PetscFunctionBegin;
+  for (int i = 0; plan->cases[CASE_MULTIPLY] && i < MATRIX_CLASSES; i++) {
+    if (!plan->classes[i]) continue;
+    PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, (MatrixClass)i, plan->rows, &stock));
+    PetscCall(BenchMultiply(bench, matrix_class_names[i], stock));
+    PetscCall(MatDestroy(&stock));
+  }
+  for (PetscInt i = 0; plan->cases[CASE_CG] && i < plan->grid_count; i++)
+    PetscCall(RunOnGrid(bench, plan->grids[i]));
+  if (plan->cases[CASE_VECTORS]) PetscCall(BenchVectors(bench, plan->length));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Report(Bench *bench, FILE *json, int *status) {
+  Result *results;
+  PetscFunctionBegin;
+  PetscCall(PetscSegBufferExtractInPlace(bench->results, &results));
+  PetscCall(BenchPrintTable(bench, results, bench->result_count));
+  if (json) PetscCall(BenchWriteJson(bench, results, bench->result_count, json));
+  for (size_t i = 0; i < bench->result_count; i++)
+    if (!results[i].is_correct) *status = STATUS_WRONG_RESULT;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CommandBench(const char file[], int *status) {
+  Plan plan = {.length = 1 << 26, .grid_count = 4, .grids = {32, 64, 128, 200}};
+  Bench bench = {.samples = 7, .shows_progress = isatty(STDERR_FILENO) ? PETSC_TRUE : PETSC_FALSE};
+  FILE *json = NULL;
+  PetscFunctionBegin;
+  PetscCall(ReadOptions(&bench, &plan));
+  // Opened first, so that a bad path does not cost a whole run.
+  if (*plan.json) PetscCall(PetscFOpen(PETSC_COMM_WORLD, plan.json, "w", &json));
+  PetscCall(PetscSegBufferCreate(sizeof(Result), MAX_CONTENDERS, &bench.results));
+  PetscCall(file ? RunOnFile(&bench, file) : RunOnClasses(&bench, &plan));
+  PetscCall(Report(&bench, json, status));
+  if (*plan.json) PetscCall(PetscFClose(PETSC_COMM_WORLD, json));
+  PetscCall(PetscSegBufferDestroy(&bench.results));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,63 @@
+// What the benchmark's cases share.
+#ifndef PETSCOPENCL_BENCH_H
+#define PETSCOPENCL_BENCH_H
+
+#include "kernels/spmv/spmv.h"
+#include "plugin/compat.h"
+
+#include <petscksp.h>
+
+enum { MAX_CONTENDERS = 8, MAX_SAMPLES = 15 };
+
+// A matrix type, with one of our kernels if it is written as aijopencl:kernel.
+typedef struct {
+  char name[64], type[64];
+  ocl_spmv_kind spmv;
+} Contender;
+
+typedef struct {
+  char measure[32], subject[64];
+  int contender;
+  double seconds; // the median
+  bool is_correct;
+  // Each of these may be absent.
+  double bytes_moved, memory_over_csr;
+  const char *kernel;
+} Result;
+
+typedef struct {
+  int contender_count;
+  Contender contenders[MAX_CONTENDERS];
+  PetscInt samples;
+  PetscBool shows_progress;
+  double triad_bytes_per_second; // 0 until measured
+  PetscSegBuffer results;
+  size_t result_count;
+} Bench;
+
+// The cases. `stock` is the matrix as stock AIJ, against which results are checked.
+PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchVectors(Bench *bench, PetscInt length);
+
+PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A);
+PetscErrorCode BenchFillRandom(Vec v, uint64_t seed);
+
+typedef PetscErrorCode Step(void *context);
+
+// Seconds a call on the slowest rank, until the device that holds `sample` has finished.
+PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, double *seconds);
+// The median of several batches, after a warm-up.
+PetscErrorCode BenchTime(const Bench *bench, Vec sample, Step *step, void *context,
+                         double *seconds);
+double BenchMedian(double values[], PetscInt count);
+
+// Whether `found` is `expected`, within the rounding of a long sum.
+bool BenchIsClose(PetscReal difference, PetscReal size);
+PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close);
+
+PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[], Result result);
+PetscErrorCode BenchPrintTable(const Bench *bench, const Result results[], size_t count);
+PetscErrorCode BenchWriteJson(const Bench *bench, const Result results[], size_t count, FILE *file);
+
+#endif

@@ -1,0 +1,21 @@
+// The benchmark's classes of matrices. Every value is random, so nothing is gained from repeated
+// coefficients, and depends on no rank count. All but the graph are weighted Laplacians (SPD).
+#ifndef PETSCOPENCL_BENCH_MATRICES_H
+#define PETSCOPENCL_BENCH_MATRICES_H
+
+#include "plugin/compat.h"
+
+#include <petscmat.h>
+#include <stdint.h>
+
+typedef enum { SEVEN_POINT, TWENTY_SEVEN_POINT, BLOCK, MESH, GRAPH, MATRIX_CLASSES } MatrixClass;
+
+extern const char *const matrix_class_names[MATRIX_CLASSES];
+
+// A stock AIJ matrix of about `rows` rows, or of the class's standard size if that is 0.
+PetscErrorCode MatrixClassCreate(MPI_Comm comm, MatrixClass which, PetscInt rows, Mat *A);
+
+// In [0, 1), and the same for the same arguments.
+double RandomAt(uint64_t a, uint64_t b);
+
+#endif

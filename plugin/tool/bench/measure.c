@@ -1,0 +1,111 @@
+// Timing and checking, the same for every type.
+#include "plugin/options.h"
+#include "plugin/tool/bench/bench.h"
+#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/matrix_copy.h"
+
+#include <stdlib.h>
+
+// Long enough to hide the one wait at its end.
+static const double batch_seconds = 0.02;
+enum { MAX_CALLS_IN_BATCH = 500 };
+
+PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A) {
+  plugin_options.spmv = bench->contenders[contender].spmv;
+  return MatAssembleCopy(stock, bench->contenders[contender].type, false, A);
+}
+
+PetscErrorCode BenchFillRandom(Vec v, uint64_t seed) {
+  PetscInt first, end;
+  PetscScalar *values;
+  PetscFunctionBegin;
+  PetscCall(VecGetOwnershipRange(v, &first, &end));
+  PetscCall(VecGetArrayWrite(v, &values));
+  for (PetscInt i = first; i < end; i++)
+    values[i - first] = (PetscReal)(RandomAt(seed, (uint64_t)i) - 0.5);
+  PetscCall(VecRestoreArrayWrite(v, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A dot product waits for every back end's queue and for every rank, and PETSc never caches it.
+static PetscErrorCode CreateFence(Vec sample, Vec *fence) {
+  VecType type;
+  PetscScalar ignored;
+  PetscFunctionBegin;
+  PetscCall(VecGetType(sample, &type));
+  PetscCall(VecCreate(PETSC_COMM_WORLD, fence));
+  PetscCall(VecSetSizes(*fence, 1, PETSC_DETERMINE));
+  PetscCall(VecSetType(*fence, type));
+  PetscCall(VecSet(*fence, 1));
+  PetscCall(VecDot(*fence, *fence, &ignored));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, double *seconds) {
+  PetscScalar ignored;
+  Vec fence;
+  PetscFunctionBegin;
+  PetscCall(CreateFence(sample, &fence));
+  const double start = MPI_Wtime();
+  for (int call = 0; call < calls; call++) PetscCall(step(context));
+  PetscCall(VecDot(fence, fence, &ignored));
+  *seconds = (MPI_Wtime() - start) / calls;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD));
+  PetscCall(VecDestroy(&fence));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchTime(const Bench *bench, Vec sample, Step *step, void *context,
+                         double *seconds) {
+  double samples[MAX_SAMPLES];
+  PetscFunctionBegin;
+  PetscCall(step(context));
+  PetscCall(BenchTimeOnce(sample, step, context, 1, seconds));
+  const int calls = (int)fmin(ceil(batch_seconds / *seconds), MAX_CALLS_IN_BATCH);
+  for (PetscInt i = 0; i < bench->samples; i++)
+    PetscCall(BenchTimeOnce(sample, step, context, calls, &samples[i]));
+  *seconds = BenchMedian(samples, bench->samples);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static int Ascending(const void *a, const void *b) {
+  const double left = *(const double *)a, right = *(const double *)b;
+  return (left > right) - (left < right);
+}
+
+double BenchMedian(double values[], PetscInt count) {
+  qsort(values, (size_t)count, sizeof *values, Ascending);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+bool BenchIsClose(PetscReal difference, PetscReal size) {
+  return difference <= PETSC_SQRT_MACHINE_EPSILON * size;
+}
+
+PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close) {
+  PetscReal error, size;
+  Vec difference;
+  PetscFunctionBegin;
+  PetscCall(VecDuplicate(expected, &difference));
+  PetscCall(VecWAXPY(difference, -1, found, expected));
+  PetscCall(VecNorm(difference, NORM_2, &error));
+  PetscCall(VecNorm(expected, NORM_2, &size));
+  PetscCall(VecDestroy(&difference));
+  *is_close = BenchIsClose(error, size);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[],
+                           Result result) {
+  Result *slot;
+  PetscFunctionBegin;
+  PetscCall(PetscStrncpy(result.measure, measure, sizeof result.measure));
+  PetscCall(PetscStrncpy(result.subject, subject, sizeof result.subject));
+  PetscCall(PetscSegBufferGet(bench->results, 1, &slot));
+  *slot = result;
+  bench->result_count++;
+  if (bench->shows_progress)
+    PetscCall(PetscFPrintf(PETSC_COMM_WORLD, PETSC_STDERR, "%s, %s, %s: %.3g s\n", measure, subject,
+                           bench->contenders[result.contender].name, result.seconds));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

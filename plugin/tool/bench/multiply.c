@@ -1,0 +1,118 @@
+// MatMult: steady, for the first time after assembly on the host, and after new values.
+#include "plugin/mat/state.h"
+#include "plugin/tool/bench/bench.h"
+#include "plugin/tool/matrix_copy.h"
+
+enum { ASSEMBLIES = 3 };
+
+typedef struct {
+  Mat A;
+  Vec x, y;
+} Product;
+
+static PetscErrorCode Multiply(void *context) {
+  const Product *product = context;
+  return MatMult(product->A, product->x, product->y);
+}
+
+static PetscErrorCode CreateVectors(Product *product) {
+  PetscScalar ignored;
+  PetscFunctionBegin;
+  PetscCall(MatCreateVecs(product->A, &product->x, &product->y));
+  PetscCall(BenchFillRandom(product->x, 1));
+  PetscCall(BenchFillRandom(product->y, 2));
+  // Moves them to their device, outside the times.
+  PetscCall(VecDot(product->x, product->x, &ignored));
+  PetscCall(VecDot(product->y, product->y, &ignored));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode DestroyProduct(Product *product) {
+  PetscFunctionBegin;
+  PetscCall(MatDestroy(&product->A));
+  PetscCall(VecDestroy(&product->x));
+  PetscCall(VecDestroy(&product->y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode DescribeOurs(Mat A, size_t bytes_before, Result *result) {
+  DistributedRows rows;
+  PetscFunctionBegin;
+  if (!MatIsOpenCL(A)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatGetDeviceRows(A, &rows));
+  const size_t csr_bytes =
+      ocl_csr_bytes(&rows.diagonal->csr) + (rows.halo ? ocl_csr_bytes(&rows.off_diagonal->csr) : 0);
+  result->kernel = ocl_spmv_names[rows.diagonal->kind];
+  result->memory_over_csr = (double)(ocl.counters.bytes_held - bytes_before) / (double)csr_bytes;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Each sample has a new matrix and an empty pool. The median leaves out the one that compiles.
+static PetscErrorCode TimeFirst(const Bench *bench, Mat stock, Product *product, Result *result,
+                                Result *steady) {
+  double samples[ASSEMBLIES];
+  PetscFunctionBegin;
+  for (int i = 0; i < ASSEMBLIES; i++) {
+    PetscCall(MatDestroy(&product->A));
+    PetscCall(BenchCreateMatrix(bench, result->contender, stock, &product->A));
+    if (!product->x) PetscCall(CreateVectors(product));
+    ocl_pool_drain();
+    const size_t bytes_before = ocl.counters.bytes_held;
+    PetscCall(BenchTimeOnce(product->x, Multiply, product, 1, &samples[i]));
+    PetscCall(DescribeOurs(product->A, bytes_before, steady));
+  }
+  result->seconds = BenchMedian(samples, ASSEMBLIES);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// One row inserted again makes every back end take all the values as new.
+static PetscErrorCode TimeNewValues(const Bench *bench, Mat stock, Product *product,
+                                    Result *result) {
+  double samples[MAX_SAMPLES];
+  PetscInt first, end;
+  PetscFunctionBegin;
+  PetscCall(MatGetOwnershipRange(stock, &first, &end));
+  for (PetscInt i = 0; i < bench->samples; i++) {
+    PetscCall(MatInsertRows(stock, first, PetscMin(first + 1, end), product->A));
+    PetscCall(BenchTimeOnce(product->x, Multiply, product, 1, &samples[i]));
+  }
+  result->seconds = BenchMedian(samples, bench->samples);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Spoils y afterwards, so that the next check sees what was written since.
+static PetscErrorCode Check(const Product *product, Vec expected, Result *result) {
+  PetscFunctionBegin;
+  PetscCall(BenchVecIsClose(product->y, expected, &result->is_correct));
+  PetscCall(VecShift(product->y, 1));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Run(Bench *bench, int contender, const char subject[],
+                          const Product *reference) {
+  Result first = {.contender = contender}, steady = first, renewed = first;
+  Product product = {0};
+  PetscFunctionBegin;
+  PetscCall(TimeFirst(bench, reference->A, &product, &first, &steady));
+  PetscCall(Check(&product, reference->y, &first));
+  PetscCall(BenchTime(bench, product.x, Multiply, &product, &steady.seconds));
+  PetscCall(Check(&product, reference->y, &steady));
+  PetscCall(TimeNewValues(bench, reference->A, &product, &renewed));
+  PetscCall(Check(&product, reference->y, &renewed));
+  PetscCall(DestroyProduct(&product));
+  PetscCall(BenchRecord(bench, "MatMult", subject, steady));
+  PetscCall(BenchRecord(bench, "first MatMult", subject, first));
+  PetscCall(BenchRecord(bench, "MatMult, new values", subject, renewed));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock) {
+  Product reference = {.A = stock};
+  PetscFunctionBegin;
+  PetscCall(PetscObjectReference((PetscObject)stock));
+  PetscCall(CreateVectors(&reference));
+  PetscCall(Multiply(&reference));
+  for (int i = 0; i < bench->contender_count; i++) PetscCall(Run(bench, i, subject, &reference));
+  PetscCall(DestroyProduct(&reference));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

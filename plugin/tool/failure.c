@@ -1,0 +1,57 @@
+#include "plugin/tool/failure.h"
+
+#include "plugin/tool/commands.h"
+
+#include <time.h>
+
+enum { SECONDS_FOR_OTHERS_TO_FAIL = 5 };
+
+static MPI_Comm comm;
+static char message[2048];
+
+static PetscErrorCode Remember(PETSC_UNUSED MPI_Comm where, PETSC_UNUSED int line,
+                               PETSC_UNUSED const char *function, PETSC_UNUSED const char *file,
+                               PetscErrorCode code, PetscErrorType type, const char *text,
+                               PETSC_UNUSED void *context) {
+  const char prefix[] = "petsc-opencl: ";
+  if (type != PETSC_ERROR_INITIAL) return code;
+  if (!text) text = "failed";
+  (void)snprintf(message, sizeof message, "%s%s\n",
+                 strncmp(text, prefix, sizeof prefix - 1) ? prefix : "", text);
+  return code;
+}
+
+PetscErrorCode FailureCatch(void) {
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_dup(PETSC_COMM_WORLD, &comm));
+  PetscCall(PetscPushErrorHandler(Remember, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool CompletesInTime(MPI_Request *request) {
+  const double deadline = MPI_Wtime() + SECONDS_FOR_OTHERS_TO_FAIL;
+  const struct timespec pause = {.tv_nsec = 1000000};
+  int done = 0;
+  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
+         (!*message || MPI_Wtime() < deadline))
+    nanosleep(&pause, NULL);
+  return done;
+}
+
+int FailureSettle(void) {
+  int rank = 0, first_failed = INT_MAX;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Comm_rank(comm, &rank);
+  if (*message) first_failed = rank;
+  MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm, &request);
+  if (!CompletesInTime(&request)) {
+    (void)fputs(message, stderr);
+    MPI_Abort(PETSC_COMM_WORLD, STATUS_BAD_INPUT);
+  }
+  MPI_Comm_free(&comm);
+  if (first_failed == INT_MAX) return PetscPopErrorHandler() != PETSC_SUCCESS;
+  if (rank == first_failed) (void)fputs(message, stderr);
+  // PETSc cannot be finalized from the middle of a failed call.
+  MPI_Finalize();
+  return 1;
+}

@@ -1,0 +1,38 @@
+// What the rest of the plugin needs of the Vec types.
+#ifndef PETSCOPENCL_VEC_H
+#define PETSCOPENCL_VEC_H
+
+#include "kernels/vector/multi.h"
+#include "plugin/compat.h"
+
+#include <petscvec.h>
+
+PetscErrorCode VecOpenCLRegister(void);
+PetscErrorCode VecOpenCLFinalize(void);
+
+// A Vec of any type as a kernel's operand. PETSc does not check that operands share a type, so a
+// Vec that is not ours lends its host array, and pays for the transfers.
+typedef struct {
+  Vec vec; // NULL for an absent operand
+  ocl_access access;
+  ocl_vector vector;
+  PetscBool is_foreign;
+  PetscScalar *lent;
+} VecOperand;
+
+// Fails unless the Vec has `length` local entries.
+PetscErrorCode VecOperandGet(Vec v, ocl_access access, PetscInt length, VecOperand *operand);
+
+// Raises the state of those that were written. PETSc leaves that to the type in several operations.
+PetscErrorCode VecOperandsRestore(size_t count, VecOperand operands[]);
+
+// The first of a list of Vecs to read, as many as one launch takes.
+typedef struct {
+  size_t count;
+  VecOperand operands[OCL_MULTI_VECTORS];
+  ocl_vector vectors[OCL_MULTI_VECTORS];
+} VecBatch;
+
+PetscErrorCode VecBatchGet(PetscInt count, const Vec vecs[], PetscInt length, VecBatch *batch);
+
+#endif

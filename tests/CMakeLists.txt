@@ -1,0 +1,101 @@
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+# The tests' own speed does not matter, and the time to compile them does.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+find_package(GTest REQUIRED)
+
+set(PETSCOPENCL_MATRICES "$ENV{PETSCOPENCL_MATRICES}"
+    CACHE PATH "A folder of SuiteSparse matrices with an INDEX.tsv; tests that need it skip without")
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" petsc_version "${PETSC_VERSION}")
+find_path(PETSC_EXAMPLES ksp/ksp/tutorials/ex2.c NO_DEFAULT_PATH
+          PATHS "${PETSC_PREFIX}/share/petsc/examples/src" "${PETSC_PREFIX}/src" "${PETSC_DIR}/src"
+                "/usr/share/petsc/${petsc_version}/share/petsc/examples/src"
+          DOC "The sources of PETSc's tutorials")
+
+set(test_environment
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
+    "PETSCOPENCL_MATRICES=${PETSCOPENCL_MATRICES}"
+    OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_hwloc_base_binding_policy=none
+    OMPI_MCA_mpi_yield_when_idle=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    PRTE_MCA_hwloc_default_binding_policy=none
+    OMP_NUM_THREADS=1
+    OPENBLAS_NUM_THREADS=1)
+
+function(add_test_program name folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE GTest::gtest ${ARGN})
+endfunction()
+
+# The label is the part of the name before its dot.
+function(add_suite name)
+  string(REGEX MATCH "^[^.]+" label "${name}")
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" LABELS ${label}
+                                          TIMEOUT 600)
+endfunction()
+
+# A suite that CTest shows as skipped if its tests skip.
+function(add_optional_suite name)
+  add_suite(${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
+endfunction()
+
+add_test_program(kernel_tests kernels ocl_kernels)
+foreach(variant double,gpu double,cpu single,gpu complex-double,gpu complex-single,cpu)
+  string(REPLACE "," ";" arguments "${variant}")
+  string(REPLACE "," "-" name "${variant}")
+  add_suite(kernels.${name} kernel_tests ${arguments})
+endforeach()
+add_suite(kernels.double-gpu-portable kernel_tests double gpu portable)
+
+find_program(OCLGRIND oclgrind)
+foreach(group 16 256)
+  set(name oclgrind.groups-of-${group})
+  add_suite(${name} "${OCLGRIND}" --data-races --uniform-writes --check-api --max-wgsize ${group}
+            $<TARGET_FILE:kernel_tests> double gpu small)
+  # Oclgrind reports on stderr and leaves the exit status alone.
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION
+                       "data race|Invalid (read|write)|divergence|Oclgrind - OpenCL runtime error")
+  if(NOT OCLGRIND)
+    set_tests_properties(${name} PROPERTIES DISABLED TRUE)
+  endif()
+endforeach()
+
+add_test_program(plugin_tests plugin ocl_tool)
+foreach(ranks 1 3)
+  set(run "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:plugin_tests>
+          -opencl_check)
+  add_suite(plugin.ranks-${ranks} ${run} --gtest_filter=-PublicMatrices.*)
+  add_optional_suite(plugin.public-matrices-ranks-${ranks} ${run} --gtest_filter=PublicMatrices.*)
+endforeach()
+add_suite(plugin.empty-ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 5
+          $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Tiny*)
+
+# Whole programs, run as a user would run them.
+add_library(faulty_opencl MODULE support/faulty_opencl.c)
+target_include_directories(faulty_opencl PRIVATE "${PROJECT_SOURCE_DIR}" ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(faulty_opencl PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(faulty_opencl PROPERTIES C_VISIBILITY_PRESET default)
+
+add_test_program(program_tests programs GTest::gtest_main)
+add_dependencies(program_tests petsc-opencl petscopencl poisson linked faulty_opencl)
+target_compile_definitions(
+  program_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" MPIEXEC="${MPIEXEC_EXECUTABLE}"
+                        FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>")
+if(PETSC_EXAMPLES)
+  foreach(tutorial ex2 ex45)
+    add_executable(ksp_${tutorial} "${PETSC_EXAMPLES}/ksp/ksp/tutorials/${tutorial}.c")
+    target_link_libraries(ksp_${tutorial} PRIVATE PETSc::PETSc m)
+    target_compile_options(ksp_${tutorial} PRIVATE -w)
+    add_dependencies(program_tests ksp_${tutorial})
+  endforeach()
+endif()
+add_suite(programs.command program_tests --gtest_filter=-Tutorials.*:PublicMatrices.*)
+add_optional_suite(programs.tutorials program_tests --gtest_filter=Tutorials.*)
+add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicMatrices.*)

@@ -1,0 +1,208 @@
+#include "tests/kernels/support.h"
+
+extern "C" {
+#include "kernels/spmv/spmv.h"
+}
+
+#include <functional>
+#include <set>
+
+namespace {
+
+struct Pattern {
+  std::string name;
+  size_t columns = 0;
+  std::vector<cl_int> row_start = {0}, column;
+
+  size_t rows() const {
+    return row_start.size() - 1;
+  }
+};
+
+using Columns = std::set<long>;
+
+// Columns out of range are dropped.
+Pattern make(const std::string &name, long rows, long columns,
+             const std::function<Columns(long)> &row) {
+  Pattern pattern{name, size_t(columns), {0}, {}};
+  for (long i = 0; i < rows; i++) {
+    for (const long j : row(i))
+      if (j >= 0 && j < columns) pattern.column.push_back(cl_int(j));
+    pattern.row_start.push_back(cl_int(pattern.column.size()));
+  }
+  return pattern;
+}
+
+Columns random_columns(long seed, long count, long first, long range) {
+  std::minstd_rand random(seed * 7919 + 1);
+  Columns columns;
+  for (long k = 0; k < count; k++) columns.insert(first + long(random()) % range);
+  return columns;
+}
+
+Pattern grid(long rows) {
+  return make("grid", rows, rows, [](long i) { return Columns{i - 20, i - 1, i, i + 1, i + 20}; });
+}
+
+Pattern mesh(long rows) {
+  return make("mesh", rows, rows, [](long i) { return random_columns(i, 9 + i % 7, i - 99, 200); });
+}
+
+Pattern blocks(long nodes, long size) {
+  return make("blocks", nodes * size, nodes * size, [=](long i) {
+    Columns columns;
+    for (const long node : random_columns(i / size, 3 + i / size % 3, 0, nodes))
+      for (long k = 0; k < size; k++) columns.insert(node * size + k);
+    return columns;
+  });
+}
+
+Pattern long_rows(long rows, long length) {
+  return make("long rows", rows, length, [=](long i) {
+    Columns all;
+    for (long j = 0; j < (i % (rows / 2) == 1 ? length : i % 4); j++) all.insert(j);
+    return all;
+  });
+}
+
+Pattern unsorted() {
+  return {"unsorted", 4, {0, 3, 5}, {3, 0, 2, 1, 0}};
+}
+
+std::vector<Pattern> hard_patterns() {
+  const auto nothing = [](long) { return Columns{}; };
+  const long tile = 7L * ocl.can.group;
+  std::vector<Pattern> patterns = {
+      make("no rows", 0, 5, nothing),
+      make("no columns", 5, 0, nothing),
+      make("no entries", 40, 40, nothing),
+      make("mostly empty", 300, 9, [](long i) { return i % 50 == 3 ? Columns{0, 8} : Columns{}; }),
+      make("distant columns", 3, 200000, [](long i) { return Columns{1, 65535 + i, 199999}; }),
+      make("one whole tile", 9, tile, [=](long i) { return i < 2 ? random_columns(0, 30 * tile, 0, tile) : Columns{}; }),
+      long_rows(20, 2 * tile + 5),
+      grid(31), grid(33), mesh(257), blocks(33, 2), blocks(40, 3), unsorted()};
+  if (!small_cases_only) patterns.insert(patterns.end(), {mesh(5000), blocks(300, 8)});
+  return patterns;
+}
+
+class Matrix {
+public:
+  Matrix(Pattern pattern, ocl_spmv_kind kind) : pattern_(std::move(pattern)) {
+    const ocl_host_pattern host = {pattern_.rows(), pattern_.columns, pattern_.column.size(),
+                                   sizeof(cl_int), pattern_.row_start.data(), pattern_.column.data()};
+    ok(ocl_matrix_set_pattern(&device, &host, kind));
+    set_values(1);
+  }
+  Matrix(const Matrix &) = delete;
+  Matrix &operator=(const Matrix &) = delete;
+  ~Matrix() {
+    ocl_matrix_release(&device);
+  }
+
+  void set_values(unsigned seed) {
+    values_ = random_numbers(pattern_.column.size(), seed);
+    ok(ocl_matrix_set_values(&device, pack(values_).data()));
+  }
+
+  Numbers multiply(ocl_vector x, ocl_vector addend, const TestVector &z) {
+    ocl_product product;
+    ok(ocl_product_open(x, addend, z, &product));
+    ok(ocl_matrix_launch(&device, &product));
+    ok(ocl_device_close(z, OCL_WRITE));
+    return z.read();
+  }
+
+  Numbers reference(const Numbers &x, Numbers sums) const {
+    for (size_t i = 0; i < sums.size(); i++)
+      for (int k = pattern_.row_start[i]; k < pattern_.row_start[i + 1]; k++)
+        sums[i] += values_[k] * x[pattern_.column[k]];
+    return sums;
+  }
+
+  ocl_matrix device{};
+
+private:
+  Pattern pattern_;
+  Numbers values_;
+};
+
+double tolerance() {
+  return 2000 * epsilon();
+}
+
+class EveryKernel : public testing::TestWithParam<ocl_spmv_kind> {};
+
+TEST_P(EveryKernel, MultipliesAddsAndFollowsNewValues) {
+  for (const Pattern &pattern : hard_patterns()) {
+    SCOPED_TRACE(pattern.name);
+    const size_t rows = pattern.rows();
+    const Numbers xs = random_numbers(pattern.columns, 2), ys = random_numbers(rows, 3);
+    const TestVector x(xs, 1), y(ys, 2), z(Numbers(rows, NAN), 3);
+    Matrix A(pattern, GetParam());
+
+    expect_close(A.multiply(x, {}, z), A.reference(xs, Numbers(rows)), tolerance());
+    A.set_values(4);
+    expect_close(A.multiply(x, y, z), A.reference(xs, ys), tolerance());
+    EXPECT_EQ(A.multiply(x, y, y), z.read());
+
+    const bool cannot_hold = GetParam() == OCL_SPMV_MESH && pattern.name == "unsorted";
+    EXPECT_EQ(A.device.kind == GetParam(), rows > 0 && !cannot_hold);
+  }
+}
+
+TEST_P(EveryKernel, SpreadsANaNOrInfinityOnlyToRowsThatUseIt) {
+  for (const Pattern &pattern : {grid(70), mesh(150), blocks(40, 3), long_rows(20, 300)}) {
+    SCOPED_TRACE(pattern.name);
+    Matrix A(pattern, GetParam());
+    for (const double bad : {NAN, INFINITY}) {
+      Numbers xs = random_numbers(pattern.columns, 2);
+      xs.front() = xs.back() = xs[33] = bad;
+      const Numbers zeros(pattern.rows()), expected = A.reference(xs, zeros);
+      const Numbers found = A.multiply(TestVector(xs), {}, TestVector(zeros));
+      for (size_t i = 0; i < found.size(); i++)
+        ASSERT_EQ(std::isfinite(found[i].real()), std::isfinite(expected[i].real())) << i;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(SpMV, EveryKernel,
+                         testing::Values(OCL_SPMV_SCALAR, OCL_SPMV_VECTOR, OCL_SPMV_BALANCED,
+                                         OCL_SPMV_GRID, OCL_SPMV_BLOCK, OCL_SPMV_MESH),
+                         [](const auto &named) { return ocl_spmv_names[named.param]; });
+
+TEST(SpMV, ChoosesByStructureWithinItsMemoryAndRepeatsItsBits) {
+  const long n = small_cases_only ? 60 : 40000;
+  const std::pair<Pattern, ocl_spmv_kind> cases[] = {{grid(n), OCL_SPMV_GRID},
+                                                     {blocks(n / 3, 3), OCL_SPMV_BLOCK},
+                                                     {mesh(n), OCL_SPMV_MESH},
+                                                     {long_rows(300, 2000), OCL_SPMV_BALANCED},
+                                                     {grid(100), OCL_SPMV_VECTOR}};
+  for (const auto &[pattern, on_gpu] : cases) {
+    SCOPED_TRACE(pattern.name);
+    if (pattern.rows() < 100) continue;
+    const Numbers xs = random_numbers(pattern.columns, 2), zeros(pattern.rows());
+    const size_t bytes_before = ocl.counters.bytes_in_use;
+    Matrix A(pattern, OCL_SPMV_AUTO);
+
+    const Numbers first = A.multiply(TestVector(xs), {}, TestVector(zeros));
+
+    EXPECT_EQ(A.device.kind, ocl.can.gpu_shaped ? on_gpu : OCL_SPMV_SCALAR);
+    EXPECT_LE(double(ocl.counters.bytes_in_use - bytes_before),
+              2.1 * double(ocl_csr_bytes(&A.device.csr)));
+    expect_close(first, A.reference(xs, zeros), tolerance());
+    EXPECT_TRUE(Matrix(pattern, OCL_SPMV_AUTO).multiply(TestVector(xs), {}, TestVector(zeros)) == first);
+  }
+}
+
+TEST(Csr, FindsTheDiagonalAndRefusesWhatItsIndicesCannotHold) {
+  const Pattern pattern = {"", 3, {0, 2, 3, 3, 4}, {1, 0, 2, 2}};
+  Matrix A(pattern, OCL_SPMV_AUTO);
+  const TestVector diagonal(Numbers(4, NAN));
+  ok(ocl_csr_get_diagonal(&A.device.csr, diagonal));
+  EXPECT_EQ(diagonal.read(), (Numbers{random_numbers(4, 1)[1], 0, 0, 0}));
+
+  const ocl_host_pattern huge = {1, 1, size_t(1) << 31, 8, nullptr, nullptr};
+  EXPECT_EQ(ocl_csr_upload_pattern(&A.device.csr, &huge), OCL_ERROR_LIMIT);
+}
+
+} // namespace

@@ -1,0 +1,67 @@
+// The kernels' tests run once for each precision and shape, which main() takes as arguments.
+#ifndef TESTS_KERNELS_SUPPORT_H
+#define TESTS_KERNELS_SUPPORT_H
+
+extern "C" {
+#include "kernels/runtime/launch.h"
+#include "kernels/runtime/transfer.h"
+}
+
+#include <complex>
+#include <gtest/gtest.h>
+#include <random>
+#include <vector>
+
+using Number = std::complex<double>;
+using Numbers = std::vector<Number>;
+
+// Under a simulator, large cases are left out.
+extern bool small_cases_only;
+
+inline void ok(ocl_status status) {
+  if (status != OCL_OK) throw std::runtime_error(ocl_message());
+}
+
+inline double epsilon() {
+  return ocl.settings.precision.is_double ? 0x1p-52 : 0x1p-23;
+}
+
+inline ocl_scalar to_scalar(Number x) {
+  return {x.real(), x.imag()};
+}
+
+inline Number to_number(ocl_scalar x) {
+  return {x.re, x.im};
+}
+
+// Values that the device's precision holds exactly.
+Numbers random_numbers(size_t count, unsigned seed);
+
+// On either side of every edge of a tile, of a group's run, and of the most groups.
+std::vector<size_t> edge_lengths();
+
+// A NaN must be met by a NaN.
+void expect_close(const Numbers &found, const Numbers &expected, double tolerance);
+
+std::vector<char> pack(const Numbers &values);
+
+// A vector with host memory of its own, at an offset into its array.
+class TestVector {
+public:
+  explicit TestVector(const Numbers &values, size_t offset = 0);
+  TestVector(const TestVector &) = delete;
+  TestVector &operator=(const TestVector &) = delete;
+  ~TestVector();
+  operator ocl_vector() const {
+    return vector_;
+  }
+  Numbers read() const;
+  // What the host memory holds, valid or not.
+  Number peek(size_t i) const;
+
+private:
+  std::vector<char> host_;
+  ocl_vector vector_{};
+};
+
+#endif

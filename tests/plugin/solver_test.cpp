@@ -1,0 +1,115 @@
+// PETSc's stock solvers on our types.
+#include "tests/plugin/support.h"
+
+#include <petscts.h>
+
+namespace {
+
+struct Outcome {
+  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+  PetscInt iterations = 0;
+  Scalars solution;
+  uint64_t transfers = 0, allocations = 0; // in a second solve
+};
+
+Outcome solve(MatType type, PetscInt side, const std::string &options) {
+  const ScopedOptions scoped(options);
+  const OwnedMat A = laplacian(type, side);
+  const OwnedVec b = product_of(A), x = duplicate(b);
+  OwnedKSP ksp;
+  Outcome outcome;
+  ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+  ok(KSPSetOperators(ksp, A, A));
+  ok(KSPSetTolerances(ksp, PETSC_SQRT_MACHINE_EPSILON, PETSC_DEFAULT, PETSC_DEFAULT, 1000));
+  ok(KSPSetFromOptions(ksp));
+  ok(KSPSolve(ksp, b, x));
+  const Meter meter;
+  ok(KSPSolve(ksp, b, x));
+  outcome.transfers = meter.vector_transfers();
+  outcome.allocations = meter.allocations_and_builds();
+  ok(KSPGetConvergedReason(ksp, &outcome.reason));
+  ok(KSPGetIterationNumber(ksp, &outcome.iterations));
+  outcome.solution = local_values(x);
+  return outcome;
+}
+
+Outcome expect_stock_solve(const std::string &options, PetscInt side = 12) {
+  SCOPED_TRACE(options);
+  const Outcome stock = solve(MATAIJ, side, options);
+  Outcome ours = solve(MATAIJOPENCL, side, options);
+  EXPECT_GT(ours.reason, 0);
+  EXPECT_NEAR(ours.iterations, stock.iterations, std::max(1.0, 0.02 * double(stock.iterations)));
+  expect_close(ours.solution, stock.solution, 100 * PETSC_SQRT_MACHINE_EPSILON);
+  return ours;
+}
+
+TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
+  for (const std::string method : {"cg", "gmres", "fgmres", "lgmres", "bcgs", "bcgsl", "cgs", "cr",
+                                   "tfqmr", "minres", "pipecg", "groppcg", "pipefgmres", "gcr",
+                                   "richardson", "chebyshev"}) {
+    const Outcome ours = expect_stock_solve("-pc_type jacobi -ksp_type " + method);
+    EXPECT_EQ(ours.transfers, 0U) << method;
+    EXPECT_EQ(ours.allocations, 0U) << method;
+  }
+}
+
+TEST(Solvers, BlockJacobiSharesItsVectorsAndItsMatrix) {
+  EXPECT_EQ(expect_stock_solve("-pc_type bjacobi -sub_pc_type jacobi").transfers, 0U);
+}
+
+TEST(Solvers, PreconditionersWithoutKernelsWork) {
+  for (const std::string pc :
+       {"bjacobi", "bjacobi -pc_bjacobi_local_blocks 2", "bjacobi -sub_pc_type icc", "asm", "sor",
+        "eisenstat", "pbjacobi", "gamg", "redundant", "ksp -ksp_type fgmres", "none -ksp_type bicg",
+        "fieldsplit -pc_fieldsplit_block_size 2",
+        "fieldsplit -pc_fieldsplit_block_size 2 -pc_fieldsplit_type schur -ksp_type fgmres"})
+    expect_stock_solve("-pc_type " + pc);
+#if defined(PETSC_HAVE_HYPRE) && !defined(PETSC_HAVE_HYPRE_DEVICE)
+  expect_stock_solve("-pc_type hypre");
+#endif
+#if defined(PETSC_HAVE_MUMPS)
+  expect_stock_solve("-pc_type lu -pc_factor_mat_solver_type mumps");
+#endif
+}
+
+TEST(Solvers, SolveATinySystem) {
+  for (const std::string pc : {"jacobi", "bjacobi", "asm", "sor", "gamg"})
+    expect_stock_solve("-pc_type " + pc, 2);
+}
+
+TEST(Solvers, GiveTheSameBitsEveryRun) {
+  const char *options = "-ksp_type gmres -pc_type jacobi";
+  const Scalars first = solve(MATAIJOPENCL, 40, options).solution;
+  for (int run = 0; run < 5; run++) EXPECT_TRUE(solve(MATAIJOPENCL, 40, options).solution == first);
+}
+
+// u' = -A u - u^2, by Vec and Mat operations alone.
+PetscErrorCode decay(TS, PetscReal, Vec u, Vec rate, void *A) {
+  ok(VecPointwiseMult(rate, u, u));
+  ok(MatMultAdd(static_cast<Mat>(A), u, rate, rate));
+  return VecScale(rate, -1);
+}
+
+Scalars integrate(MatType type, const std::string &options) {
+  const ScopedOptions scoped(options + " -ts_max_steps 5 -ts_dt 0.01");
+  const OwnedMat A = laplacian(type, 8);
+  const OwnedVec u = product_of(A);
+  Owned<TS, TSDestroy> ts;
+  ok(TSCreate(PETSC_COMM_WORLD, ts.out()));
+  ok(TSSetRHSFunction(ts, nullptr, decay, static_cast<Mat>(A)));
+  ok(TSSetExactFinalTime(ts, TS_EXACTFINALTIME_STEPOVER));
+  ok(TSSetFromOptions(ts));
+  const Meter meter;
+  ok(TSSolve(ts, u));
+  EXPECT_EQ(meter.vector_transfers(), 0U) << options;
+  return local_values(u);
+}
+
+TEST(Solvers, TimeSteppersAndNewtonStayOnTheDevice) {
+  const std::string adapt = COMPAT_HAS_ERROR_NORM_OP ? "" : " -ts_adapt_type none";
+  for (const std::string &options : {"-ts_type rk" + adapt, "-ts_type bdf -snes_mf" + adapt})
+    expect_close(integrate(MATAIJOPENCL, options), integrate(MATAIJ, options),
+                 10 * PETSC_SQRT_MACHINE_EPSILON);
+}
+
+} // namespace

@@ -1,0 +1,187 @@
+#include "tests/plugin/support.h"
+
+#include "tests/support/files.h"
+
+extern "C" {
+#include "plugin/device.h"
+#include "plugin/tool/bench/matrices.h"
+}
+
+void ok(PetscErrorCode code) {
+  if (code == PETSC_SUCCESS) return;
+  if (ranks() > 1) MPI_Abort(PETSC_COMM_WORLD, 1);
+  throw std::runtime_error("a PETSc call failed");
+}
+
+std::string error_of(const std::function<PetscErrorCode()> &call) {
+  std::string message;
+  const auto remember = [](MPI_Comm, int, const char *, const char *, PetscErrorCode code,
+                           PetscErrorType type, const char *text, void *context) {
+    if (type == PETSC_ERROR_INITIAL) *static_cast<std::string *>(context) = text;
+    return code;
+  };
+  ok(PetscPushErrorHandler(remember, &message));
+  const bool failed = call() != PETSC_SUCCESS;
+  ok(PetscPopErrorHandler());
+  return failed ? message : "";
+}
+
+ScopedOptions::ScopedOptions(const std::string &options) {
+  ok(PetscOptionsInsertString(nullptr, options.c_str()));
+  for (const std::string &word : split(options, ' '))
+    if (word.size() > 1 && word[0] == '-' && std::isalpha(word[1])) names_.push_back(word);
+}
+
+ScopedOptions::~ScopedOptions() {
+  for (const std::string &name : names_)
+    EXPECT_EQ(PetscOptionsClearValue(nullptr, name.c_str()), PETSC_SUCCESS);
+}
+
+uint64_t Meter::launches() const {
+  return ocl.counters.launches - start_.launches;
+}
+
+uint64_t Meter::uploads(ocl_cargo cargo) const {
+  return ocl.counters.uploads[cargo].count - start_.uploads[cargo].count;
+}
+
+uint64_t Meter::vector_transfers() const {
+  return uploads(OCL_CARGO_VECTOR) + ocl.counters.downloads[OCL_CARGO_VECTOR].count -
+         start_.downloads[OCL_CARGO_VECTOR].count;
+}
+
+uint64_t Meter::halo_bytes() const {
+  return ocl.counters.downloads[OCL_CARGO_HALO].bytes - start_.downloads[OCL_CARGO_HALO].bytes;
+}
+
+uint64_t Meter::allocations_and_builds() const {
+  const auto count = [](const ocl_counters &counters) {
+    return counters.allocations + counters.programs_compiled + counters.programs_cached;
+  };
+  return count(ocl.counters) - count(start_);
+}
+
+int ranks() {
+  return PetscGlobalSize;
+}
+
+std::string type_of(void *object) {
+  const char *type = nullptr;
+  ok(PetscObjectGetType(static_cast<PetscObject>(object), &type));
+  return type;
+}
+
+std::string on_world(const std::string &root_name) {
+  return (ranks() == 1 ? "seq" : "mpi") + root_name;
+}
+
+PetscScalar random_scalar(uint64_t seed, PetscInt index) {
+  return ScalarFromDevice({RandomAt(2 * seed, index) - 0.5, RandomAt(2 * seed + 1, index) - 0.5});
+}
+
+void fill_random(Vec v, uint64_t seed) {
+  PetscInt first = 0, end = 0;
+  PetscScalar *values = nullptr;
+  ok(VecGetOwnershipRange(v, &first, &end));
+  ok(VecGetArrayWrite(v, &values));
+  for (PetscInt i = first; i < end; i++) values[i - first] = random_scalar(seed, i);
+  ok(VecRestoreArrayWrite(v, &values));
+}
+
+OwnedVec random_vec(VecType type, PetscInt size, uint64_t seed) {
+  OwnedVec v;
+  ok(VecCreate(PETSC_COMM_WORLD, v.out()));
+  ok(VecSetSizes(v, PETSC_DECIDE, size));
+  ok(VecSetType(v, type));
+  fill_random(v, seed);
+  return v;
+}
+
+void assemble(Mat A) {
+  ok(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  ok(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+}
+
+static OwnedMat make_mat(MatType type, PetscInt rows, PetscInt columns,
+                         const std::function<void(Mat, PetscInt)> &add_row) {
+  OwnedMat A;
+  PetscInt first = 0, end = 0;
+  ok(MatCreate(PETSC_COMM_WORLD, A.out()));
+  ok(MatSetSizes(A, PETSC_DECIDE, PETSC_DECIDE, rows, columns));
+  ok(MatSetType(A, type));
+  ok(MatSetUp(A));
+  ok(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  ok(MatGetOwnershipRange(A, &first, &end));
+  for (PetscInt row = first; row < end; row++) add_row(A, row);
+  assemble(A);
+  return A;
+}
+
+OwnedMat random_mat(MatType type, PetscInt rows, PetscInt columns, uint64_t seed) {
+  return make_mat(type, rows, columns, [=](Mat A, PetscInt row) {
+    if (row < columns) ok(MatSetValue(A, row, row, 4, ADD_VALUES));
+    for (PetscInt k = 5 * row; columns > 0 && k < 5 * row + row % 5; k++)
+      ok(MatSetValue(A, row, PetscInt(RandomAt(seed + 99, k) * double(columns)),
+                     random_scalar(seed, k), ADD_VALUES));
+  });
+}
+
+OwnedMat laplacian(MatType type, PetscInt side) {
+  return make_mat(type, side * side, side * side, [=](Mat A, PetscInt row) {
+    ok(MatSetValue(A, row, row, PetscReal(4.1 + RandomAt(1, row)), ADD_VALUES));
+    for (const PetscInt column : {row - side, row - 1, row + 1, row + side})
+      if (column >= 0 && column < side * side) ok(MatSetValue(A, row, column, -1, ADD_VALUES));
+  });
+}
+
+OwnedVec duplicate(Vec v) {
+  OwnedVec copy;
+  ok(VecDuplicate(v, copy.out()));
+  return copy;
+}
+
+Scalars local_values(Vec v) {
+  PetscInt count = 0;
+  const PetscScalar *array = nullptr;
+  ok(VecGetLocalSize(v, &count));
+  ok(VecGetArrayRead(v, &array));
+  Scalars values(array, array + count);
+  ok(VecRestoreArrayRead(v, &array));
+  return values;
+}
+
+PetscReal norm_of(Vec v, NormType type) {
+  PetscReal norm = 0;
+  ok(VecNorm(v, type, &norm));
+  return norm;
+}
+
+OwnedVec product_of(Mat A) {
+  OwnedVec x, y;
+  ok(MatCreateVecs(A, x.out(), y.out()));
+  fill_random(x, 7);
+  ok(VecShift(y, PetscReal(NAN)));
+  ok(MatMult(A, x, y));
+  return y;
+}
+
+void expect_close(const Scalars &found, const Scalars &expected, PetscReal tolerance) {
+  ASSERT_EQ(found.size(), expected.size());
+  for (size_t i = 0; i < found.size(); i++) {
+    if (PetscIsNanScalar(found[i]) && PetscIsNanScalar(expected[i])) continue;
+    ASSERT_LE(PetscAbsScalar(found[i] - expected[i]), tolerance * (1 + PetscAbsScalar(expected[i])))
+        << "entry " << i << " on rank " << PetscGlobalRank << ": " << PetscRealPart(found[i])
+        << ", not " << PetscRealPart(expected[i]);
+  }
+}
+
+void expect_same_vec(Vec found, Vec expected) {
+  expect_close(local_values(found), local_values(expected));
+}
+
+int main(int argc, char **argv) {
+  testing::InitGoogleTest(&argc, argv);
+  if (PetscInitialize(&argc, &argv, nullptr, nullptr) || PetscOpenCLInitializePackage()) return 1;
+  const int failed = RUN_ALL_TESTS();
+  return PetscFinalize() != PETSC_SUCCESS || failed;
+}

@@ -1,0 +1,101 @@
+// The plugin's tests run on any number of ranks, and compare with stock PETSc.
+#ifndef TESTS_PLUGIN_SUPPORT_H
+#define TESTS_PLUGIN_SUPPORT_H
+
+#include "plugin/petscopencl.h"
+
+#include <petscksp.h>
+
+extern "C" {
+#include "plugin/options.h"
+}
+
+#include <functional>
+#include <gtest/gtest.h>
+#include <string>
+#include <vector>
+
+// With several ranks a failed call ends the job, as the others may be waiting for this one.
+void ok(PetscErrorCode code);
+
+// The message of the error that `call` raises, or nothing.
+std::string error_of(const std::function<PetscErrorCode()> &call);
+
+template <typename Object, PetscErrorCode (*destroy)(Object *)> class Owned {
+public:
+  Owned() = default;
+  Owned(Owned &&other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+  Owned &operator=(Owned &&other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Owned() {
+    EXPECT_EQ(destroy(&object_), PETSC_SUCCESS);
+  }
+  operator Object() const {
+    return object_;
+  }
+  Object *out() {
+    return &object_;
+  }
+
+private:
+  Object object_ = nullptr;
+};
+
+using OwnedVec = Owned<Vec, VecDestroy>;
+using OwnedMat = Owned<Mat, MatDestroy>;
+using OwnedIS = Owned<IS, ISDestroy>;
+using OwnedKSP = Owned<KSP, KSPDestroy>;
+using Scalars = std::vector<PetscScalar>;
+
+// Options that hold for as long as this does.
+class ScopedOptions {
+public:
+  explicit ScopedOptions(const std::string &options);
+  ScopedOptions(const ScopedOptions &) = delete;
+  ScopedOptions &operator=(const ScopedOptions &) = delete;
+  ~ScopedOptions();
+
+private:
+  std::vector<std::string> names_;
+};
+
+// Counts what the device has done since it was made.
+class Meter {
+public:
+  uint64_t launches() const;
+  uint64_t uploads(ocl_cargo cargo) const;
+  uint64_t vector_transfers() const;
+  uint64_t halo_bytes() const;
+  uint64_t allocations_and_builds() const;
+
+private:
+  ocl_counters start_ = ocl.counters;
+};
+
+int ranks();
+std::string type_of(void *object);
+// "seq" or "mpi", before the name.
+std::string on_world(const std::string &root_name);
+
+// These depend on the seed and the global indices alone.
+PetscScalar random_scalar(uint64_t seed, PetscInt index);
+void fill_random(Vec v, uint64_t seed);
+OwnedVec random_vec(VecType type, PetscInt size, uint64_t seed);
+OwnedMat random_mat(MatType type, PetscInt rows, PetscInt columns, uint64_t seed);
+// Symmetric and positive definite, on a square grid.
+OwnedMat laplacian(MatType type, PetscInt side);
+
+void assemble(Mat A);
+OwnedVec duplicate(Vec v);
+Scalars local_values(Vec v);
+PetscReal norm_of(Vec v, NormType type = NORM_2);
+// A x for a random x, with a y that was full of NaN.
+OwnedVec product_of(Mat A);
+
+void expect_close(const Scalars &found, const Scalars &expected,
+                  PetscReal tolerance = 1000 * PETSC_MACHINE_EPSILON);
+void expect_same_vec(Vec found, Vec expected);
+
+#endif

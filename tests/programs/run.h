@@ -1,0 +1,55 @@
+// Runs programs as a user would, through a shell.
+#ifndef TESTS_PROGRAMS_RUN_H
+#define TESTS_PROGRAMS_RUN_H
+
+#include "tests/support/files.h"
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+struct Finished {
+  int status;
+  std::string out, err;
+};
+
+// The programs that were built are on the PATH.
+inline Finished run(const std::string &command) {
+  const ScratchDirectory scratch;
+  const std::string out = scratch.path() + "/out", err = scratch.path() + "/err";
+  const std::string line = "PATH='" BIN_DIR "':$PATH; (" + command + ") >" + out + " 2>" + err;
+  const int status = std::system(line.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out), read_file(err)};
+}
+
+inline std::string on_ranks(int ranks) {
+  return "'" MPIEXEC "' -n " + std::to_string(ranks) + " ";
+}
+
+inline const char *const load_plugin = " -dll_append \"$(petsc-opencl path)\"";
+
+inline size_t count_of(const std::string &text, const std::string &part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) count++;
+  return count;
+}
+
+inline testing::AssertionResult has(const std::string &text, const std::string &part) {
+  if (count_of(text, part)) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
+}
+
+// The number that follows the first `label`.
+inline double number_after(const std::string &text, const std::string &label) {
+  const size_t at = text.find(label);
+  if (at == std::string::npos) throw std::runtime_error("no \"" + label + "\" in:\n" + text);
+  return std::stod(text.substr(at + label.size()));
+}
+
+inline std::string lines_with(const std::string &text, const std::string &part) {
+  std::string lines;
+  for (const std::string &line : split(text, '\n'))
+    if (count_of(line, part)) lines += line + "\n";
+  return lines;
+}
+
+#endif
