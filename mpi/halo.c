@@ -65,7 +65,8 @@ static PetscErrorCode CreateCompactSF(PetscSF whole, PetscInt packed, const Pets
   for (PetscInt i = 0; i < count; i++)
     sources[i] = (PetscSFNode){.rank = owners[i].rank, .index = ghost_places[i]};
   PetscCall(PetscSFCreate(PetscObjectComm((PetscObject)whole), sf));
-  PetscCall(PetscSFSetGraph(*sf, packed, count, NULL, PETSC_OWN_POINTER, sources, PETSC_OWN_POINTER));
+  PetscCall(
+      PetscSFSetGraph(*sf, packed, count, NULL, PETSC_OWN_POINTER, sources, PETSC_OWN_POINTER));
   PetscCall(PetscSFSetUp(*sf));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

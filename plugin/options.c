@@ -22,12 +22,11 @@ PetscErrorCode PluginOptionsRead(void) {
   *options = (PluginOptions){0};
   PetscCall(DefaultCacheDirectory(options->cache_directory));
   PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "OpenCL (petsc-opencl) options", NULL);
-  PetscCall(PetscOptionsString("-opencl_device",
-                               "gpu, cpu, an index from 'petsc-opencl devices', or part of a name",
-                               NULL, options->device, options->device, sizeof options->device,
-                               NULL));
-  PetscCall(PetscOptionsString("-opencl_cache_dir", "Where compiled kernels are kept, or none", NULL,
-                               options->cache_directory, options->cache_directory,
+  PetscCall(PetscOptionsString(
+      "-opencl_device", "gpu, cpu, an index from 'petsc-opencl devices', or part of a name", NULL,
+      options->device, options->device, sizeof options->device, NULL));
+  PetscCall(PetscOptionsString("-opencl_cache_dir", "Where compiled kernels are kept, or none",
+                               NULL, options->cache_directory, options->cache_directory,
                                sizeof options->cache_directory, NULL));
   PetscCall(PetscOptionsEList("-opencl_spmv", "The kernel for matrix-vector products", NULL,
                               ocl_spmv_names, OCL_SPMV_KINDS, ocl_spmv_names[spmv], &spmv, NULL));

@@ -22,6 +22,7 @@ set(test_environment
     OMPI_MCA_mpi_yield_when_idle=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     PRTE_MCA_hwloc_default_binding_policy=none
+    GTEST_COLOR=no
     OMP_NUM_THREADS=1
     OPENBLAS_NUM_THREADS=1)
 
@@ -55,7 +56,7 @@ endforeach()
 add_suite(kernels.double-gpu-portable kernel_tests double gpu portable)
 
 find_program(OCLGRIND oclgrind)
-foreach(group 16 256)
+foreach(group 8 64)
   set(name oclgrind.groups-of-${group})
   add_suite(${name} "${OCLGRIND}" --data-races --uniform-writes --check-api --max-wgsize ${group}
             $<TARGET_FILE:kernel_tests> double gpu small)

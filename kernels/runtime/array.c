@@ -22,8 +22,12 @@ ocl_status ocl_vector_wrap(void *host, size_t length, ocl_host_memory kind, ocl_
                     length);
   ocl_array *array = malloc(sizeof *array);
   if (!array) return OCL_OUT_OF_HOST_MEMORY();
-  *array = (ocl_array){
-      .host = host, .length = length, .host_valid = true, .uniform = kind == OCL_HOLDS_ZEROS, .always_open = kind == OCL_ALWAYS_OPEN, .references = 1};
+  *array = (ocl_array){.host = host,
+                       .length = length,
+                       .host_valid = true,
+                       .uniform = kind == OCL_HOLDS_ZEROS,
+                       .always_open = kind == OCL_ALWAYS_OPEN,
+                       .references = 1};
   *vector = (ocl_vector){array, 0, length};
   return OCL_OK;
 }

@@ -29,8 +29,7 @@ FUNCTION scalar sum_range(local const scalar *products, local const scalar *chun
 }
 
 KERNEL void multiply_tiles(CSR_PATTERN, global const scalar *value, index_t entries,
-                           global const index_t *first_row, global scalar *carry,
-                           PRODUCT_VECTORS) {
+                           global const index_t *first_row, global scalar *carry, PRODUCT_VECTORS) {
   local scalar products[TILE], chunk_sums[GROUP];
   const index_t item = get_local_id(0), tile = get_group_id(0), base = tile * TILE;
   const index_t begin_row = first_row[tile], end_row = first_row[tile + 1];

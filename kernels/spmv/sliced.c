@@ -47,9 +47,9 @@ static ocl_status build(const ocl_csr *csr, size_t block, bool steps, size_t bud
   OCL_TRY(status);
 
   const size_t first_column_bytes = steps ? data->count * sizeof(cl_uint) : 0;
-  *accepted =
-      slots <= INT32_MAX &&
-      ocl_layout_fits(slots * (code_bytes + value_bytes) + first_column_bytes + data->count, budget);
+  *accepted = slots <= INT32_MAX &&
+              ocl_layout_fits(slots * (code_bytes + value_bytes) + first_column_bytes + data->count,
+                              budget);
   if (!*accepted) return OCL_OK;
   OCL_TRY(ocl_buffer_acquire(first_column_bytes, &data->buffers[FIRST_COLUMN]));
   OCL_TRY(ocl_buffer_acquire(slots * code_bytes, &data->buffers[CODES]));

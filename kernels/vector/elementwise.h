@@ -29,7 +29,9 @@
 // clang-format on
 
 #define OCL_ELEMENTWISE_NAME(name, ...) OCL_##name,
-typedef enum { OCL_ELEMENTWISE_TABLE(OCL_ELEMENTWISE_NAME) OCL_ELEMENTWISE_COUNT } ocl_elementwise_op;
+typedef enum {
+  OCL_ELEMENTWISE_TABLE(OCL_ELEMENTWISE_NAME) OCL_ELEMENTWISE_COUNT
+} ocl_elementwise_op;
 
 enum { OCL_ELEMENTWISE_VECTORS = 3, OCL_ELEMENTWISE_SCALARS = 3 };
 

@@ -27,8 +27,12 @@ static ocl_status launch(const ocl_kernel *kernel, ocl_tiling tiling, size_t bat
   cl_uint offsets[OCL_MULTI_VECTORS];
   ocl_span span;
   OCL_TRY(ocl_device_open(one, access, &span));
-  ocl_arg args[ALL_ARGS] = {ocl_int(one.length), ocl_int(tiling.run), ocl_int(count),
-                            OCL_SPAN(span),      own,                 ocl_bytes(offsets, sizeof offsets)};
+  ocl_arg args[ALL_ARGS] = {ocl_int(one.length),
+                            ocl_int(tiling.run),
+                            ocl_int(count),
+                            OCL_SPAN(span),
+                            own,
+                            ocl_bytes(offsets, sizeof offsets)};
   for (size_t j = 0; j < OCL_MULTI_VECTORS; j++) {
     OCL_TRY(ocl_device_open(j < count ? many[j] : (ocl_vector){0}, OCL_READ, &span));
     args[LEADING_ARGS + j] = ocl_mem(span.buffer);

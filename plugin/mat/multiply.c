@@ -27,7 +27,8 @@ static PetscErrorCode NoteHostVectors(Mat A) {
 static PetscErrorCode LogFlops(DistributedRows rows, bool adds) {
   const ocl_csr *diagonal = &rows.diagonal->csr;
   const size_t entries = diagonal->entries + (rows.halo ? rows.off_diagonal->csr.entries : 0);
-  return PetscLogFlops((PetscLogDouble)(2 * entries - (adds ? 0 : ocl_min(diagonal->rows, entries))));
+  return PetscLogFlops(
+      (PetscLogDouble)(2 * entries - (adds ? 0 : ocl_min(diagonal->rows, entries))));
 }
 
 // `addend` may be NULL.

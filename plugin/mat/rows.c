@@ -36,7 +36,8 @@ PetscErrorCode MatGetDeviceDiagonalBlock(Mat A, ocl_matrix **block) {
 }
 
 // Building a halo is collective, so its key holds only what changes on all ranks together.
-static PetscErrorCode UpdateHalo(Mat A, MatState *state, Mat off_diagonal, const PetscInt ghosts[]) {
+static PetscErrorCode UpdateHalo(Mat A, MatState *state, Mat off_diagonal,
+                                 const PetscInt ghosts[]) {
   const PatternKey key = {((PetscObject)off_diagonal)->id, A->nonzerostate};
   PetscFunctionBegin;
   if (PatternKeysMatch(state->halo_key, key)) PetscFunctionReturn(PETSC_SUCCESS);

@@ -2,11 +2,10 @@
 #include "plugin/tool/commands.h"
 
 static PetscErrorCode PrintDevice(int index, const ocl_device *device) {
-  return PetscPrintf(PETSC_COMM_WORLD,
-                     "%d: %s\n   %s, %u compute units, %.1f GB, %s, %s, driver %s\n", index,
-                     device->name, ocl_device_kind(device), device->compute_units,
-                     (double)device->memory / 1e9, device->has_fp64 ? "fp64" : "no fp64",
-                     device->platform_name, device->driver);
+  return PetscPrintf(
+      PETSC_COMM_WORLD, "%d: %s\n   %s, %u compute units, %.1f GB, %s, %s, driver %s\n", index,
+      device->name, ocl_device_kind(device), device->compute_units, (double)device->memory / 1e9,
+      device->has_fp64 ? "fp64" : "no fp64", device->platform_name, device->driver);
 }
 
 PetscErrorCode CommandDevices(PETSC_UNUSED const char file[], PETSC_UNUSED int *status) {

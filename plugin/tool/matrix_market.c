@@ -198,8 +198,8 @@ static PetscErrorCode ReadEntries(Reader *reader) {
     if (reader->is_array && ++row == reader->rows) row = TopOfColumn(reader, ++column);
   }
   PetscCall(LineReaderNext(&reader->lines, true, &reader->rest));
-  Require(reader, !reader->rest, "the file holds more than the %" PetscInt64_FMT " entries it declares",
-          reader->entries);
+  Require(reader, !reader->rest,
+          "the file holds more than the %" PetscInt64_FMT " entries it declares", reader->entries);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

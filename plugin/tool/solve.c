@@ -22,7 +22,8 @@ static PetscErrorCode ReadSystem(const char file[], Solve *solve) {
   PetscCall(MatGetSize(stock, &rows, &columns));
   PetscCheck(rows == columns, PETSC_COMM_WORLD, PETSC_ERR_ARG_SIZ,
              "%s has %" PetscInt_FMT " rows and %" PetscInt_FMT " columns; solve needs a square "
-             "matrix", file, rows, columns);
+             "matrix",
+             file, rows, columns);
   PetscCall(MatAssembleCopy(stock, MATAIJOPENCL, true, &solve->A));
   PetscCall(MatDestroy(&stock));
   solve->read_seconds = MPI_Wtime() - start;

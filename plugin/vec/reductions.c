@@ -155,10 +155,11 @@ static PetscErrorCode VecMin_OpenCL(Vec x, PetscInt *index, PetscReal *value) {
 
 #if COMPAT_HAS_ERROR_NORM_OP
 // PETSc calls this only if every Vec is ours.
-static PetscErrorCode VecErrorWeightedNorms_OpenCL(
-    Vec u, Vec y, Vec error, NormType type, PetscReal atol, Vec atols, PetscReal rtol, Vec rtols,
-    PetscReal ignore_below, PetscReal *norm, PetscInt *count, PetscReal *norm_absolute,
-    PetscInt *count_absolute, PetscReal *norm_relative, PetscInt *count_relative) {
+static PetscErrorCode
+VecErrorWeightedNorms_OpenCL(Vec u, Vec y, Vec error, NormType type, PetscReal atol, Vec atols,
+                             PetscReal rtol, Vec rtols, PetscReal ignore_below, PetscReal *norm,
+                             PetscInt *count, PetscReal *norm_absolute, PetscInt *count_absolute,
+                             PetscReal *norm_relative, PetscInt *count_relative) {
   enum { MEASURES = OCL_ERROR_MEASURES };
   const Vec vecs[OCL_ERROR_VECTORS] = {u, y, error, atols, rtols};
   PetscReal *norms[MEASURES] = {norm, norm_absolute, norm_relative}, totals[2 * MEASURES];

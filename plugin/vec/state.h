@@ -10,8 +10,8 @@
 
 typedef struct {
   ocl_vector data;
-  ocl_vector hidden; // its own data, while it shows a placed array or another Vec's
-  PetscBool is_view; // a contiguous subvector
+  ocl_vector hidden;               // its own data, while it shows a placed array or another Vec's
+  PetscBool is_view;               // a contiguous subvector
   PetscObjectState state_when_got; // of a subvector
   PetscErrorCode (*stock_destroy)(Vec);
   PetscErrorCode (*stock_place)(Vec, const PetscScalar[]);

@@ -7,7 +7,8 @@
 
 #include <petscbt.h>
 
-static const char selection_key[] = "petsc-opencl selection", scatter_key[] = "petsc-opencl scatter";
+static const char selection_key[] = "petsc-opencl selection",
+                  scatter_key[] = "petsc-opencl scatter";
 
 // An index set on the device. It stays with the set, as solvers ask for it in every iteration.
 typedef struct {

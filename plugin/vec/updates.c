@@ -98,7 +98,8 @@ UNARY(VecSqrtAbs_OpenCL, OCL_SQRT_ABS)
 UNARY(VecExp_OpenCL, OCL_EXP)
 UNARY(VecLog_OpenCL, OCL_LOG)
 
-static PetscErrorCode VecMAXPY_OpenCL(Vec y, PetscInt count, const PetscScalar factors[], Vec xs[]) {
+static PetscErrorCode VecMAXPY_OpenCL(Vec y, PetscInt count, const PetscScalar factors[],
+                                      Vec xs[]) {
   const ocl_vector data = VecStateOf(y)->data;
   PetscFunctionBegin;
   for (PetscInt first = 0; first < count; first += OCL_MULTI_VECTORS) {

@@ -76,11 +76,23 @@ std::vector<Pattern> hard_patterns() {
       make("no rows", 0, 5, nothing),
       make("no columns", 5, 0, nothing),
       make("no entries", 40, 40, nothing),
-      make("mostly empty", 300, 9, [](long i) { return i % 50 == 3 ? Columns{0, 8} : Columns{}; }),
-      make("distant columns", 3, 200000, [](long i) { return Columns{1, 65535 + i, 199999}; }),
-      make("one whole tile", 9, tile, [=](long i) { return i < 2 ? random_columns(0, 30 * tile, 0, tile) : Columns{}; }),
+      make("mostly empty", 300, 9,
+           [](long i) {
+             return i % 50 == 3 ? Columns{0, 8} : Columns{};
+           }),
+      make("distant columns", 3, 200000,
+           [](long i) {
+             return Columns{1, 65535 + i, 199999};
+           }),
+      make("one whole tile", 9, tile,
+           [=](long i) { return i < 2 ? random_columns(0, 30 * tile, 0, tile) : Columns{}; }),
       long_rows(20, 2 * tile + 5),
-      grid(31), grid(33), mesh(257), blocks(33, 2), blocks(40, 3), unsorted()};
+      grid(31),
+      grid(33),
+      mesh(257),
+      blocks(33, 2),
+      blocks(40, 3),
+      unsorted()};
   if (!small_cases_only) patterns.insert(patterns.end(), {mesh(5000), blocks(300, 8)});
   return patterns;
 }
@@ -88,8 +100,9 @@ std::vector<Pattern> hard_patterns() {
 class Matrix {
 public:
   Matrix(Pattern pattern, ocl_spmv_kind kind) : pattern_(std::move(pattern)) {
-    const ocl_host_pattern host = {pattern_.rows(), pattern_.columns, pattern_.column.size(),
-                                   sizeof(cl_int), pattern_.row_start.data(), pattern_.column.data()};
+    const ocl_host_pattern host = {pattern_.rows(),           pattern_.columns,
+                                   pattern_.column.size(),    sizeof(cl_int),
+                                   pattern_.row_start.data(), pattern_.column.data()};
     ok(ocl_matrix_set_pattern(&device, &host, kind));
     set_values(1);
   }
@@ -190,7 +203,8 @@ TEST(SpMV, ChoosesByStructureWithinItsMemoryAndRepeatsItsBits) {
     EXPECT_LE(double(ocl.counters.bytes_in_use - bytes_before),
               2.1 * double(ocl_csr_bytes(&A.device.csr)));
     expect_close(first, A.reference(xs, zeros), tolerance());
-    EXPECT_TRUE(Matrix(pattern, OCL_SPMV_AUTO).multiply(TestVector(xs), {}, TestVector(zeros)) == first);
+    EXPECT_TRUE(Matrix(pattern, OCL_SPMV_AUTO).multiply(TestVector(xs), {}, TestVector(zeros)) ==
+                first);
   }
 }
 

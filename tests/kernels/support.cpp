@@ -18,7 +18,8 @@ std::vector<size_t> edge_lengths() {
   const size_t run = tile * ocl.can.tiles_per_group;
   std::vector<size_t> lengths = {0, 1, size_t(ocl.can.tile_group) + 1, tile - 1, tile, run + 1};
   if (!small_cases_only) lengths.push_back(3 * run - 1);
-  if (!small_cases_only && ocl.can.gpu_shaped) lengths.push_back(run * ocl.can.reduction_groups + 1);
+  if (!small_cases_only && ocl.can.gpu_shaped)
+    lengths.push_back(run * ocl.can.reduction_groups + 1);
   return lengths;
 }
 

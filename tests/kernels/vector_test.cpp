@@ -18,26 +18,45 @@ namespace {
 Number reference(ocl_elementwise_op op, Number w, Number x, Number y, const Numbers &factors) {
   const Number a = factors[0], b = factors[1], c = factors[2], zero = 0;
   switch (op) {
-  case OCL_SET: return a;
+  case OCL_SET:
+    return a;
   case OCL_COPY:
-  case OCL_SWAP: return x;
-  case OCL_SCALE: return a * x;
-  case OCL_SHIFT: return x + a;
-  case OCL_AXPY: return a * x + y;
-  case OCL_AXPBY: return a * x + b * y;
-  case OCL_AXPBYPCW: return a * x + b * y + c * w;
-  case OCL_MULTIPLY: return x * y;
-  case OCL_DIVIDE: return y != zero ? x / y : x == zero ? a : zero;
-  case OCL_MAXIMUM: return std::max(x.real(), y.real());
-  case OCL_MINIMUM: return std::min(x.real(), y.real());
-  case OCL_MAXIMUM_ABS: return std::max(std::abs(x), std::abs(y));
-  case OCL_RECIPROCAL: return x == zero ? zero : 1.0 / x;
-  case OCL_CONJUGATE: return std::conj(x);
-  case OCL_ABS: return std::abs(x);
-  case OCL_SQRT_ABS: return std::sqrt(std::abs(x));
-  case OCL_EXP: return std::exp(x);
-  case OCL_LOG: return ocl.settings.precision.is_complex ? std::log(x) : std::log(x.real());
-  default: throw std::logic_error("an operation has no reference");
+  case OCL_SWAP:
+    return x;
+  case OCL_SCALE:
+    return a * x;
+  case OCL_SHIFT:
+    return x + a;
+  case OCL_AXPY:
+    return a * x + y;
+  case OCL_AXPBY:
+    return a * x + b * y;
+  case OCL_AXPBYPCW:
+    return a * x + b * y + c * w;
+  case OCL_MULTIPLY:
+    return x * y;
+  case OCL_DIVIDE:
+    return y != zero ? x / y : x == zero ? a : zero;
+  case OCL_MAXIMUM:
+    return std::max(x.real(), y.real());
+  case OCL_MINIMUM:
+    return std::min(x.real(), y.real());
+  case OCL_MAXIMUM_ABS:
+    return std::max(std::abs(x), std::abs(y));
+  case OCL_RECIPROCAL:
+    return x == zero ? zero : 1.0 / x;
+  case OCL_CONJUGATE:
+    return std::conj(x);
+  case OCL_ABS:
+    return std::abs(x);
+  case OCL_SQRT_ABS:
+    return std::sqrt(std::abs(x));
+  case OCL_EXP:
+    return std::exp(x);
+  case OCL_LOG:
+    return ocl.settings.precision.is_complex ? std::log(x) : std::log(x.real());
+  default:
+    throw std::logic_error("an operation has no reference");
   }
 }
 
@@ -48,7 +67,8 @@ void check_elementwise(ocl_elementwise_op op, size_t n) {
   const Numbers factors = random_numbers(3, 4);
   const TestVector w(ws, 1), x(xs, 3), y(ys);
   const ocl_vector vectors[] = {w, x, y};
-  const ocl_scalar scalars[] = {to_scalar(factors[0]), to_scalar(factors[1]), to_scalar(factors[2])};
+  const ocl_scalar scalars[] = {to_scalar(factors[0]), to_scalar(factors[1]),
+                                to_scalar(factors[2])};
   const auto launches = ocl.counters.launches;
 
   ok(ocl_elementwise(op, vectors, scalars));
@@ -70,16 +90,25 @@ TEST(Elementwise, CoversEveryLength) {
 
 Numbers terms(ocl_reduction_op op, Number x, Number y) {
   switch (op) {
-  case OCL_SUM: return {x};
-  case OCL_DOT: return {x * std::conj(y)};
-  case OCL_TRANSPOSE_DOT: return {x * y};
-  case OCL_DOT_AND_SQUARES: return {x * std::conj(y), std::norm(y)};
-  case OCL_SQUARES: return {std::norm(x)};
+  case OCL_SUM:
+    return {x};
+  case OCL_DOT:
+    return {x * std::conj(y)};
+  case OCL_TRANSPOSE_DOT:
+    return {x * y};
+  case OCL_DOT_AND_SQUARES:
+    return {x * std::conj(y), std::norm(y)};
+  case OCL_SQUARES:
+    return {std::norm(x)};
   case OCL_ABS_SUM:
-  case OCL_ABS_MAX: return {std::abs(x)};
-  case OCL_ABS_AND_SQUARES: return {std::abs(x), std::norm(x)};
-  case OCL_QUOTIENT_MAX: return {std::abs(y == 0.0 ? x : x / y)};
-  default: throw std::logic_error("a reduction has no reference");
+  case OCL_ABS_MAX:
+    return {std::abs(x)};
+  case OCL_ABS_AND_SQUARES:
+    return {std::abs(x), std::norm(x)};
+  case OCL_QUOTIENT_MAX:
+    return {std::abs(y == 0.0 ? x : x / y)};
+  default:
+    throw std::logic_error("a reduction has no reference");
   }
 }
 
@@ -258,7 +287,8 @@ std::vector<cl_uint> scan(std::vector<cl_uint> counts) {
 
 TEST(Scan, GivesPrefixSumsAndSaturates) {
   const size_t tile = 8 * size_t(ocl.can.group);
-  for (const size_t n : {size_t(0), tile - 1, tile, 2 * tile + 1, small_cases_only ? 1 : tile * tile}) {
+  for (const size_t n :
+       {size_t(0), tile - 1, tile, 2 * tile + 1, small_cases_only ? 1 : tile * tile}) {
     std::vector<cl_uint> counts(n), expected(n + 1);
     for (size_t i = 0; i < n; i++) counts[i] = i * 7 % 5;
     std::partial_sum(counts.begin(), counts.end(), expected.begin() + 1);

@@ -1,6 +1,8 @@
 // No change that is made on the host may be missed.
 #include "tests/plugin/support.h"
 
+#include <petsc/private/petscimpl.h>
+
 namespace {
 
 constexpr PetscInt size = 45;

@@ -44,9 +44,9 @@ Outcome expect_stock_solve(const std::string &options, PetscInt side = 12) {
 }
 
 TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
-  for (const std::string method : {"cg", "gmres", "fgmres", "lgmres", "bcgs", "bcgsl", "cgs", "cr",
-                                   "tfqmr", "minres", "pipecg", "groppcg", "pipefgmres", "gcr",
-                                   "richardson", "chebyshev"}) {
+  for (const std::string method :
+       {"cg", "gmres", "fgmres", "lgmres", "bcgs", "bcgsl", "cgs", "cr", "tfqmr", "minres",
+        "pipecg", "groppcg", "pipefgmres", "gcr", "richardson", "chebyshev"}) {
     const Outcome ours = expect_stock_solve("-pc_type jacobi -ksp_type " + method);
     EXPECT_EQ(ours.transfers, 0U) << method;
     EXPECT_EQ(ours.allocations, 0U) << method;

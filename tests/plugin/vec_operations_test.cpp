@@ -122,44 +122,32 @@ PetscScalar factor(int i) {
 }
 
 #define CALLS(...)                                                                                 \
-  { #__VA_ARGS__, [](Operands &v) { ok(__VA_ARGS__); } }
+  {                                                                                                \
+#__VA_ARGS__, [](Operands & v) { ok(__VA_ARGS__); }                                            \
+  }
 #define NAMED(function)                                                                            \
   { #function, function }
 
 std::vector<Operation> operations() {
-  return {CALLS((ok(VecSet(v.x, factor(0))), VecAXPY(v.w, factor(1), v.x))),
-          CALLS(VecCopy(v.w, v.x)),
-          CALLS(VecSwap(v.w, v.x)),
-          CALLS(VecScale(v.w, factor(0))),
-          CALLS(VecShift(v.w, factor(0))),
-          CALLS(VecAYPX(v.w, factor(0), v.x)),
-          CALLS(VecWAXPY(v.w, factor(0), v.x, v.y)),
-          CALLS(VecAXPBY(v.w, factor(0), factor(1), v.x)),
-          CALLS(VecAXPBYPCZ(v.w, factor(0), factor(1), factor(2), v.x, v.y)),
-          CALLS(VecPointwiseMult(v.w, v.x, v.y)),
-          CALLS(VecPointwiseMult(v.w, v.w, v.w)),
-          CALLS(VecPointwiseDivide(v.w, v.x, v.w)),
-          CALLS(VecPointwiseMax(v.w, v.x, v.y)),
-          CALLS(VecPointwiseMin(v.w, v.x, v.y)),
-          CALLS(VecPointwiseMaxAbs(v.w, v.x, v.y)),
-          CALLS(VecReciprocal(v.w)),
-          CALLS((ok(VecConjugate(v.w)), VecExp(v.w))),
-          CALLS((ok(VecAbs(v.w)), VecLog(v.w))),
-          CALLS(VecSqrtAbs(v.w)),
-          CALLS(VecNormalize(v.w, nullptr)),
-          {"VecMDot", [](Operands &v) { many_dots(v, VecMDot); }},
-          {"VecMTDot", [](Operands &v) { many_dots(v, VecMTDot); }},
+  return {
+    CALLS((ok(VecSet(v.x, factor(0))), VecAXPY(v.w, factor(1), v.x))), CALLS(VecCopy(v.w, v.x)),
+        CALLS(VecSwap(v.w, v.x)), CALLS(VecScale(v.w, factor(0))), CALLS(VecShift(v.w, factor(0))),
+        CALLS(VecAYPX(v.w, factor(0), v.x)), CALLS(VecWAXPY(v.w, factor(0), v.x, v.y)),
+        CALLS(VecAXPBY(v.w, factor(0), factor(1), v.x)),
+        CALLS(VecAXPBYPCZ(v.w, factor(0), factor(1), factor(2), v.x, v.y)),
+        CALLS(VecPointwiseMult(v.w, v.x, v.y)), CALLS(VecPointwiseMult(v.w, v.w, v.w)),
+        CALLS(VecPointwiseDivide(v.w, v.x, v.w)), CALLS(VecPointwiseMax(v.w, v.x, v.y)),
+        CALLS(VecPointwiseMin(v.w, v.x, v.y)), CALLS(VecPointwiseMaxAbs(v.w, v.x, v.y)),
+        CALLS(VecReciprocal(v.w)), CALLS((ok(VecConjugate(v.w)), VecExp(v.w))),
+        CALLS((ok(VecAbs(v.w)), VecLog(v.w))), CALLS(VecSqrtAbs(v.w)),
+        CALLS(VecNormalize(v.w, nullptr)), {"VecMDot", [](Operands &v) { many_dots(v, VecMDot); }},
+        {"VecMTDot", [](Operands &v) { many_dots(v, VecMTDot); }},
 #if COMPAT_HAS_ERROR_NORM_OP
-          NAMED(error_norms),
+        NAMED(error_norms),
 #endif
-          NAMED(many_axpys),
-          NAMED(all_norms),
-          NAMED(extrema),
-          NAMED(split_phase),
-          NAMED(dots_and_sums),
-          NAMED(largest_quotient),
-          NAMED(by_zero),
-          NAMED(zero_factors)};
+        NAMED(many_axpys), NAMED(all_norms), NAMED(extrema), NAMED(split_phase),
+        NAMED(dots_and_sums), NAMED(largest_quotient), NAMED(by_zero), NAMED(zero_factors)
+  };
 }
 
 // Everything that can be seen afterwards. The norms were cached before, and must not be stale.

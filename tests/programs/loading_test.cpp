@@ -90,7 +90,8 @@ void expect_stock_iterations_without_transfers(const std::string &program, const
 
 class Tutorials : public testing::Test {
   void SetUp() override {
-    if (!std::filesystem::exists(BIN_DIR "/ksp_ex2")) GTEST_SKIP() << "PETSC_EXAMPLES was not found";
+    if (!std::filesystem::exists(BIN_DIR "/ksp_ex2"))
+      GTEST_SKIP() << "PETSC_EXAMPLES was not found";
   }
 };
 

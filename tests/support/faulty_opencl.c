@@ -10,7 +10,9 @@ static bool has_fault(const char *name) {
   return fault && !strcmp(fault, name);
 }
 
-#define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+// Not RTLD_NEXT: MPI's launcher inherits this library, and opens the loader privately.
+#define REAL(function)                                                                             \
+  ((__typeof__(function) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #function))
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {

@@ -57,7 +57,8 @@ static PetscErrorCode AddContender(Bench *bench, char name[]) {
   Contender *contender = &bench->contenders[bench->contender_count++];
   PetscCall(PetscStrncpy(contender->name, name, sizeof contender->name));
   PetscCall(PetscStrncpy(contender->type, strsep(&name, ":"), sizeof contender->type));
-  if (name) PetscCall(FindName("-mat_type TYPE:KERNEL", name, OCL_SPMV_KINDS, ocl_spmv_names, &spmv));
+  if (name)
+    PetscCall(FindName("-mat_type TYPE:KERNEL", name, OCL_SPMV_KINDS, ocl_spmv_names, &spmv));
   contender->spmv = (ocl_spmv_kind)spmv;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

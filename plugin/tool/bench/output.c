@@ -5,7 +5,8 @@
 
 enum { CELL_SIZE = 128 };
 
-#define APPEND(cell, ...) (void)snprintf((cell) + strlen(cell), CELL_SIZE - strlen(cell), __VA_ARGS__)
+#define APPEND(cell, ...)                                                                          \
+  (void)snprintf((cell) + strlen(cell), CELL_SIZE - strlen(cell), __VA_ARGS__)
 
 static const char *DeviceName(void) {
   return ocl_is_open() ? ocl.device.name : "none";
