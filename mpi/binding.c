@@ -10,13 +10,12 @@ PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode NodePlaceChooseDevice(NodePlace place, const char request[], ocl_device *device,
-                                     int *index) {
+ocl_status NodePlaceChooseDevice(NodePlace place, const char request[], ocl_device *device,
+                                 ocl_choice *choice) {
   ocl_device_list list;
-  PetscFunctionBegin;
-  PetscCallOpenCL(ocl_list_devices(&list));
-  PetscCallOpenCL(
-      ocl_choose_device(&list, request, sizeof(PetscReal) == sizeof(double), place.rank, index));
-  *device = list.devices[*index];
-  PetscFunctionReturn(PETSC_SUCCESS);
+  OCL_TRY(ocl_list_devices(&list));
+  OCL_TRY(
+      ocl_choose_device(&list, request, sizeof(PetscReal) == sizeof(double), place.rank, choice));
+  *device = list.devices[choice->index];
+  return OCL_OK;
 }

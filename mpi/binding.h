@@ -12,8 +12,8 @@ typedef struct {
 // Collective, so it belongs to registration: not every rank need ever use its device.
 PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place);
 
-// `request` is as for ocl_choose_device(). The index is that of `petsc-opencl devices`.
-PetscErrorCode NodePlaceChooseDevice(NodePlace place, const char request[], ocl_device *device,
-                                     int *index);
+// `request` is as for ocl_choose_device(). Not finding a device is no PETSc error to every caller.
+ocl_status NodePlaceChooseDevice(NodePlace place, const char request[], ocl_device *device,
+                                 ocl_choice *choice);
 
 #endif

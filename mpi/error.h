@@ -10,11 +10,15 @@
 // Older versions of PETSc return a plain zero.
 #define PETSC_SUCCESS ((PetscErrorCode)0)
 
+static inline PetscErrorCode ErrorCodeOf(ocl_status status) {
+  if (status == OCL_ERROR_MISUSE) return PETSC_ERR_ARG_WRONGSTATE;
+  return status == OCL_ERROR_LIMIT ? PETSC_ERR_SUP : PETSC_ERR_GPU;
+}
+
 #define PetscCallOpenCL(call)                                                                      \
   do {                                                                                             \
     const ocl_status status_ = (call);                                                             \
-    PetscCheck(status_ == OCL_OK, PETSC_COMM_SELF,                                                 \
-               status_ == OCL_ERROR_LIMIT ? PETSC_ERR_SUP : PETSC_ERR_GPU, "petsc-opencl: %s",     \
+    PetscCheck(status_ == OCL_OK, PETSC_COMM_SELF, ErrorCodeOf(status_), "petsc-opencl: %s",       \
                ocl_message());                                                                     \
   } while (0)
 

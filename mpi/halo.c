@@ -1,38 +1,16 @@
 #include "mpi/halo.h"
 
-#include "kernels/runtime/pinned.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/vector/gather.h"
+#include "mpi/parcel.h"
 
 #include <petscsf.h>
-
-// One direction's entries, on the device and in pinned memory.
-typedef struct {
-  size_t count, bytes;
-  ocl_buffer device;
-  ocl_pinned host;
-} Parcel;
 
 struct Halo {
   PetscSF sf;          // from the packed entries of each rank to the ghosts of the others
   ocl_buffer boundary; // the local indices to pack
-  Parcel out, in;
+  ocl_parcel out, in;
 };
-
-static PetscErrorCode ParcelSetUp(Parcel *parcel, PetscInt count) {
-  PetscFunctionBegin;
-  parcel->count = (size_t)count;
-  parcel->bytes = parcel->count * sizeof(PetscScalar);
-  if (!count) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCallOpenCL(ocl_buffer_acquire(parcel->bytes, &parcel->device));
-  PetscCallOpenCL(ocl_pinned_create(parcel->bytes, &parcel->host));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static void ParcelRelease(Parcel *parcel) {
-  ocl_pinned_destroy(&parcel->host);
-  ocl_buffer_release(&parcel->device);
-}
 
 // Lists the owned entries that any rank needs, and tells each ghost its place in that list.
 static PetscErrorCode NumberBoundary(PetscSF whole, PetscInt owned, PetscInt *count,
@@ -86,8 +64,8 @@ PetscErrorCode HaloCreate(PetscLayout layout, PetscInt count, const PetscInt gho
   PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, &(*halo)->boundary, boundary,
                                      sizeof *boundary, (size_t)packed));
   PetscCall(PetscFree2(boundary, ghost_places));
-  PetscCall(ParcelSetUp(&(*halo)->out, packed));
-  PetscCall(ParcelSetUp(&(*halo)->in, count));
+  PetscCallOpenCL(ocl_parcel_create((size_t)packed, &(*halo)->out));
+  PetscCallOpenCL(ocl_parcel_create((size_t)count, &(*halo)->in));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -95,52 +73,28 @@ PetscErrorCode HaloDestroy(Halo **halo) {
   PetscFunctionBegin;
   if (!*halo) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscSFDestroy(&(*halo)->sf));
-  ParcelRelease(&(*halo)->out);
-  ParcelRelease(&(*halo)->in);
+  ocl_parcel_destroy(&(*halo)->out);
+  ocl_parcel_destroy(&(*halo)->in);
   ocl_buffer_release(&(*halo)->boundary);
   PetscCall(PetscFree(*halo));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static ocl_status send_to_host(Halo *halo, ocl_span x) {
-  Parcel *out = &halo->out;
-  if (!out->count) return OCL_OK;
-  OCL_TRY(ocl_gather((ocl_span){out->device, 0}, x, halo->boundary, out->count));
-  ocl_count_traffic(&ocl.counters.downloads[OCL_CARGO_HALO], out->bytes);
-  OCL_CALL(ocl_pinned_start_download, &out->host, out->device, 0, out->bytes);
-  return OCL_OK;
-}
-
-// The previous exchange's upload must be over too, before MPI overwrites its source.
-static ocl_status wait_for_parcels(Halo *halo) {
-  OCL_TRY(ocl_flush());
-  OCL_CALL(ocl_pinned_wait, &halo->out.host);
-  OCL_CALL(ocl_pinned_wait, &halo->in.host);
-  return OCL_OK;
-}
-
-static ocl_status send_to_device(Parcel *in) {
-  if (!in->count) return OCL_OK;
-  ocl_count_traffic(&ocl.counters.uploads[OCL_CARGO_HALO], in->bytes);
-  OCL_CALL(ocl_pinned_start_upload, &in->host, in->device, 0, in->bytes);
-  return OCL_OK;
-}
-
 PetscErrorCode HaloBegin(Halo *halo, ocl_span x) {
   PetscFunctionBegin;
-  PetscCallOpenCL(send_to_host(halo, x));
+  PetscCallOpenCL(ocl_gather(ocl_parcel_span(&halo->out), x, halo->boundary, halo->out.count));
+  PetscCallOpenCL(ocl_parcel_start_download(&halo->out));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode HaloEnd(Halo *halo, ocl_span *ghosts) {
   void *out = halo->out.host.host, *in = halo->in.host.host;
   PetscFunctionBegin;
-  ocl_begin(OCL_ACTIVITY_WAIT);
-  PetscCallOpenCL(ocl_end(OCL_ACTIVITY_WAIT, wait_for_parcels(halo)));
+  PetscCallOpenCL(ocl_parcels_wait(&halo->out, &halo->in));
   PetscCall(PetscSFBcastWithMemTypeBegin(halo->sf, MPIU_SCALAR, PETSC_MEMTYPE_HOST, out,
                                          PETSC_MEMTYPE_HOST, in, MPI_REPLACE));
   PetscCall(PetscSFBcastEnd(halo->sf, MPIU_SCALAR, out, in, MPI_REPLACE));
-  PetscCallOpenCL(send_to_device(&halo->in));
-  *ghosts = (ocl_span){halo->in.device, 0};
+  PetscCallOpenCL(ocl_parcel_start_upload(&halo->in));
+  *ghosts = ocl_parcel_span(&halo->in);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

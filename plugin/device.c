@@ -2,6 +2,8 @@
 
 #include "plugin/options.h"
 
+enum { MAX_RANKS_ON_A_GPU = 2 }; // docs/performance.md has the crossover
+
 static NodePlace place;
 static PetscLogEvent events[OCL_ACTIVITY_KINDS];
 
@@ -24,10 +26,16 @@ static void LogActivity(ocl_activity activity, bool begins) {
     PetscCallVoid(PetscLogEventEnd(events[activity], 0, 0, 0, 0));
 }
 
-PetscErrorCode PluginDeviceChoose(ocl_device *device, int *index) {
+PetscErrorCode PluginDeviceChoose(ocl_device *device, ocl_choice *choice) {
   PetscFunctionBegin;
-  PetscCall(NodePlaceChooseDevice(place, plugin_options.device, device, index));
+  PetscCallOpenCL(NodePlaceChooseDevice(place, plugin_options.device, device, choice));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool PluginHasGpu(void) {
+  ocl_device device;
+  ocl_choice choice;
+  return NodePlaceChooseDevice(place, "gpu", &device, &choice) == OCL_OK;
 }
 
 PetscErrorCode PluginWarn(const char message[]) {
@@ -36,10 +44,31 @@ PetscErrorCode PluginWarn(const char message[]) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Once a node, as one node of a job may be the only one whose driver is broken.
+static PetscErrorCode AdviseOnNode(ocl_choice choice) {
+  const ocl_device *device = &ocl.device;
+  PetscFunctionBegin;
+  if (!ocl_is_gpu(device) && !*plugin_options.device)
+    PetscCall(PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR,
+                           "petsc-opencl: no usable GPU was found, so the work runs on the %s "
+                           "device %s. -opencl_device %d silences this.\n",
+                           ocl_device_kind(device), device->name, choice.index));
+  if (ocl_is_gpu(device) && place.size > MAX_RANKS_ON_A_GPU * choice.peers) {
+    char message[256];
+    PetscCall(PetscSNPrintf(message, sizeof message,
+                            "%d ranks on this node share %d GPU%s and take turns, which is slow. "
+                            "Run %d rank%s a node.",
+                            place.size, choice.peers, choice.peers > 1 ? "s" : "", choice.peers,
+                            choice.peers > 1 ? "s" : ""));
+    PetscCall(PluginWarn(message));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode PluginDeviceStart(void) {
   const PluginOptions *options = &plugin_options;
   ocl_device device;
-  int index;
+  ocl_choice choice = {0};
   PetscFunctionBegin;
   if (ocl_is_open()) PetscFunctionReturn(PETSC_SUCCESS);
   const ocl_settings settings = {
@@ -48,13 +77,8 @@ PetscErrorCode PluginDeviceStart(void) {
       .check = options->check,
       .cache_directory = *options->cache_directory ? options->cache_directory : NULL,
       .observer = LogActivity};
-  PetscCall(PluginDeviceChoose(&device, &index));
+  PetscCall(PluginDeviceChoose(&device, &choice));
   PetscCallOpenCL(ocl_open(&device, &settings));
-  // Once a node, as one node of a job may be the only one whose driver is broken.
-  if (!ocl_is_gpu(&device) && !*options->device && place.rank == 0)
-    PetscCall(PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR,
-                           "petsc-opencl: no usable GPU was found, so the work runs on the %s "
-                           "device %s. -opencl_device %d silences this.\n",
-                           ocl_device_kind(&device), device.name, index));
+  if (place.rank == 0) PetscCall(AdviseOnNode(choice));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -10,7 +10,8 @@
 PetscErrorCode PluginDeviceRegister(void);
 
 // The device that this rank takes, whether it has started or not.
-PetscErrorCode PluginDeviceChoose(ocl_device *device, int *index);
+PetscErrorCode PluginDeviceChoose(ocl_device *device, ocl_choice *choice);
+bool PluginHasGpu(void);
 
 // Does nothing after the first time. Not collective.
 PetscErrorCode PluginDeviceStart(void);

@@ -5,6 +5,8 @@
 
 PluginOptions plugin_options;
 
+enum { DEFAULT_MIN_SIZE = 20000 }; // docs/performance.md has the crossover
+
 static PetscErrorCode DefaultCacheDirectory(char path[PETSC_MAX_PATH_LEN]) {
   const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
   PetscFunctionBegin;
@@ -19,7 +21,7 @@ PetscErrorCode PluginOptionsRead(void) {
   PluginOptions *options = &plugin_options;
   PetscInt spmv = OCL_SPMV_AUTO;
   PetscFunctionBegin;
-  *options = (PluginOptions){0};
+  *options = (PluginOptions){.min_size = DEFAULT_MIN_SIZE};
   PetscCall(DefaultCacheDirectory(options->cache_directory));
   PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "OpenCL (petsc-opencl) options", NULL);
   PetscCall(PetscOptionsString(
@@ -30,10 +32,17 @@ PetscErrorCode PluginOptionsRead(void) {
                                sizeof options->cache_directory, NULL));
   PetscCall(PetscOptionsEList("-opencl_spmv", "The kernel for matrix-vector products", NULL,
                               ocl_spmv_names, OCL_SPMV_KINDS, ocl_spmv_names[spmv], &spmv, NULL));
+  PetscCall(PetscOptionsBool("-opencl_takeover", "Accelerate stock seq, mpi and aij objects too",
+                             NULL, options->takeover, &options->takeover, NULL));
+  PetscCall(PetscOptionsBoundedInt(
+      "-opencl_min_size", "Under takeover, objects with fewer rows a rank stay on the host", NULL,
+      options->min_size, &options->min_size, NULL, 0));
   PetscCall(PetscOptionsBool("-opencl_view", "At the end, report what each rank's device did", NULL,
                              options->view, &options->view, NULL));
-  PetscCall(PetscOptionsBool("-opencl_check", "Fill every stale copy with NaN", NULL,
-                             options->check, &options->check, NULL));
+  PetscCall(PetscOptionsBool(
+      "-opencl_check",
+      "Fill every stale copy with NaN, and look for writes through restored pointers", NULL,
+      options->check, &options->check, NULL));
   PetscCall(PetscOptionsBool("-opencl_portable", "Use no vendor's extensions", NULL,
                              options->portable, &options->portable, NULL));
   PetscOptionsEnd();

@@ -9,7 +9,8 @@ typedef struct {
   char device[OCL_NAME_SIZE];               // empty for the default
   char cache_directory[PETSC_MAX_PATH_LEN]; // empty for no cache
   ocl_spmv_kind spmv;
-  PetscBool view, check, portable;
+  PetscInt min_size; // rows a rank, under takeover
+  PetscBool takeover, view, check, portable;
 } PluginOptions;
 
 extern PluginOptions plugin_options;

@@ -1,10 +1,13 @@
 // The library's entry points.
+#include "plugin/abi.h"
 #include "plugin/device.h"
+#include "plugin/interpose/interpose.h"
 #include "plugin/mat/mat.h"
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/host_work.h"
 #include "plugin/report/report.h"
+#include "plugin/takeover.h"
 #include "plugin/vec/vec.h"
 
 static PetscBool registered = PETSC_FALSE;
@@ -15,17 +18,31 @@ static PetscErrorCode FinalizePackage(void) {
   if (plugin_options.view) PetscCall(PluginReport());
   HostWorkClear();
   PetscCall(VecOpenCLFinalize());
+  PetscCall(TakeoverFinalize());
   PetscCallOpenCL(ocl_close());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RegisterTypes(void) {
+  PetscErrorCode (*other_copy)(Vec);
+  PetscFunctionBegin;
+  // A program may hold a copy of the library, and load another.
+  PetscCall(VecInitializePackage());
+  PetscCall(PetscFunctionListFind(VecList, VECOPENCL, &other_copy));
+  if (other_copy) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(VecOpenCLRegister());
+  PetscCall(MatOpenCLRegister());
+  PetscCall(InterposeAll());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PetscOpenCLInitializePackage(void) {
   PetscFunctionBegin;
   if (registered) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PluginCheckPetsc());
   PetscCall(PluginOptionsRead());
   PetscCall(PluginDeviceRegister());
-  PetscCall(VecOpenCLRegister());
-  PetscCall(MatOpenCLRegister());
+  PetscCall(RegisterTypes());
   PetscCall(PetscRegisterFinalize(FinalizePackage));
   registered = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);

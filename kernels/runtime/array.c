@@ -9,7 +9,9 @@ struct ocl_array {
   char *host;
   ocl_buffer device;
   size_t length;
-  bool host_valid, device_valid, uniform, always_open;
+  bool host_valid, device_valid, uniform, always_open, host_read_last;
+  bool is_sealed;
+  uint64_t seal;    // the checksum of the host memory, which only we may change while it is sealed
   ocl_scalar value; // if uniform
   int readers, writers, references;
 };
@@ -62,6 +64,33 @@ static bool has_open_pointer(ocl_vector vector) {
   return vector.array->readers > 0 || ocl_host_may_write(vector);
 }
 
+uint64_t ocl_checksum(const void *data, size_t bytes) {
+  uint64_t sum = 0;
+  for (size_t at = 0; ocl.settings.check && at < bytes; at += sizeof(uint32_t)) {
+    uint32_t word;
+    memcpy(&word, (const char *)data + at, sizeof word);
+    sum += (word + UINT64_C(1)) * (at * UINT64_C(0x9e3779b97f4a7c15) | 1);
+  }
+  return sum;
+}
+
+static uint64_t host_checksum(const ocl_array *array) {
+  return ocl_checksum(array->host, array->length * ocl.scalar_bytes);
+}
+
+// After we have written the host memory, or come to depend on it.
+static void seal(ocl_array *array) {
+  array->is_sealed = ocl.settings.check && array->host && !ocl_host_may_write(whole(array));
+  if (array->is_sealed) array->seal = host_checksum(array);
+}
+
+static ocl_status check_seal(const ocl_array *array) {
+  if (!array->is_sealed || array->seal == host_checksum(array)) return OCL_OK;
+  return OCL_FAIL(OCL_ERROR_MISUSE,
+                  "a vector was written through a pointer that had been restored. "
+                  "Call VecGetArray() again, or restore the array later");
+}
+
 static ocl_status upload(ocl_vector part) {
   const size_t offset = part.offset * ocl.scalar_bytes;
   return ocl_upload(OCL_CARGO_VECTOR, part.array->device, offset, part.array->host + offset,
@@ -77,6 +106,7 @@ static ocl_status download(ocl_vector part) {
 static void outdate_host(ocl_array *array) {
   if (ocl.settings.check && array->host_valid)
     memset(array->host, 0xff, array->length * ocl.scalar_bytes); // a NaN in either precision
+  if (array->host_valid) seal(array);
   array->host_valid = false;
 }
 
@@ -97,21 +127,36 @@ ocl_status ocl_host_update(ocl_vector vector) {
     OCL_TRY(download(whole(array)));
   }
   array->host_valid = true;
+  seal(array);
   return OCL_OK;
+}
+
+bool ocl_host_needs_download(ocl_vector vector, ocl_access access) {
+  return !vector.array->host_valid && !vector.array->uniform && needs_old_values(vector, access);
+}
+
+bool ocl_device_needs_upload(ocl_vector vector, ocl_access access) {
+  return !vector.array->device_valid && !vector.array->uniform && needs_old_values(vector, access);
+}
+
+bool ocl_host_read_last(ocl_vector vector) {
+  return vector.array->host_read_last || ocl_host_may_write(vector);
 }
 
 bool ocl_host_open_costs(ocl_vector vector, ocl_access access) {
   const ocl_array *array = vector.array;
-  return array->device_valid && (access & OCL_WRITE || (!array->host_valid && !array->uniform));
+  return array->device_valid && (access & OCL_WRITE || ocl_host_needs_download(vector, access));
 }
 
 ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host) {
   ocl_array *array = vector.array;
+  OCL_TRY(check_seal(array));
+  if (access & OCL_READ) array->host_read_last = true;
   // Some callers zero a vector, ask to overwrite it, and count on the zeros.
   if (needs_old_values(vector, access) || array->uniform) OCL_TRY(ocl_host_update(vector));
   array->host_valid = true;
   if (access & OCL_WRITE) {
-    array->uniform = false;
+    array->uniform = array->is_sealed = false;
     OCL_TRY(outdate_device(array));
     array->writers++;
   } else {
@@ -128,7 +173,8 @@ void ocl_host_close(ocl_vector vector, ocl_access access) {
     array->writers--;
   else if (array->readers > 0)
     array->readers--;
-  if (access & OCL_WRITE && array->host_valid) array->device_valid = array->uniform = false;
+  if (access & OCL_WRITE && array->host_valid)
+    array->device_valid = array->uniform = array->is_sealed = false;
 }
 
 static ocl_status update_device(ocl_array *array) {
@@ -141,6 +187,7 @@ static ocl_status update_device(ocl_array *array) {
     OCL_TRY(upload(whole(array)));
   }
   array->device_valid = true;
+  seal(array);
   return OCL_OK;
 }
 
@@ -149,10 +196,12 @@ ocl_status ocl_device_open(ocl_vector vector, ocl_access access, ocl_span *span)
   *span = (ocl_span){0};
   if (vector.length == 0 || access == OCL_UNUSED) return OCL_OK;
   if (!array->host)
-    return OCL_FAIL(OCL_ERROR_LIMIT, "a vector has no array. Give it one with VecPlaceArray()");
+    return OCL_FAIL(OCL_ERROR_MISUSE, "a vector has no array. Give it one with VecPlaceArray()");
   if (!array->device.mem)
     OCL_TRY(ocl_buffer_acquire(array->length * ocl.scalar_bytes, &array->device));
   *span = (ocl_span){array->device, vector.offset};
+  OCL_TRY(check_seal(array));
+  if (access & OCL_READ) array->host_read_last = false;
   if (ocl_host_may_write(vector)) return access & OCL_READ ? upload(vector) : OCL_OK;
   return needs_old_values(vector, access) ? update_device(array) : OCL_OK;
 }
@@ -162,8 +211,12 @@ ocl_status ocl_device_close(ocl_vector vector, ocl_access access) {
   if (vector.length == 0 || !(access & OCL_WRITE)) return OCL_OK;
   array->uniform = false;
   array->device_valid = !ocl_host_may_write(vector);
-  if (has_open_pointer(vector)) return download(vector);
-  outdate_host(array);
+  if (has_open_pointer(vector)) {
+    OCL_TRY(download(vector));
+    seal(array);
+  } else {
+    outdate_host(array);
+  }
   return OCL_OK;
 }
 

@@ -4,6 +4,8 @@
 //   either copy is made by a fill.
 // - While a host pointer is open the host copy stays valid: a kernel's result is downloaded at
 //   once. While a writable one is open the device copy is never trusted.
+// - A write through a pointer that has been closed cannot be followed. With checks on, a checksum
+//   finds it wherever it would matter.
 #ifndef OCL_ARRAY_H
 #define OCL_ARRAY_H
 
@@ -41,6 +43,10 @@ ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host);
 void ocl_host_close(ocl_vector vector, ocl_access access);
 // Whether opening would download the array or outdate its device copy.
 bool ocl_host_open_costs(ocl_vector vector, ocl_access access);
+bool ocl_host_needs_download(ocl_vector vector, ocl_access access);
+bool ocl_device_needs_upload(ocl_vector vector, ocl_access access);
+// Whether the latest to read the array was the host.
+bool ocl_host_read_last(ocl_vector vector);
 ocl_status ocl_host_update(ocl_vector vector);
 // Whether the host may write at any moment, so that every kernel pays for transfers.
 bool ocl_host_may_write(ocl_vector vector);
@@ -52,5 +58,8 @@ ocl_status ocl_device_close(ocl_vector vector, ocl_access access);
 
 // Sets every entry with no launch or transfer, if that is possible.
 bool ocl_vector_try_set_uniform(ocl_vector vector, ocl_scalar value);
+
+// Zero unless the settings ask for checks.
+uint64_t ocl_checksum(const void *data, size_t bytes);
 
 #endif

@@ -101,7 +101,7 @@ static bool is_better(const ocl_device *device, const ocl_device *other) {
 }
 
 ocl_status ocl_choose_device(const ocl_device_list *list, const char *request, bool needs_fp64,
-                             int local_rank, int *index) {
+                             int local_rank, ocl_choice *choice) {
   const ocl_device *best = NULL, *too_narrow = NULL;
   bool usable[OCL_MAX_DEVICES];
   for (int i = 0; i < list->count; i++) {
@@ -125,6 +125,6 @@ ocl_status ocl_choose_device(const ocl_device_list *list, const char *request, b
     if (usable[i] && device->platform == best->platform && ocl_is_gpu(device) == ocl_is_gpu(best))
       peers[count++] = i;
   }
-  *index = count ? peers[local_rank % count] : (int)(best - list->devices);
+  *choice = (ocl_choice){count ? peers[local_rank % count] : (int)(best - list->devices), count};
   return OCL_OK;
 }

@@ -25,10 +25,15 @@ typedef struct {
 // Fails if there is no device at all.
 ocl_status ocl_list_devices(ocl_device_list *list);
 
+typedef struct {
+  int index; // into the list
+  int peers; // the devices that the ranks of a node take turns among
+} ocl_choice;
+
 // `request` is "gpu", "cpu", an index into the list, part of a name, or empty for a GPU if there
 // is one. The ranks of a node take turns among the matching devices of one platform.
 ocl_status ocl_choose_device(const ocl_device_list *list, const char *request, bool needs_fp64,
-                             int local_rank, int *index);
+                             int local_rank, ocl_choice *choice);
 
 bool ocl_is_gpu(const ocl_device *device);
 const char *ocl_device_kind(const ocl_device *device);

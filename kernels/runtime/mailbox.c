@@ -35,7 +35,7 @@ static ocl_status create(void) {
       void *address;
       create_buffer_nv call;
     } found = {clGetExtensionFunctionAddressForPlatform(ocl.device.platform, "clCreateBufferNV")};
-    if (found.address) return create_polled(found.call, bytes);
+    if (found.call) return create_polled(found.call, bytes);
     ocl.can.polled_results = false;
   }
   OCL_TRY(ocl_buffer_acquire(bytes, &on_device));

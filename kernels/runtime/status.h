@@ -11,6 +11,7 @@ typedef enum {
   OCL_ERROR_DEVICE, // no device meets the request
   OCL_ERROR_MEMORY,
   OCL_ERROR_LIMIT, // larger than the device or its indices can hold
+  OCL_ERROR_MISUSE,
   OCL_ERROR_BUILD,
   OCL_ERROR_DRIVER
 } ocl_status;

@@ -20,9 +20,9 @@ typedef struct {
 
 typedef struct {
   ocl_pinned stages[2];
-  int turn; // of the stages, so that a small upload need not wait for the one before it
   const copy_job *job;
   size_t begin, end;
+  int turn; // of the stages, so that a small upload need not wait for the one before it
   cl_int code;
 } copy_lane;
 

@@ -23,13 +23,14 @@ static PetscErrorCode MatConvert_AIJOpenCL_AIJ(Mat A, PETSC_UNUSED MatType type,
                                                Mat *result) {
   PetscFunctionBegin;
   if (reuse == MAT_INITIAL_MATRIX) PetscCall(MatDuplicate(A, MAT_COPY_VALUES, result));
-  PetscCall(reuse == MAT_REUSE_MATRIX ? CopyInto(A, *result) : MatOpenCLDetach(*result));
+  PetscCall(reuse == MAT_REUSE_MATRIX ? CopyInto(A, *result) : MatReturnToHost(*result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // By way of the stock type, so that whatever converts to that converts to ours.
 static PetscErrorCode MatConvertFrom_AIJOpenCL(Mat A, MatType type, MatReuse reuse, Mat *result) {
   MatType stock = MATAIJ;
+  MatState *state;
   Mat converted;
   PetscFunctionBegin;
   if (!strcmp(type, MATSEQAIJOPENCL)) stock = MATSEQAIJ;
@@ -40,7 +41,10 @@ static PetscErrorCode MatConvertFrom_AIJOpenCL(Mat A, MatType type, MatReuse reu
     PetscCall(MatDestroy(&converted));
   } else {
     PetscCall(MatConvert(A, stock, reuse, result));
-    PetscCall(MatOpenCLAttach(*result));
+    PetscCall(MatOpenCLAttach(*result, true));
+    PetscCall(MatStateGet(*result, &state));
+    state->was_converted = reuse == MAT_INPLACE_MATRIX;
+    PetscCall(MatSettleBlocks(*result));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

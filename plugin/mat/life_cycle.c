@@ -1,25 +1,50 @@
 // Registering, creating and destroying the Mat types.
-#include "plugin/device.h"
+#include "plugin/attachment.h"
 #include "plugin/mat/state.h"
+#include "plugin/options.h"
 #include "plugin/petscopencl.h"
 
 #include <string.h>
 
-static PetscErrorCode MatDestroy_SeqAIJOpenCL(Mat A);
-static PetscErrorCode MatDestroy_MPIAIJOpenCL(Mat A);
+static const char state_key[] = "petsc-opencl Mat";
 
-MatFamily mat_seq_family = {
-    .stock_name = MATSEQAIJ, .name = MATSEQAIJOPENCL, .destroy = MatDestroy_SeqAIJOpenCL};
-MatFamily mat_mpi_family = {
-    .stock_name = MATMPIAIJ, .name = MATMPIAIJOPENCL, .destroy = MatDestroy_MPIAIJOpenCL};
+MatFamily mat_seq_family = {.stock_name = MATSEQAIJ, .name = MATSEQAIJOPENCL};
+MatFamily mat_mpi_family = {.stock_name = MATMPIAIJ, .name = MATMPIAIJOPENCL};
+
+// Only a named matrix needs the last two, as PETSc finds its way by the stock name otherwise.
+#define TAKEOVER_OPERATIONS(f)                                                                     \
+  f(destroy) f(mult) f(multadd) f(getdiagonal) f(assemblyend) f(getdiagonalblock)
+#define NAMED_OPERATIONS(f) f(view) f(convertfrom)
+
+// An operation that the program has set for itself stays.
+#define SWITCH(operation)                                                                          \
+  if (A->ops->operation == from->operation) A->ops->operation = to->operation;
+
+static void SwitchOperations(Mat A, const struct _MatOps *from, const struct _MatOps *to,
+                             bool all) {
+  TAKEOVER_OPERATIONS(SWITCH)
+  if (!all) return;
+  NAMED_OPERATIONS(SWITCH)
+}
+
+static bool IsNamed(Mat A, MatType name) {
+  return ((PetscObject)A)->type_name && !strcmp(((PetscObject)A)->type_name, name);
+}
 
 MatFamily *MatFamilyOf(Mat A) {
-  const bool is_mpi = !strncmp(((PetscObject)A)->type_name, MATMPIAIJ, strlen(MATMPIAIJ));
+  const bool is_mpi = !strncmp(((PetscObject)A)->type_name, "mpi", strlen("mpi"));
   return is_mpi ? &mat_mpi_family : &mat_seq_family;
 }
 
+bool MatHasOurName(Mat A) {
+  return IsNamed(A, MATSEQAIJOPENCL) || IsNamed(A, MATMPIAIJOPENCL);
+}
+
 bool MatIsOpenCL(Mat A) {
-  return A->ops->destroy == MatDestroy_SeqAIJOpenCL || A->ops->destroy == MatDestroy_MPIAIJOpenCL;
+  if (!((PetscObject)A)->type_name) return false;
+  const MatFamily *family = MatFamilyOf(A);
+  return family->ours.multadd && A->ops->multadd == family->ours.multadd &&
+         (IsNamed(A, family->name) || IsNamed(A, family->stock_name));
 }
 
 // Some versions of PETSc raise no state when they put stored values back.
@@ -30,37 +55,47 @@ static PetscErrorCode MatRetrieveValues_OpenCL(Mat A) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ComposeFunctions(Mat A, const MatFamily *family, bool present) {
-  PetscErrorCode (*retrieve)(Mat) =
-      present ? MatRetrieveValues_OpenCL : family->stock_retrieve_values;
+static PetscErrorCode ComposeForOurName(Mat A, const MatFamily *family, bool present) {
   PetscFunctionBegin;
-  PetscCall(PetscObjectComposeFunction((PetscObject)A, "MatRetrieveValues_C", retrieve));
   PetscCall(MatComposeConversions(A, family, present));
   PetscCall(MatComposeProducts(A, present));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatStateGet(Mat A, MatState **state) {
+static PetscErrorCode StateDestroy(void *data) {
+  MatState *state = data;
   PetscFunctionBegin;
-  if (!A->spptr) {
-    PetscCall(PetscNew(state));
-    A->spptr = *state;
-    // MatHeaderMerge() keeps our operations, but takes another matrix's composed functions.
-    PetscCall(ComposeFunctions(A, MatFamilyOf(A), true));
-  }
-  *state = A->spptr;
+  ocl_matrix_release(&state->mirror.device);
+  PetscCall(HaloDestroy(&state->halo));
+  PetscCall(PetscFree(state));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatStateFind(Mat A, MatState **state) {
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)A, state_key, state));
+  if (*state && (*state)->owner != ((PetscObject)A)->id) *state = NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatStateGet(Mat A, MatState **state) {
+  PetscObject object = (PetscObject)A;
+  PetscFunctionBegin;
+  PetscCall(MatStateFind(A, state));
+  if (*state) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscNew(state));
+  (*state)->owner = object->id;
+  PetscCall(AttachmentSet(object, state_key, *state, StateDestroy));
+  // Here, because MatHeaderMerge() keeps our operations but takes another's composed functions.
+  PetscCall(PetscObjectComposeFunction(object, "MatRetrieveValues_C", MatRetrieveValues_OpenCL));
+  if (MatHasOurName(A)) PetscCall(ComposeForOurName(A, MatFamilyOf(A), true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode RemoveOwnParts(Mat A, const MatFamily *family) {
-  MatState *state = A->spptr;
   PetscFunctionBegin;
-  if (state) {
-    ocl_matrix_release(&state->mirror.device);
-    PetscCall(HaloDestroy(&state->halo));
-    PetscCall(PetscFree(A->spptr));
-  }
-  PetscCall(ComposeFunctions(A, family, false));
+  PetscCall(PetscObjectCompose((PetscObject)A, state_key, NULL));
+  if (A->ops->view == family->ours.view) PetscCall(ComposeForOurName(A, family, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -80,94 +115,62 @@ static PetscErrorCode MatDestroy_MPIAIJOpenCL(Mat A) {
   return Destroy(A, &mat_mpi_family);
 }
 
-static PetscErrorCode MatGetDiagonalBlock_MPIAIJOpenCL(Mat A, Mat *block) {
-  PetscFunctionBegin;
-  PetscCall(mat_mpi_family.stock.getdiagonalblock(A, block));
-  PetscCall(MatAttachDiagonalBlock(A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// PETSc creates the blocks as stock matrices, and again whenever it likes. While one is being
-// assembled through a hash table, PETSc holds its operations aside and would undo ours.
-PetscErrorCode MatAttachDiagonalBlock(Mat A) {
-  Mat block;
-  PetscFunctionBegin;
-  PetscCall(MatMPIAIJGetSeqAIJ(A, &block, NULL, NULL));
-  if (block && block->assembled && !MatIsOpenCL(block)) PetscCall(MatOpenCLAttach(block));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode MatAssemblyEnd_MPIAIJOpenCL(Mat A, MatAssemblyType type) {
-  PetscFunctionBegin;
-  PetscCall(mat_mpi_family.stock.assemblyend(A, type));
-  PetscCall(MatAttachDiagonalBlock(A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// A new matrix's operations are stock for certain, which those of a converted one need not be.
-static PetscErrorCode LearnStockOperations(MatFamily *family) {
+// From a new matrix, whose operations are stock for certain. Its prefix keeps options away.
+static PetscErrorCode LearnOperations(MatFamily *family) {
   Mat sample;
   PetscFunctionBegin;
   if (family->stock.destroy) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatCreate(PETSC_COMM_SELF, &sample));
+  PetscCall(MatSetOptionsPrefix(sample, "petsc_opencl_sample_"));
   PetscCall(family->create_stock(sample));
-  family->stock = *sample->ops;
+  family->ours = family->stock = *sample->ops;
   PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatRetrieveValues_C",
                                      &family->stock_retrieve_values));
   PetscCall(MatDestroy(&sample));
+  const bool is_mpi = family == &mat_mpi_family;
+  family->ours.destroy = is_mpi ? MatDestroy_MPIAIJOpenCL : MatDestroy_SeqAIJOpenCL;
+  MatInstallMultiply(&family->ours, is_mpi);
+  MatInstallView(&family->ours);
+  MatInstallConversions(&family->ours);
+  if (is_mpi) MatInstallBlockCare(&family->ours);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatOpenCLAttach(Mat A) {
+PetscErrorCode MatOpenCLAttach(Mat A, bool takes_our_name) {
   MatFamily *family = MatFamilyOf(A);
   PetscFunctionBegin;
-  PetscCall(LearnStockOperations(family));
-  A->ops->destroy = family->destroy;
-  MatInstallMultiply(A->ops);
-  MatInstallView(A->ops);
-  MatInstallConversions(A->ops);
-  if (family == &mat_mpi_family) {
-    A->ops->assemblyend = MatAssemblyEnd_MPIAIJOpenCL;
-    A->ops->getdiagonalblock = MatGetDiagonalBlock_MPIAIJOpenCL;
-    PetscCall(MatAttachDiagonalBlock(A));
-  }
-  PetscCall(ComposeFunctions(A, family, true));
+  // -mat_seqaij_type turns a new matrix into another subclass, which we leave alone.
+  if (!IsNamed(A, family->stock_name)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(LearnOperations(family));
+  SwitchOperations(A, &family->stock, &family->ours, takes_our_name);
+  if (!takes_our_name) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ComposeForOurName(A, family, true));
   PetscCall(MatSetVecType(A, VECOPENCL));
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, family->name));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode DetachOne(Mat A) {
+PetscErrorCode MatOpenCLDetach(Mat A) {
   const MatFamily *family = MatFamilyOf(A);
-  const struct _MatOps *stock = &family->stock;
   PetscFunctionBegin;
+  if (!MatIsOpenCL(A)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(RemoveOwnParts(A, family));
-  A->ops->destroy = stock->destroy;
-  A->ops->mult = stock->mult;
-  A->ops->multadd = stock->multadd;
-  A->ops->getdiagonal = stock->getdiagonal;
-  A->ops->view = stock->view;
-  A->ops->convertfrom = stock->convertfrom;
-  A->ops->assemblyend = stock->assemblyend;
-  A->ops->getdiagonalblock = stock->getdiagonalblock;
+  SwitchOperations(A, &family->ours, &family->stock, true);
+  if (!MatHasOurName(A)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatSetVecType(A, VECSTANDARD));
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, family->stock_name));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatOpenCLDetach(Mat A) {
-  Mat block = NULL;
-  PetscFunctionBegin;
-  if (MatFamilyOf(A) == &mat_mpi_family) PetscCall(MatMPIAIJGetSeqAIJ(A, &block, NULL, NULL));
-  if (block && MatIsOpenCL(block)) PetscCall(DetachOne(block));
-  PetscCall(DetachOne(A));
-  PetscFunctionReturn(PETSC_SUCCESS);
+// Its sizes may not be known yet, so a matrix that proves small is given back later.
+PetscErrorCode MatTakeOver(PetscObject object) {
+  return plugin_options.takeover ? MatOpenCLAttach((Mat)object, false) : PETSC_SUCCESS;
 }
 
 static PetscErrorCode Create(Mat A, const MatFamily *family) {
   PetscFunctionBegin;
   PetscCall(family->create_stock(A));
-  PetscCall(MatOpenCLAttach(A));
+  PetscCall(MatOpenCLAttach(A, true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

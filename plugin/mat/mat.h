@@ -4,6 +4,16 @@
 
 #include "plugin/compat.h"
 
+#include <petscmat.h>
+
 PetscErrorCode MatOpenCLRegister(void);
+
+// Follows the creation of a stock AIJ matrix.
+PetscErrorCode MatTakeOver(PetscObject object);
+
+// Both take a matrix of any type, and are collective.
+PetscErrorCode MatBelongsOnDevice(Mat A, bool *belongs);
+// A matrix that wraps a program's arrays may change unseen, except between these two calls.
+PetscErrorCode MatHoldStill(Mat A, bool begins);
 
 #endif

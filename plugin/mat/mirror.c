@@ -32,10 +32,15 @@ PetscErrorCode MatMirrorUpdate(MatMirror *mirror, Mat block) {
     PetscCallOpenCL(ocl_matrix_set_pattern(&mirror->device, &pattern, plugin_options.spmv));
     mirror->pattern = key;
   }
+  const uint64_t checksum = ocl_checksum(values, pattern.entries * sizeof *values);
   if (!mirror->has_values || mirror->state != ((PetscObject)block)->state) {
     PetscCallOpenCL(ocl_matrix_set_values(&mirror->device, values));
     mirror->state = ((PetscObject)block)->state;
     mirror->has_values = true;
+    mirror->checksum = checksum;
   }
+  PetscCheck(checksum == mirror->checksum, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "petsc-opencl: a matrix's values were written through a pointer that had been "
+             "restored. Call MatSeqAIJGetArray() again, or PetscObjectStateIncrease() afterwards");
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -20,6 +20,7 @@ typedef struct {
   PatternKey pattern;
   PetscObjectState state;
   bool has_values;
+  uint64_t checksum; // of the values, under -opencl_check
 } MatMirror;
 
 static inline bool PatternKeysMatch(PatternKey a, PatternKey b) {

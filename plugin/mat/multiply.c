@@ -32,7 +32,7 @@ static PetscErrorCode LogFlops(DistributedRows rows, bool adds) {
 }
 
 // `addend` may be NULL.
-static PetscErrorCode MatMultAdd_AIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {
+static PetscErrorCode MultiplyOnDevice(Mat A, Vec x, Vec addend, Vec z) {
   enum { X, ADDEND, Z, OPERANDS };
   const bool in_place = addend == z;
   VecOperand operands[OPERANDS];
@@ -45,25 +45,48 @@ static PetscErrorCode MatMultAdd_AIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {
   PetscCall(DistributedMultiply(rows, operands[X].vector, operands[in_place ? Z : ADDEND].vector,
                                 operands[Z].vector));
   PetscCall(VecOperandsRestore(OPERANDS, operands));
-  if (operands[X].is_foreign || operands[Z].is_foreign) PetscCall(NoteHostVectors(A));
+  if (MatHasOurName(A) && (operands[X].is_foreign || operands[Z].is_foreign))
+    PetscCall(NoteHostVectors(A));
   PetscCall(LogFlops(rows, addend != NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatMult_AIJOpenCL(Mat A, Vec x, Vec y) {
-  return MatMultAdd_AIJOpenCL(A, x, NULL, y);
+static PetscErrorCode Multiply(Mat A, const MatFamily *family, Vec x, Vec addend, Vec z) {
+  bool on_device = false;
+  PetscFunctionBegin;
+  PetscCall(MatRunsOnDevice(A, &on_device));
+  if (on_device)
+    PetscCall(MultiplyOnDevice(A, x, addend, z));
+  else
+    PetscCall(addend ? family->stock.multadd(A, x, addend, z) : family->stock.mult(A, x, z));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatGetDiagonal_AIJOpenCL(Mat A, Vec diagonal) {
-  const MatFamily *family = MatFamilyOf(A);
+// A subclass that was built on ours may have any name, so each family has its own functions.
+static PetscErrorCode MatMult_SeqAIJOpenCL(Mat A, Vec x, Vec y) {
+  return Multiply(A, &mat_seq_family, x, NULL, y);
+}
+
+static PetscErrorCode MatMult_MPIAIJOpenCL(Mat A, Vec x, Vec y) {
+  return Multiply(A, &mat_mpi_family, x, NULL, y);
+}
+
+static PetscErrorCode MatMultAdd_SeqAIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {
+  return Multiply(A, &mat_seq_family, x, addend, z);
+}
+
+static PetscErrorCode MatMultAdd_MPIAIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {
+  return Multiply(A, &mat_mpi_family, x, addend, z);
+}
+
+static PetscErrorCode MatGetDiagonal_SeqAIJOpenCL(Mat A, Vec diagonal) {
+  bool on_device = false;
   VecOperand operand;
   ocl_matrix *block;
   PetscFunctionBegin;
-  // The stock MPI operation checks the partition and then asks the diagonal block, which is ours.
-  // A matrix that was factored in place is no longer plain CSR.
-  if (family == &mat_mpi_family || A->factortype) {
-    if (!A->factortype) PetscCall(MatGetDeviceDiagonalBlock(A, &block));
-    PetscCall(family->stock.getdiagonal(A, diagonal));
+  if (VecIsOpenCL(diagonal)) PetscCall(MatRunsOnDevice(A, &on_device));
+  if (!on_device) {
+    PetscCall(mat_seq_family.stock.getdiagonal(A, diagonal));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(MatGetDeviceDiagonalBlock(A, &block));
@@ -73,8 +96,16 @@ static PetscErrorCode MatGetDiagonal_AIJOpenCL(Mat A, Vec diagonal) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-void MatInstallMultiply(MatOps ops) {
-  ops->mult = MatMult_AIJOpenCL;
-  ops->multadd = MatMultAdd_AIJOpenCL;
-  ops->getdiagonal = MatGetDiagonal_AIJOpenCL;
+// The stock operation checks the partition and then asks the diagonal block, which is ours.
+static PetscErrorCode MatGetDiagonal_MPIAIJOpenCL(Mat A, Vec diagonal) {
+  PetscFunctionBegin;
+  if (MatIsOpenCL(A)) PetscCall(MatFollowOwnState(A));
+  PetscCall(mat_mpi_family.stock.getdiagonal(A, diagonal));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void MatInstallMultiply(MatOps ops, bool is_mpi) {
+  ops->mult = is_mpi ? MatMult_MPIAIJOpenCL : MatMult_SeqAIJOpenCL;
+  ops->multadd = is_mpi ? MatMultAdd_MPIAIJOpenCL : MatMultAdd_SeqAIJOpenCL;
+  ops->getdiagonal = is_mpi ? MatGetDiagonal_MPIAIJOpenCL : MatGetDiagonal_SeqAIJOpenCL;
 }

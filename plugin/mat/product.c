@@ -26,7 +26,7 @@ static PetscErrorCode MatProductSetFromOptions_AIJOpenCL(Mat C) {
   for (int i = 0; i < count; i++) {
     Mat A = operands[i];
     PetscCall(PetscStrlcat(
-        name, MatIsOpenCL(A) ? MatFamilyOf(A)->stock_name : ((PetscObject)A)->type_name,
+        name, MatHasOurName(A) ? MatFamilyOf(A)->stock_name : ((PetscObject)A)->type_name,
         sizeof name));
     PetscCall(PetscStrlcat(name, i + 1 < count ? "_" : "_C", sizeof name));
   }

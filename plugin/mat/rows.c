@@ -3,43 +3,39 @@
 
 // Each block's own state shows most changes, even those that bypass the MPI matrix. The rest show
 // in the MPI matrix's state.
-static PetscErrorCode GetBlockMirrors(Mat A, Mat *diagonal, MatMirror **mirror, MatState **state) {
-  MatState *block_state;
+PetscErrorCode MatFollowOwnState(Mat A) {
+  MatState *state, *block_state = NULL;
+  Mat diagonal;
   PetscFunctionBegin;
-  PetscCall(MatAttachDiagonalBlock(A));
-  PetscCall(MatMPIAIJGetSeqAIJ(A, diagonal, NULL, NULL));
-  PetscCheck(*diagonal && MatIsOpenCL(*diagonal), PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
-             "Not for unassembled matrix");
-  PetscCall(MatStateGet(A, state));
-  PetscCall(MatStateGet(*diagonal, &block_state));
-  *mirror = &block_state->mirror;
-  if ((*state)->state != ((PetscObject)A)->state)
-    (*mirror)->has_values = (*state)->mirror.has_values = false;
-  (*state)->state = ((PetscObject)A)->state;
+  PetscCall(MatStateFind(A, &state));
+  if (!state || state->state == ((PetscObject)A)->state) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatMPIAIJGetSeqAIJ(A, &diagonal, NULL, NULL));
+  if (diagonal) PetscCall(MatStateFind(diagonal, &block_state));
+  if (block_state) block_state->mirror.has_values = false;
+  state->mirror.has_values = false;
+  state->state = ((PetscObject)A)->state;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MatGetDeviceDiagonalBlock(Mat A, ocl_matrix **block) {
   Mat diagonal = A;
   MatState *state;
-  MatMirror *mirror = NULL;
   PetscFunctionBegin;
   if (MatFamilyOf(A) == &mat_mpi_family) {
-    PetscCall(GetBlockMirrors(A, &diagonal, &mirror, &state));
-  } else {
-    PetscCall(MatStateGet(A, &state));
-    mirror = &state->mirror;
+    PetscCall(MatFollowOwnState(A));
+    PetscCall(MatMPIAIJGetSeqAIJ(A, &diagonal, NULL, NULL));
   }
-  PetscCall(MatMirrorUpdate(mirror, diagonal));
-  *block = &mirror->device;
+  PetscCall(MatStateGet(diagonal, &state));
+  PetscCall(MatMirrorUpdate(&state->mirror, diagonal));
+  *block = &state->mirror.device;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Building a halo is collective, so its key holds only what changes on all ranks together.
 static PetscErrorCode UpdateHalo(Mat A, MatState *state, Mat off_diagonal,
                                  const PetscInt ghosts[]) {
-  const PatternKey key = {((PetscObject)off_diagonal)->id, A->nonzerostate};
+  PatternKey key;
   PetscFunctionBegin;
+  PetscCall(MatGetPatternKey(A, &key));
   if (PatternKeysMatch(state->halo_key, key)) PetscFunctionReturn(PETSC_SUCCESS);
   state->halo_key = (PatternKey){0};
   PetscCall(HaloDestroy(&state->halo));

@@ -1,7 +1,8 @@
-// Our Mat is a stock AIJ matrix with a few other operations, and a mirror on the device.
+// Our Mat is a stock AIJ matrix with a few other operations, and a mirror on the device. It has
+// one of our names, or under takeover the stock one.
 //
 // Across ranks, the diagonal block is a matrix of ours, so that block preconditioners share its
-// mirror. The off-diagonal block stays stock, as PETSc only ever gives it host vectors.
+// mirror. The off-diagonal block is stock, as PETSc only ever gives it host vectors.
 #ifndef PETSCOPENCL_MAT_STATE_H
 #define PETSCOPENCL_MAT_STATE_H
 
@@ -15,38 +16,66 @@
 typedef struct {
   MatType stock_name, name;
   PetscErrorCode (*create_stock)(Mat);
-  PetscErrorCode (*destroy)(Mat);
-  struct _MatOps stock;
+  struct _MatOps stock, ours;
   PetscErrorCode (*stock_retrieve_values)(Mat);
 } MatFamily;
 
 extern MatFamily mat_seq_family, mat_mpi_family;
 
+// It is composed with the matrix, because `spptr` belongs to the other subclasses of AIJ, which
+// may be built on a matrix that we took over.
 typedef struct {
+  PetscObjectId owner;
   MatMirror mirror; // the whole of a sequential matrix, or the off-diagonal block
   Halo *halo;
   PatternKey halo_key;
   PetscObjectState state; // of the MPI matrix, which a program may raise by hand
   int host_vector_products;
+
+  bool is_placed;     // on the device, for good
+  bool was_converted; // from a stock matrix, in place
+  bool wraps_arrays;  // of the program's, as of `wraps_key`
+  PatternKey wraps_key;
+  int holds;
 } MatState;
 
+// Of a matrix that is AIJ or any subclass of it.
 MatFamily *MatFamilyOf(Mat A);
+
+// Of a matrix of any type.
 bool MatIsOpenCL(Mat A);
+bool MatHasOurName(Mat A);
 
 // Turns a stock matrix into ours, and back, in place.
-PetscErrorCode MatOpenCLAttach(Mat A);
+PetscErrorCode MatOpenCLAttach(Mat A, bool takes_our_name);
 PetscErrorCode MatOpenCLDetach(Mat A);
-PetscErrorCode MatAttachDiagonalBlock(Mat A);
+// Detaches the diagonal block too.
+PetscErrorCode MatReturnToHost(Mat A);
 
 // Made on first use, and again after PETSc has replaced the matrix's insides.
 PetscErrorCode MatStateGet(Mat A, MatState **state);
+// NULL if it has not been made.
+PetscErrorCode MatStateFind(Mat A, MatState **state);
+
+// Collective. Whether an operation that is called now runs there.
+PetscErrorCode MatRunsOnDevice(Mat A, bool *runs);
+
+// Gives the blocks of an MPI matrix of ours their types.
+PetscErrorCode MatSettleBlocks(Mat A);
+
+// What changes on all ranks together when a matrix's pattern does, or its ghosts.
+PetscErrorCode MatGetPatternKey(Mat A, PatternKey *key);
+
+// Outdates both mirrors of an MPI matrix if its own state has risen.
+PetscErrorCode MatFollowOwnState(Mat A);
 
 // Brings the device up to date. The first is not collective, and leaves the halo out.
 PetscErrorCode MatGetDeviceDiagonalBlock(Mat A, ocl_matrix **block);
 PetscErrorCode MatGetDeviceRows(Mat A, DistributedRows *rows);
 
 // Each file installs its own operations, and composes or removes its own functions.
-void MatInstallMultiply(MatOps ops);
+void MatInstallMultiply(MatOps ops, bool is_mpi);
+void MatInstallBlockCare(MatOps ops);
 void MatInstallView(MatOps ops);
 void MatInstallConversions(MatOps ops);
 PetscErrorCode MatComposeConversions(Mat A, const MatFamily *family, bool present);

@@ -10,7 +10,7 @@ static PetscErrorCode MatView_AIJOpenCL(Mat A, PetscViewer viewer) {
   PetscCall(family->stock.view(A, viewer));
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_ascii));
   PetscCall(PetscViewerGetFormat(viewer, &format));
-  if (!is_ascii || !A->assembled || A->factortype || A->structure_only ||
+  if (!is_ascii || !A->assembled || A->factortype || !MatIsOpenCL(A) || A->structure_only ||
       (format != PETSC_VIEWER_ASCII_INFO && format != PETSC_VIEWER_ASCII_INFO_DETAIL))
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatGetDeviceDiagonalBlock(A, &block));

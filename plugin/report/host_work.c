@@ -1,34 +1,26 @@
 #include "plugin/report/host_work.h"
 
 #include "plugin/options.h"
+#include "plugin/symbols.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <execinfo.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPERATIONS = 128, MAX_FRAMES = 12, KNOWN_ADDRESSES = 509 };
+enum { MAX_OPERATIONS = 128, MAX_FRAMES = 16 };
 
 static HostWork works[MAX_OPERATIONS];
 static size_t work_count;
 
-// dladdr() walks a library's whole symbol table, so its answers are kept.
-static const char *ExportedName(void *address) {
-  static struct {
-    void *address;
-    const char *name;
-  } known[KNOWN_ADDRESSES];
-  const size_t slot = (uintptr_t)address % KNOWN_ADDRESSES;
-  if (known[slot].address != address) {
-    Dl_info found;
-    known[slot].address = address;
-    known[slot].name = dladdr(address, &found) ? found.dli_sname : NULL;
-  }
-  return known[slot].name;
-}
+// One clock, which runs for the vector taken last, so that no time is counted twice.
+static struct {
+  HostWork *work;
+  const void *vector;
+  double start;
+} running;
 
-// PETSc's functions start with a capital. Those that only hand out arrays say nothing of why.
+// Functions that only hand out arrays say nothing of why.
 static bool NamesAnOperation(const char *name) {
   return name && isupper((unsigned char)*name) && !strstr(name, "GetArray") &&
          !strstr(name, "GetLocalVector") && strncmp(name, "Petsc", strlen("Petsc")) != 0;
@@ -38,7 +30,7 @@ static void FindOperation(char *operation, size_t size) {
   void *frames[MAX_FRAMES];
   const int depth = backtrace(frames, MAX_FRAMES);
   for (int i = 0; i < depth; i++) {
-    const char *name = ExportedName(frames[i]);
+    const char *name = PetscsNameAt(frames[i]);
     if (!NamesAnOperation(name)) continue;
     (void)snprintf(operation, size, "%.*s", (int)strcspn(name, "_"), name);
     return;
@@ -46,9 +38,16 @@ static void FindOperation(char *operation, size_t size) {
   (void)snprintf(operation, size, "the program");
 }
 
-void HostWorkNote(HostReason reason, size_t bytes) {
+void HostWorkEnd(const void *vector) {
+  if (!running.work || running.vector != vector) return;
+  running.work->seconds += MPI_Wtime() - running.start;
+  running.work = NULL;
+}
+
+void HostWorkBegin(const void *vector, HostReason reason, size_t length) {
+  if (!plugin_options.view || length == 0) return;
   HostWork seen = {.reason = reason};
-  if (!plugin_options.view || bytes == 0) return;
+  HostWorkEnd(running.vector);
   FindOperation(seen.operation, sizeof seen.operation);
   size_t i = 0;
   while (i < work_count &&
@@ -57,21 +56,25 @@ void HostWorkNote(HostReason reason, size_t bytes) {
   if (i == MAX_OPERATIONS) return;
   if (i == work_count) works[work_count++] = seen;
   works[i].count++;
-  works[i].bytes += bytes;
+  works[i].bytes += length * sizeof(PetscScalar);
+  running.work = &works[i];
+  running.vector = vector;
+  running.start = MPI_Wtime();
 }
 
-static int MostBytesFirst(const void *a, const void *b) {
-  const HostWork *left = a, *right = b;
-  if (left->bytes != right->bytes) return left->bytes < right->bytes ? 1 : -1;
-  return strcmp(left->operation, right->operation);
+static int CostliestFirst(const void *a, const void *b) {
+  const double left = ((const HostWork *)a)->seconds, right = ((const HostWork *)b)->seconds;
+  return (left < right) - (left > right);
 }
 
 const HostWork *HostWorkList(size_t *count) {
-  qsort(works, work_count, sizeof *works, MostBytesFirst);
+  running.work = NULL;
+  qsort(works, work_count, sizeof *works, CostliestFirst);
   *count = work_count;
   return works;
 }
 
 void HostWorkClear(void) {
+  running.work = NULL;
   work_count = 0;
 }

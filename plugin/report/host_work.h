@@ -7,20 +7,22 @@
 typedef enum {
   HOST_NO_KERNEL,    // the operation took a vector's host array
   HOST_STOCK_VECTOR, // a kernel's operand is not an OpenCL vector
-  HOST_OPEN_ARRAY,   // a kernel's operand has a placed array, or one that is not yet restored
-  HOST_REASONS
+  HOST_OPEN_ARRAY    // a kernel's operand has a placed array, or one that is not yet restored
 } HostReason;
 
 typedef struct {
   char operation[64];
   HostReason reason;
   size_t count, bytes;
+  double seconds;
 } HostWork;
 
-// Finds the operation on the call stack, so it also names those that we have never heard of.
-void HostWorkNote(HostReason reason, size_t bytes);
+// The time that an operation holds a vector. It is found on the call stack, so those that we have
+// never heard of are named too.
+void HostWorkBegin(const void *vector, HostReason reason, size_t length);
+void HostWorkEnd(const void *vector);
 
-// Most bytes first.
+// The costliest first.
 const HostWork *HostWorkList(size_t *count);
 void HostWorkClear(void);
 

@@ -1,7 +1,7 @@
 #include "plugin/report/report.h"
 
 #include "kernels/runtime/runtime.h"
-#include "plugin/report/host_work.h"
+#include "plugin/report/advice.h"
 
 #include <inttypes.h>
 
@@ -25,16 +25,12 @@ static void DescribeTransfers(char *text) {
 }
 
 static void DescribeHostWork(char *text) {
-  static const char *const reasons[HOST_REASONS] = {
-      "ran on the host, as it has no kernel",
-      "copied a vector that is not of type opencl; add -vec_type opencl or -dm_vec_type opencl",
-      "copied a vector whose array is placed, or not yet restored"};
   size_t count;
   const HostWork *works = HostWorkList(&count);
-  APPEND(text, count ? "    on the host, most data first:\n" : "    on the host: nothing\n");
+  APPEND(text, count ? "    on the host, costliest first:\n" : "    on the host: nothing\n");
   for (size_t i = 0; i < count && i < MAX_HOST_LINES; i++)
-    APPEND(text, "      %s (%zu vectors, %.3f MB): %s\n", works[i].operation, works[i].count,
-           Megabytes(works[i].bytes), reasons[works[i].reason]);
+    APPEND(text, "      %s (%.3f s, %zu vectors, %.3f MB): %s\n", works[i].operation,
+           works[i].seconds, works[i].count, Megabytes(works[i].bytes), HostWorkAdvice(&works[i]));
 }
 
 static void DescribeRank(char *text, int rank) {

@@ -12,14 +12,14 @@ PetscErrorCode CommandDevices(PETSC_UNUSED const char file[], PETSC_UNUSED int *
   ocl_device_list list;
   ocl_device chosen;
   char host[256];
-  int index;
+  ocl_choice choice;
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_list_devices(&list));
   for (int i = 0; i < list.count; i++) PetscCall(PrintDevice(i, &list.devices[i]));
-  PetscCall(PluginDeviceChoose(&chosen, &index));
+  PetscCall(PluginDeviceChoose(&chosen, &choice));
   PetscCall(PetscGetHostName(host, sizeof host));
   PetscCall(PetscSynchronizedPrintf(PETSC_COMM_WORLD, "rank %d on %s takes device %d: %s\n",
-                                    PetscGlobalRank, host, index, chosen.name));
+                                    PetscGlobalRank, host, choice.index, chosen.name));
   PetscCall(PetscSynchronizedFlush(PETSC_COMM_WORLD, PETSC_STDOUT));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

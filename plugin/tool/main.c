@@ -3,12 +3,14 @@
 #include "plugin/tool/commands.h"
 #include "plugin/tool/failure.h"
 #include "plugin/tool/library_path.h"
+#include "plugin/tool/run.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char usage[] =
-    "usage: petsc-opencl path                      the library to give to -dll_append\n"
+    "usage: petsc-opencl run PROGRAM [ARGUMENT...]  run a PETSc program on the GPU\n"
+    "       petsc-opencl path                      the library to give to -dll_append\n"
     "       petsc-opencl devices                   the OpenCL devices, and each rank's choice\n"
     "       petsc-opencl solve A.mtx[.gz] [OPTION...]    solve A x = b, where b is all ones\n"
     "       petsc-opencl bench [A.mtx[.gz]] [OPTION...]  time matrix types side by side\n"
@@ -39,6 +41,7 @@ static int PrintPath(void) {
 
 int main(int argc, char **argv) {
   const char *name = argc > 1 ? argv[1] : "";
+  if (!strcmp(name, "run")) return RunUnderPlugin(argv + 2);
   if (!strcmp(name, "path")) return PrintPath();
   if (!strcmp(name, "devices")) return RunUnderPetsc(CommandDevices, argc, argv);
   if (!strcmp(name, "solve")) return RunUnderPetsc(CommandSolve, argc, argv);

@@ -3,21 +3,32 @@
 #include "plugin/report/host_work.h"
 #include "plugin/vec/state.h"
 
-static PetscErrorCode Open(Vec v, ocl_access access, PetscScalar *array[]) {
-  const ocl_vector data = VecStateOf(v)->data;
+VecDeferral vec_deferral;
+
+PetscErrorCode VecOpenHostArray(Vec v, ocl_access access, void **array) {
+  ocl_vector data;
   PetscFunctionBegin;
-  if (ocl_host_open_costs(data, access))
-    HostWorkNote(HOST_NO_KERNEL, data.length * sizeof(PetscScalar));
-  PetscCallOpenCL(ocl_host_open(data, access, (void **)array));
+  PetscCall(VecGetData(v, &data));
+  if (ocl_host_open_costs(data, access)) HostWorkBegin(v, HOST_NO_KERNEL, data.length);
+  PetscCallOpenCL(ocl_host_open(data, access, array));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecCloseHostArray(Vec v, ocl_access access) {
+  ocl_vector data;
+  PetscFunctionBegin;
+  PetscCall(VecGetData(v, &data));
+  ocl_host_close(data, access);
+  HostWorkEnd(v);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode VecGetArray_OpenCL(Vec v, PetscScalar *array[]) {
-  return Open(v, OCL_READ_WRITE, array);
+  return VecOpenHostArray(v, OCL_READ_WRITE, (void **)array);
 }
 
 static PetscErrorCode VecGetArrayRead_OpenCL(Vec v, const PetscScalar *array[]) {
-  return Open(v, OCL_READ, (PetscScalar **)array);
+  return VecOpenHostArray(v, OCL_READ, (void **)array);
 }
 
 // Some callers zero the Vec first and count on the zeros. PETSc skips that VecSet() when it knows
@@ -27,33 +38,70 @@ static PetscErrorCode VecGetArrayWrite_OpenCL(Vec v, PetscScalar *array[]) {
   PetscReal norm = 1;
   PetscFunctionBegin;
   PetscCall(VecNormAvailable(v, NORM_2, &known, &norm));
-  PetscCall(Open(v, known && norm == 0 ? OCL_READ_WRITE : OCL_WRITE, array));
+  PetscCall(VecOpenHostArray(v, known && norm == 0 ? OCL_READ_WRITE : OCL_WRITE, (void **)array));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode VecRestoreArray_OpenCL(Vec v, PETSC_UNUSED PetscScalar *array[]) {
-  ocl_host_close(VecStateOf(v)->data, OCL_READ_WRITE);
-  return PETSC_SUCCESS;
+  return VecCloseHostArray(v, OCL_READ_WRITE);
 }
 
 static PetscErrorCode VecRestoreArrayRead_OpenCL(Vec v, PETSC_UNUSED const PetscScalar *array[]) {
-  ocl_host_close(VecStateOf(v)->data, OCL_READ);
-  return PETSC_SUCCESS;
+  return VecCloseHostArray(v, OCL_READ);
 }
 
-static PetscErrorCode CheckOwnsArray(const VecState *state) {
+// A buffer of ours is no pointer that PETSc could use, so the memory is always the host's.
+static PetscErrorCode OpenUnlessDeferred(Vec v, ocl_access access, void **array,
+                                         PetscMemType *type) {
+  if (type) *type = PETSC_MEMTYPE_HOST;
+  *array = NULL;
+  if (vec_deferral.begins && vec_deferral.begins(v, array, access)) return PETSC_SUCCESS;
+  return VecOpenHostArray(v, access, array);
+}
+
+static PetscErrorCode CloseUnlessDeferred(Vec v, ocl_access access, const void *array) {
+  if (array && vec_deferral.ends && vec_deferral.ends(array, access)) return PETSC_SUCCESS;
+  return VecCloseHostArray(v, access);
+}
+
+static PetscErrorCode VecGetArrayAndMemType_OpenCL(Vec v, PetscScalar *array[],
+                                                   PetscMemType *type) {
+  return OpenUnlessDeferred(v, OCL_READ_WRITE, (void **)array, type);
+}
+
+static PetscErrorCode VecGetArrayReadAndMemType_OpenCL(Vec v, const PetscScalar *array[],
+                                                       PetscMemType *type) {
+  return OpenUnlessDeferred(v, OCL_READ, (void **)array, type);
+}
+
+static PetscErrorCode VecGetArrayWriteAndMemType_OpenCL(Vec v, PetscScalar *array[],
+                                                        PetscMemType *type) {
+  if (type) *type = PETSC_MEMTYPE_HOST;
+  return VecGetArrayWrite_OpenCL(v, array);
+}
+
+static PetscErrorCode VecRestoreArrayAndMemType_OpenCL(Vec v, PetscScalar *array[]) {
+  return CloseUnlessDeferred(v, OCL_READ_WRITE, array);
+}
+
+static PetscErrorCode VecRestoreArrayReadAndMemType_OpenCL(Vec v, const PetscScalar *array[]) {
+  return CloseUnlessDeferred(v, OCL_READ, array);
+}
+
+static PetscErrorCode GetStateOfOwner(Vec v, VecState **state) {
   PetscFunctionBegin;
-  PetscCheck(!state->is_view, PETSC_COMM_SELF, PETSC_ERR_SUP,
+  PetscCall(VecStateGet(v, state));
+  PetscCheck(!(*state)->is_view, PETSC_COMM_SELF, PETSC_ERR_SUP,
              "The array of a subvector cannot be changed");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // The caller keeps the array and may use it at any time, so the device never runs ahead of it.
 static PetscErrorCode VecPlaceArray_OpenCL(Vec v, const PetscScalar array[]) {
-  VecState *state = VecStateOf(v);
+  VecState *state = NULL;
   PetscFunctionBegin;
-  PetscCall(CheckOwnsArray(state));
-  PetscCall(state->stock_place(v, array));
+  PetscCall(GetStateOfOwner(v, &state));
+  PetscCall(VecFamilyOf(v)->stock.placearray(v, array));
   // A Vec with no array of its own may be placed twice.
   if (!state->hidden.array) state->hidden = ocl_vector_share(state->data, 0, state->data.length);
   PetscCall(VecStateWrapStockArray(v, state, OCL_ALWAYS_OPEN));
@@ -61,9 +109,11 @@ static PetscErrorCode VecPlaceArray_OpenCL(Vec v, const PetscScalar array[]) {
 }
 
 static PetscErrorCode VecResetArray_OpenCL(Vec v) {
-  VecState *state = VecStateOf(v);
+  VecState *state;
   PetscFunctionBegin;
-  PetscCall(state->stock_reset(v));
+  PetscCall(VecStateGet(v, &state));
+  PetscCall(VecFamilyOf(v)->stock.resetarray(v));
+  state->is_placed = false;
   if (!state->hidden.array || !*(PetscScalar **)v->data) {
     ocl_vector_release(&state->hidden);
     PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_VALUES));
@@ -74,10 +124,10 @@ static PetscErrorCode VecResetArray_OpenCL(Vec v) {
 }
 
 static PetscErrorCode VecReplaceArray_OpenCL(Vec v, const PetscScalar array[]) {
-  VecState *state = VecStateOf(v);
+  VecState *state = NULL;
   PetscFunctionBegin;
-  PetscCall(CheckOwnsArray(state));
-  PetscCall(state->stock_replace(v, array));
+  PetscCall(GetStateOfOwner(v, &state));
+  PetscCall(VecFamilyOf(v)->stock.replacearray(v, array));
   PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_VALUES));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -88,6 +138,11 @@ void VecInstallHostAccess(VecOps ops) {
   ops->getarraywrite = VecGetArrayWrite_OpenCL;
   ops->restorearray = VecRestoreArray_OpenCL;
   ops->restorearrayread = VecRestoreArrayRead_OpenCL;
+  ops->getarrayandmemtype = VecGetArrayAndMemType_OpenCL;
+  ops->getarrayreadandmemtype = VecGetArrayReadAndMemType_OpenCL;
+  ops->getarraywriteandmemtype = VecGetArrayWriteAndMemType_OpenCL;
+  ops->restorearrayandmemtype = VecRestoreArrayAndMemType_OpenCL;
+  ops->restorearrayreadandmemtype = VecRestoreArrayReadAndMemType_OpenCL;
   ops->placearray = VecPlaceArray_OpenCL;
   ops->resetarray = VecResetArray_OpenCL;
   ops->replacearray = VecReplaceArray_OpenCL;

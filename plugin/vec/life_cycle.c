@@ -1,60 +1,30 @@
 // Registering, creating, duplicating and destroying the Vec types.
+#include "plugin/options.h"
 #include "plugin/petscopencl.h"
-#include "plugin/vec/state.h"
+#include "plugin/takeover.h"
+#include "plugin/vec/retype.h"
 
-static PetscErrorCode (*create_stock_seq)(Vec), (*create_stock_mpi)(Vec);
-
-// Older PETSc does not see that a seqopencl Vec is already of type opencl, and destroys it only to
-// create it again. What it held waits here in between.
-static struct {
-  PetscObjectId id;
-  PetscScalar *values;
-  struct _VecOps ops;
-} parked;
-
-static PetscErrorCode Park(Vec v, const VecState *state) {
-  PetscScalar *values;
+static PetscErrorCode Create(Vec v, const VecFamily *family, VecType type) {
+  bool stays_stock = false;
   PetscFunctionBegin;
-  PetscCall(PetscFree(parked.values));
-  parked.id = ((PetscObject)v)->id;
-  parked.ops = *v->ops;
-  PetscCallOpenCL(ocl_host_open(state->data, OCL_READ, (void **)&values));
-  if (values) {
-    PetscCall(PetscMalloc1(v->map->n, &parked.values));
-    PetscCall(PetscArraycpy(parked.values, values, v->map->n));
+  PetscCall(VecRetypeFromStock(v, &stays_stock));
+  if (!stays_stock) {
+    PetscCall(family->create_stock(v));
+    PetscCall(VecOpenCLAttach(v));
+    PetscCall(PetscObjectChangeTypeName((PetscObject)v, type));
+    PetscCall(VecRetypeUnpark(v));
   }
-  ocl_host_close(state->data, OCL_READ);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Unpark(Vec v) {
-  PetscFunctionBegin;
-  *v->ops = parked.ops;
-  if (parked.values) PetscCall(VecReplaceArray(v, parked.values));
-  parked.values = NULL;
-  parked.id = 0;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Create(Vec v, PetscErrorCode (*create_stock)(Vec), VecType type) {
-  PetscBool had_type;
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare((PetscObject)v, type, &had_type));
-  PetscCall(create_stock(v));
-  PetscCall(VecOpenCLAttach(v, OCL_HOLDS_ZEROS));
-  PetscCall(PetscObjectChangeTypeName((PetscObject)v, type));
-  if (had_type && parked.id == ((PetscObject)v)->id) PetscCall(Unpark(v));
   // A norm may be cached from the Vec's former type.
   PetscCall(PetscObjectStateIncrease((PetscObject)v));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode VecCreate_SeqOpenCL(Vec v) {
-  return Create(v, create_stock_seq, VECSEQOPENCL);
+  return Create(v, &vec_seq_family, VECSEQOPENCL);
 }
 
 static PetscErrorCode VecCreate_MPIOpenCL(Vec v) {
-  return Create(v, create_stock_mpi, VECMPIOPENCL);
+  return Create(v, &vec_mpi_family, VECMPIOPENCL);
 }
 
 static PetscErrorCode VecCreate_OpenCL(Vec v) {
@@ -65,28 +35,63 @@ static PetscErrorCode VecCreate_OpenCL(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode VecDestroy_OpenCL(Vec v) {
-  const VecState *state = VecStateOf(v);
-  PetscErrorCode (*stock_destroy)(Vec) = state->stock_destroy;
+PetscErrorCode VecTakeOver(PetscObject object) {
+  Vec v = (Vec)object;
+  bool wanted = false;
   PetscFunctionBegin;
-  if (!COMPAT_SET_TYPE_KEEPS_VALUES && ((PetscObject)v)->refct > 0) PetscCall(Park(v, state));
+  if (plugin_options.takeover) PetscCall(TakeoverWants(object->comm, v->map->N, &wanted));
+  if (wanted) PetscCall(VecOpenCLAttach(v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode VecDestroy_OpenCL(Vec v) {
+  PetscFunctionBegin;
+  PetscCall(VecRetypePark(v));
   PetscCall(VecStateDestroy(v));
-  PetscCall(stock_destroy(v));
+  PetscCall(VecFamilyOf(v)->stock.destroy(v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool VecIsOpenCL(Vec v) {
+  return v->ops->destroy == VecDestroy_OpenCL;
+}
+
+PetscErrorCode VecSetTypeLike(Vec v, Vec model) {
+  PetscFunctionBegin;
+  PetscCall(VecSetType(v, ((PetscObject)model)->type_name));
+  if (!VecIsOpenCL(v)) PetscCall(VecOpenCLAttach(v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// With the layout, and with what is composed with the model, such as its DM.
+static PetscErrorCode CreateAlike(Vec model, bool on_device, Vec *v) {
+  PetscObject from = (PetscObject)model;
+  PetscFunctionBegin;
+  PetscCall(VecCreate(from->comm, v));
+  PetscCall(PetscLayoutReference(model->map, &(*v)->map));
+  PetscCall(on_device ? VecSetTypeLike(*v, model) : VecFamilyOf(model)->create_stock(*v));
+  (*v)->ops->view = model->ops->view;
+  (*v)->ops->load = model->ops->load;
+  (*v)->stash.donotstash = model->stash.donotstash;
+  (*v)->stash.ignorenegidx = model->stash.ignorenegidx;
+  (*v)->bstash.bs = model->bstash.bs;
+  PetscCall(PetscObjectListDuplicate(from->olist, &((PetscObject)*v)->olist));
+  PetscCall(PetscFunctionListDuplicate(from->qlist, &((PetscObject)*v)->qlist));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecCreateTwin(Vec model, bool on_device, Vec *twin) {
+  const char *name = ((PetscObject)model)->name;
+  PetscFunctionBegin;
+  PetscCall(CreateAlike(model, on_device, twin));
+  if (name) PetscCall(PetscObjectSetName((PetscObject)*twin, name));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode VecDuplicate_OpenCL(Vec v, Vec *copy) {
-  PetscObject from = (PetscObject)v;
   PetscFunctionBegin;
-  PetscCall(VecCreate(PetscObjectComm(from), copy));
-  PetscCall(PetscLayoutReference(v->map, &(*copy)->map));
-  PetscCall(VecSetType(*copy, from->type_name));
-  *(*copy)->ops = *v->ops; // a DM sets its own view and load
-  (*copy)->stash.donotstash = v->stash.donotstash;
-  (*copy)->stash.ignorenegidx = v->stash.ignorenegidx;
-  (*copy)->bstash.bs = v->bstash.bs;
-  PetscCall(PetscObjectListDuplicate(from->olist, &((PetscObject)*copy)->olist));
-  PetscCall(PetscFunctionListDuplicate(from->qlist, &((PetscObject)*copy)->qlist));
+  PetscCall(CreateAlike(v, true, copy));
+  *(*copy)->ops = *v->ops; // a program may have set its own
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -110,15 +115,11 @@ PetscErrorCode VecOpenCLRegister(void) {
   PetscCall(VecRegister(VECSEQOPENCL, VecCreate_SeqOpenCL));
   PetscCall(VecRegister(VECMPIOPENCL, VecCreate_MPIOpenCL));
   // Not every version exports the stock creators.
-  PetscCall(PetscFunctionListFind(VecList, VECSEQ, &create_stock_seq));
-  PetscCall(PetscFunctionListFind(VecList, VECMPI, &create_stock_mpi));
+  PetscCall(PetscFunctionListFind(VecList, VECSEQ, &vec_seq_family.create_stock));
+  PetscCall(PetscFunctionListFind(VecList, VECMPI, &vec_mpi_family.create_stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecOpenCLFinalize(void) {
-  PetscFunctionBegin;
-  parked.id = 0;
-  PetscCall(PetscFree(parked.values));
-  PetscCall(VecStatesFinalize());
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return VecRetypeFinalize();
 }

@@ -3,7 +3,7 @@
 
 static PetscErrorCode Borrow(VecOperand *operand, size_t length) {
   PetscFunctionBegin;
-  HostWorkNote(HOST_STOCK_VECTOR, length * sizeof(PetscScalar));
+  HostWorkBegin(operand->vec, HOST_STOCK_VECTOR, length);
   // Never write-only, in case the same array is also another operand.
   if (operand->access & OCL_WRITE)
     PetscCall(VecGetArray(operand->vec, &operand->lent));
@@ -22,13 +22,11 @@ PetscErrorCode VecOperandGet(Vec v, ocl_access access, PetscInt length, VecOpera
              "Incompatible local lengths: a vector has %" PetscInt_FMT
              " entries where %" PetscInt_FMT " are needed",
              v->map->n, length);
-  const VecState *state = VecStateOf(v);
   operand->vec = v;
   operand->access = access;
-  if (state) {
-    operand->vector = state->data;
-    if (ocl_host_may_write(state->data))
-      HostWorkNote(HOST_OPEN_ARRAY, (size_t)length * sizeof(PetscScalar));
+  if (VecIsOpenCL(v)) {
+    PetscCall(VecGetData(v, &operand->vector));
+    if (ocl_host_may_write(operand->vector)) HostWorkBegin(v, HOST_OPEN_ARRAY, (size_t)length);
   } else {
     PetscCall(Borrow(operand, (size_t)length));
   }
@@ -39,6 +37,7 @@ PetscErrorCode VecOperandsRestore(size_t count, VecOperand operands[]) {
   PetscFunctionBegin;
   for (VecOperand *operand = operands; operand < operands + count; operand++) {
     const bool written = operand->access & OCL_WRITE;
+    HostWorkEnd(operand->vec);
     if (operand->is_foreign) ocl_vector_release(&operand->vector);
     if (operand->is_foreign && written)
       PetscCall(VecRestoreArray(operand->vec, &operand->lent));

@@ -106,8 +106,9 @@ static PetscErrorCode VecNorm_OpenCL(Vec x, NormType type, PetscReal norms[]) {
 
 static PetscErrorCode ManyDots(Vec x, PetscInt count, const Vec ys[], bool conjugates, bool global,
                                PetscScalar dots[]) {
-  const ocl_vector data = VecStateOf(x)->data;
+  ocl_vector data;
   PetscFunctionBegin;
+  PetscCall(VecGetData(x, &data));
   for (PetscInt first = 0; first < count; first += OCL_MULTI_VECTORS) {
     ocl_scalar found[OCL_MULTI_VECTORS];
     VecBatch batch;
@@ -132,8 +133,10 @@ MANY_DOTS(VecMTDotLocal_OpenCL, false, false)
 
 static PetscErrorCode Extremum(Vec x, bool largest, PetscInt *index, PetscReal *value) {
   ocl_extremum found;
+  ocl_vector data;
   PetscFunctionBegin;
-  PetscCallOpenCL(ocl_find_extremum(VecStateOf(x)->data, largest, &found));
+  PetscCall(VecGetData(x, &data));
+  PetscCallOpenCL(ocl_find_extremum(data, largest, &found));
   if (found.index < 0) found.value = largest ? PETSC_MIN_REAL : PETSC_MAX_REAL;
   struct {
     PetscReal value;

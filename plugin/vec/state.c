@@ -1,51 +1,23 @@
 #include "plugin/vec/state.h"
 
-#include <petsc/private/hashtable.h>
+#include "plugin/side_table.h"
 
-#define HashVec(v) PetscHashPointer(v)
-KHASH_INIT(VecStates, Vec, VecState *, 1, HashVec, PetscHashEqual)
+#include <string.h>
 
-static khash_t(VecStates) * table;
+VecFamily vec_seq_family, vec_mpi_family;
 
-VecState *VecStateOf(Vec v) {
-  if (!table) return NULL;
-  const khiter_t found = kh_get(VecStates, table, v);
-  return found == kh_end(table) ? NULL : kh_value(table, found);
+static SideTable states;
+
+VecFamily *VecFamilyOf(Vec v) {
+  const bool is_seq = !strncmp(((PetscObject)v)->type_name, VECSEQ, strlen(VECSEQ));
+  return is_seq ? &vec_seq_family : &vec_mpi_family;
 }
 
-static PetscErrorCode VecStateCreate(Vec v, VecState **state) {
-  int added = -1;
-  PetscFunctionBegin;
-  if (!table) table = kh_init(VecStates);
-  PetscCall(PetscNew(state));
-  const khiter_t place = table ? kh_put(VecStates, table, v, &added) : 0;
-  PetscCheck(added >= 0, PETSC_COMM_SELF, PETSC_ERR_MEM, "Out of host memory");
-  kh_value(table, place) = *state;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode VecStateWrapStockArray(Vec v, VecState *state, ocl_host_memory kind) {
-  ocl_vector wrapped;
-  PetscFunctionBegin;
-  PetscCallOpenCL(ocl_vector_wrap(*(PetscScalar **)v->data, (size_t)v->map->n, kind, &wrapped));
-  ocl_vector_release(&state->data);
-  state->data = wrapped;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode VecOpenCLAttach(Vec v, ocl_host_memory kind) {
-  VecState fresh = {.stock_destroy = v->ops->destroy,
-                    .stock_place = v->ops->placearray,
-                    .stock_replace = v->ops->replacearray,
-                    .stock_reset = v->ops->resetarray},
-           *state;
+PetscErrorCode VecOpenCLAttach(Vec v) {
+  VecFamily *family = VecFamilyOf(v);
   PetscFunctionBegin;
   PetscCall(PluginDeviceStart());
-  PetscCall(VecStateWrapStockArray(v, &fresh, kind));
-  PetscCall(VecStateCreate(v, &state));
-  *state = fresh;
-  // Solvers that keep a pointer after its Restore then refuse, where they would be silently wrong.
-  v->petscnative = PETSC_FALSE;
+  if (!family->stock.destroy) family->stock = *v->ops;
   VecInstallLifeCycle(v->ops);
   VecInstallHostAccess(v->ops);
   VecInstallUpdates(v->ops);
@@ -55,24 +27,54 @@ PetscErrorCode VecOpenCLAttach(Vec v, ocl_host_memory kind) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode VecStateDestroy(Vec v) {
-  const khiter_t place = kh_get(VecStates, table, v);
-  VecState *state = kh_value(table, place);
+PetscErrorCode VecStateWrapStockArray(Vec v, VecState *state, ocl_host_memory kind) {
+  ocl_vector wrapped;
   PetscFunctionBegin;
-  kh_del(VecStates, table, place);
+  PetscCallOpenCL(ocl_vector_wrap(*(PetscScalar **)v->data, (size_t)v->map->n, kind, &wrapped));
+  ocl_vector_release(&state->data);
+  state->data = wrapped;
+  state->is_placed = kind == OCL_ALWAYS_OPEN;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecStateGet(Vec v, VecState **state) {
+  VecState fresh = {0};
+  PetscFunctionBegin;
+  *state = SideTableFind(&states, v);
+  if (*state) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(VecStateWrapStockArray(v, &fresh, OCL_HOLDS_ZEROS));
+  PetscCall(PetscNew(state));
+  **state = fresh;
+  PetscCall(SideTableAdd(&states, v, *state));
+  // Only so does PETSc tell us when a read-only array is restored.
+  v->petscnative = PETSC_FALSE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecStateDestroy(Vec v) {
+  VecState *state = SideTableFind(&states, v);
+  PetscFunctionBegin;
+  v->petscnative = PETSC_FALSE;
+  if (!state) PetscFunctionReturn(PETSC_SUCCESS);
+  SideTableRemove(&states, v);
   ocl_vector_release(&state->data);
   ocl_vector_release(&state->hidden);
   PetscCall(PetscFree(state));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// PETSc destroys some of its own objects after it has finalized the packages, and those still
-// need their states.
-PetscErrorCode VecStatesFinalize(void) {
+PetscErrorCode VecGetData(Vec v, ocl_vector *data) {
+  VecState *state;
   PetscFunctionBegin;
-  if (table && kh_size(table) == 0) {
-    kh_destroy(VecStates, table);
-    table = NULL;
-  }
+  PetscCall(VecStateGet(v, &state));
+  *data = state->data;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecHasPlacedArray(Vec v, bool *is_placed) {
+  VecState *state;
+  PetscFunctionBegin;
+  PetscCall(VecStateGet(v, &state));
+  *is_placed = state->is_placed;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

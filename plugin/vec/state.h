@@ -1,5 +1,8 @@
 // Our Vec is a stock one with other operations. Its `data` belongs to the stock type, and
 // duplication copies whatever is composed with it, so our state is in a table beside it.
+//
+// The state is made at first use. Until then the operations are all that is ours, so PETSc may
+// still overwrite them, as it does when it duplicates a stock Vec, and have a stock Vec again.
 #ifndef PETSCOPENCL_VEC_STATE_H
 #define PETSCOPENCL_VEC_STATE_H
 
@@ -10,20 +13,28 @@
 
 typedef struct {
   ocl_vector data;
-  ocl_vector hidden;               // its own data, while it shows a placed array or another Vec's
-  PetscBool is_view;               // a contiguous subvector
+  ocl_vector hidden; // its own data, while it shows a placed array or another Vec's
+  bool is_placed;
+  bool is_view;                    // a contiguous subvector
   PetscObjectState state_when_got; // of a subvector
-  PetscErrorCode (*stock_destroy)(Vec);
-  PetscErrorCode (*stock_place)(Vec, const PetscScalar[]);
-  PetscErrorCode (*stock_replace)(Vec, const PetscScalar[]);
-  PetscErrorCode (*stock_reset)(Vec);
 } VecState;
 
-// NULL if the Vec is not ours.
-VecState *VecStateOf(Vec v);
+// The sequential or the MPI type.
+typedef struct {
+  PetscErrorCode (*create_stock)(Vec);
+  struct _VecOps stock;
+} VecFamily;
 
-// Makes a stock Vec ours, with the values that its array holds. Its name stays.
-PetscErrorCode VecOpenCLAttach(Vec v, ocl_host_memory kind);
+extern VecFamily vec_seq_family, vec_mpi_family;
+
+VecFamily *VecFamilyOf(Vec v);
+
+// Makes a stock Vec ours, under the name that it has. Its array must be all zeros, or absent.
+PetscErrorCode VecOpenCLAttach(Vec v);
+
+// Of a Vec that is ours.
+PetscErrorCode VecStateGet(Vec v, VecState **state);
+PetscErrorCode VecStateDestroy(Vec v);
 
 // Points the state at the array that the stock type holds now.
 PetscErrorCode VecStateWrapStockArray(Vec v, VecState *state, ocl_host_memory kind);
@@ -34,9 +45,8 @@ static inline void VecStateUnhide(VecState *state) {
   state->hidden = (ocl_vector){0};
 }
 
-// For a Vec that is being destroyed.
-PetscErrorCode VecStateDestroy(Vec v);
-PetscErrorCode VecStatesFinalize(void);
+// A new Vec of ours, whatever takeover thinks of its size. The layout must be set.
+PetscErrorCode VecSetTypeLike(Vec v, Vec model);
 
 // Each file installs its own operations.
 void VecInstallLifeCycle(VecOps ops);

@@ -88,20 +88,21 @@ static PetscErrorCode CreateView(Vec v, PetscInt start, PetscInt block, PetscInt
                                  PetscInt total, Vec *view) {
   MPI_Comm comm = PetscObjectComm((PetscObject)v);
   const char *type = ((PetscObject)v)->type_name;
-  PetscBool is_seq;
+  VecState *state;
+  ocl_vector data;
   PetscInt locks = 0;
   PetscFunctionBegin;
-  PetscCall(PetscStrbeginswith(type, VECSEQ, &is_seq));
-  if (is_seq)
+  if (VecFamilyOf(v) == &vec_seq_family)
     PetscCall(VecCreateSeqWithArray(comm, block, count, NULL, view));
   else
     PetscCall(VecCreateMPIWithArray(comm, block, count, total, NULL, view));
-  PetscCall(VecOpenCLAttach(*view, OCL_HOLDS_VALUES));
+  PetscCall(VecOpenCLAttach(*view));
   PetscCall(PetscObjectChangeTypeName((PetscObject)*view, type));
-  VecState *state = VecStateOf(*view);
+  PetscCall(VecGetData(v, &data));
+  PetscCall(VecStateGet(*view, &state));
   ocl_vector_release(&state->data);
-  state->data = ocl_vector_share(VecStateOf(v)->data, count ? (size_t)start : 0, (size_t)count);
-  state->is_view = PETSC_TRUE;
+  state->data = ocl_vector_share(data, count ? (size_t)start : 0, (size_t)count);
+  state->is_view = true;
   PetscCall(VecLockGet(v, &locks));
   if (locks) PetscCall(VecLockReadPush(*view));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -123,6 +124,7 @@ static PetscErrorCode Move(Vec v, IS set, Vec part, bool back) {
   const ScatterMode mode = back ? SCATTER_REVERSE : SCATTER_FORWARD;
   VecScatter scatter;
   Selection *selection;
+  ocl_vector whole, selected;
   PetscFunctionBegin;
   PetscCall(PetscObjectQuery((PetscObject)part, scatter_key, (PetscObject *)&scatter));
   if (scatter) {
@@ -130,8 +132,9 @@ static PetscErrorCode Move(Vec v, IS set, Vec part, bool back) {
     PetscCall(VecScatterEnd(scatter, back ? part : v, back ? v : part, INSERT_VALUES, mode));
   } else {
     PetscCall(SelectionGet(v, set, &selection));
-    PetscCallOpenCL(
-        move_selected(VecStateOf(v)->data, VecStateOf(part)->data, selection->indices, back));
+    PetscCall(VecGetData(v, &whole));
+    PetscCall(VecGetData(part, &selected));
+    PetscCallOpenCL(move_selected(whole, selected, selection->indices, back));
     PetscCall(PetscObjectStateIncrease((PetscObject)(back ? v : part)));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -144,7 +147,7 @@ static PetscErrorCode CreateCopy(Vec v, IS set, bool is_local, PetscInt block, P
   PetscCall(VecCreate(PetscObjectComm((PetscObject)set), copy));
   PetscCall(VecSetSizes(*copy, count, total));
   PetscCall(VecSetBlockSize(*copy, block));
-  PetscCall(VecSetType(*copy, ((PetscObject)v)->type_name));
+  PetscCall(VecSetTypeLike(*copy, v));
   if (!is_local) {
     PetscCall(VecScatterCreate(v, set, *copy, NULL, &scatter));
     PetscCall(PetscObjectCompose((PetscObject)*copy, scatter_key, (PetscObject)scatter));
@@ -156,6 +159,7 @@ static PetscErrorCode CreateCopy(Vec v, IS set, bool is_local, PetscInt block, P
 
 static PetscErrorCode VecGetSubVector_OpenCL(Vec v, IS set, Vec *part) {
   Agreement all;
+  VecState *state;
   PetscInt start, block, count, total;
   PetscFunctionBegin;
   PetscCall(ISGetLocalSize(set, &count));
@@ -165,15 +169,18 @@ static PetscErrorCode VecGetSubVector_OpenCL(Vec v, IS set, Vec *part) {
     PetscCall(CreateView(v, start, block, count, total, part));
   else
     PetscCall(CreateCopy(v, set, all.is_local, block, count, total, part));
-  VecStateOf(*part)->state_when_got = ((PetscObject)*part)->state;
+  PetscCall(VecStateGet(*part, &state));
+  state->state_when_got = ((PetscObject)*part)->state;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // PETSc destroys the subvector afterwards.
 static PetscErrorCode VecRestoreSubVector_OpenCL(Vec v, IS set, Vec *part) {
-  const VecState *state = VecStateOf(*part);
+  VecState *state;
   PetscFunctionBegin;
-  PetscCheck(state, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG, "Not a subvector of this vector");
+  PetscCheck(VecIsOpenCL(*part), PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG,
+             "Not a subvector of this vector");
+  PetscCall(VecStateGet(*part, &state));
   if (((PetscObject)*part)->state == state->state_when_got) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(VecSetErrorIfLocked(v, 1));
   if (state->is_view)

@@ -100,8 +100,9 @@ UNARY(VecLog_OpenCL, OCL_LOG)
 
 static PetscErrorCode VecMAXPY_OpenCL(Vec y, PetscInt count, const PetscScalar factors[],
                                       Vec xs[]) {
-  const ocl_vector data = VecStateOf(y)->data;
+  ocl_vector data;
   PetscFunctionBegin;
+  PetscCall(VecGetData(y, &data));
   for (PetscInt first = 0; first < count; first += OCL_MULTI_VECTORS) {
     ocl_scalar scalars[OCL_MULTI_VECTORS];
     VecBatch batch;

@@ -10,6 +10,30 @@
 PetscErrorCode VecOpenCLRegister(void);
 PetscErrorCode VecOpenCLFinalize(void);
 
+// Follows the creation of a stock Vec.
+PetscErrorCode VecTakeOver(PetscObject object);
+
+// Of a Vec of any type.
+bool VecIsOpenCL(Vec v);
+
+// Like a duplicate of a Vec that is ours or stock, but with no ghosts, and in the place given.
+PetscErrorCode VecCreateTwin(Vec model, bool on_device, Vec *twin);
+
+// Of a Vec that is ours. None of these raises its state.
+PetscErrorCode VecGetData(Vec v, ocl_vector *data);
+PetscErrorCode VecHasPlacedArray(Vec v, bool *is_placed);
+PetscErrorCode VecOpenHostArray(Vec v, ocl_access access, void **array);
+PetscErrorCode VecCloseHostArray(Vec v, ocl_access access);
+
+// Lets a caller of VecGetArrayAndMemType() put off the download. Each function is given the address
+// that the array is asked for at, and returns true if the Vec is to leave its array alone.
+typedef struct {
+  bool (*begins)(Vec v, const void *place, ocl_access access);
+  bool (*ends)(const void *place, ocl_access access);
+} VecDeferral;
+
+extern VecDeferral vec_deferral;
+
 // A Vec of any type as a kernel's operand. PETSc does not check that operands share a type, so a
 // Vec that is not ours lends its host array, and pays for the transfers.
 typedef struct {

@@ -30,9 +30,9 @@ std::string choose(const std::vector<Listed> &devices, const char *request, int 
     device.platform = reinterpret_cast<cl_platform_id>(&platforms[listed.platform]);
     device.has_fp64 = listed.has_fp64;
   }
-  int index = -1;
-  return ocl_choose_device(&list, request, true, rank, &index) ? ocl_message()
-                                                               : std::to_string(index);
+  ocl_choice choice;
+  return ocl_choose_device(&list, request, true, rank, &choice) ? ocl_message()
+                                                                : std::to_string(choice.index);
 }
 
 std::vector<Listed> node() {

@@ -79,10 +79,10 @@ int main(int argc, char **argv) {
   small_cases_only = given("small");
 
   static ocl_device_list list;
-  int index = 0;
+  ocl_choice choice;
   if (ocl_list_devices(&list) ||
-      ocl_choose_device(&list, "", settings.precision.is_double, 0, &index) ||
-      ocl_open(&list.devices[index], &settings)) {
+      ocl_choose_device(&list, "", settings.precision.is_double, 0, &choice) ||
+      ocl_open(&list.devices[choice.index], &settings)) {
     std::cerr << ocl_message() << "\n";
     return 1;
   }

@@ -60,10 +60,11 @@ TEST(Solvers, BlockJacobiSharesItsVectorsAndItsMatrix) {
 TEST(Solvers, PreconditionersWithoutKernelsWork) {
   for (const std::string pc :
        {"bjacobi", "bjacobi -pc_bjacobi_local_blocks 2", "bjacobi -sub_pc_type icc", "asm", "sor",
-        "eisenstat", "pbjacobi", "gamg", "redundant", "ksp -ksp_type fgmres", "none -ksp_type bicg",
+        "pbjacobi", "gamg", "redundant", "ksp -ksp_type fgmres", "none -ksp_type bicg",
         "fieldsplit -pc_fieldsplit_block_size 2",
         "fieldsplit -pc_fieldsplit_block_size 2 -pc_fieldsplit_type schur -ksp_type fgmres"})
     expect_stock_solve("-pc_type " + pc);
+  if (ranks() == 1) expect_stock_solve("-pc_type eisenstat"); // broken on more in some PETSc
 #if defined(PETSC_HAVE_HYPRE) && !defined(PETSC_HAVE_HYPRE_DEVICE)
   expect_stock_solve("-pc_type hypre");
 #endif

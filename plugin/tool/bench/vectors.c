@@ -45,12 +45,15 @@ static PetscErrorCode MDot(void *context) {
 static PetscErrorCode Triad(void *context) {
   static const ocl_kernel triad = {.source = triad_cl, .name = "triad"};
   Vectors *v = context;
-  const ocl_vector a = VecStateOf(v->y)->data;
+  ocl_vector a, b, c;
   ocl_span spans[3];
   PetscFunctionBegin;
+  PetscCall(VecGetData(v->y, &a));
+  PetscCall(VecGetData(v->x, &b));
+  PetscCall(VecGetData(v->many[0], &c));
   PetscCallOpenCL(ocl_device_open(a, OCL_WRITE, &spans[0]));
-  PetscCallOpenCL(ocl_device_open(VecStateOf(v->x)->data, OCL_READ, &spans[1]));
-  PetscCallOpenCL(ocl_device_open(VecStateOf(v->many[0])->data, OCL_READ, &spans[2]));
+  PetscCallOpenCL(ocl_device_open(b, OCL_READ, &spans[1]));
+  PetscCallOpenCL(ocl_device_open(c, OCL_READ, &spans[2]));
   PetscCallOpenCL(OCL_LAUNCH(triad, a.length, ocl_int(a.length), OCL_SPAN(spans[0]),
                              OCL_SPAN(spans[1]), OCL_SPAN(spans[2]), ocl_value(ScalarToDevice(2))));
   PetscCallOpenCL(ocl_device_close(a, OCL_WRITE));
@@ -132,7 +135,7 @@ static PetscErrorCode Run(Bench *bench, int contender, PetscInt length) {
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(cases); i++) {
     Result result = {.contender = contender,
                      .bytes_moved = (double)length * cases[i].vectors_moved * sizeof(PetscScalar)};
-    if (cases[i].step == Triad && !VecStateOf(v.x)) continue;
+    if (cases[i].step == Triad && !VecIsOpenCL(v.x)) continue;
     PetscCall(BenchTime(bench, v.x, cases[i].step, &v, &result.seconds));
     PetscCall(Check(&v, cases[i].step, &result.is_correct));
     PetscCall(BenchRecord(bench, cases[i].name, subject, result));

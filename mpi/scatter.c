@@ -1,0 +1,169 @@
+#include "mpi/scatter.h"
+
+#include "kernels/vector/route.h"
+#include "mpi/parcel.h"
+
+typedef struct {
+  PetscMPIInt rank, count; // of scalars
+} Message;
+
+// What a rank sends, or what it receives.
+typedef struct {
+  int message_count;
+  Message *messages;
+  ocl_parcel parcel;
+  ocl_route route; // into the parcel, or out of it
+} Traffic;
+
+struct Scatter {
+  MPI_Comm comm;
+  PetscMPIInt tag;
+  ocl_route own;
+  Traffic out, in;
+  MPI_Request *requests;
+  size_t targets; // that some edge reaches
+};
+
+// The scalar indices of one end: of the edges within this rank, and of the others.
+typedef struct {
+  size_t own_count, other_count;
+  cl_uint *own, *others;
+} Indices;
+
+static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self, Indices *indices,
+                             Traffic *traffic) {
+  const size_t all = ends.rank_count ? (size_t)ends.offsets[ends.rank_count] * (size_t)block : 0;
+  PetscFunctionBegin;
+  PetscCheck(all <= INT32_MAX, PETSC_COMM_SELF, PETSC_ERR_SUP,
+             "petsc-opencl: a scatter of %zu entries on one rank exceeds the limit of 2^31 - 1",
+             all);
+  PetscCall(PetscMalloc2(all, &indices->own, all, &indices->others));
+  PetscCall(PetscMalloc1(ends.rank_count, &traffic->messages));
+  for (int i = 0; i < ends.rank_count; i++) {
+    const bool is_own = ends.ranks[i] == self;
+    cl_uint *list = is_own ? indices->own : indices->others;
+    size_t *count = is_own ? &indices->own_count : &indices->other_count, before = *count;
+    for (PetscInt k = ends.offsets[i]; k < ends.offsets[i + 1]; k++)
+      for (PetscInt b = 0; b < block; b++)
+        list[(*count)++] = (cl_uint)(ends.indices[k] * block + b);
+    if (!is_own && *count > before)
+      traffic->messages[traffic->message_count++] =
+          (Message){ends.ranks[i], (PetscMPIInt)(*count - before)};
+  }
+  PetscCallOpenCL(ocl_parcel_create(indices->other_count, &traffic->parcel));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Both routes list their targets in ascending order.
+static size_t CountTargets(const ocl_route *a, const ocl_route *b) {
+  size_t i = 0, j = 0, shared = 0;
+  while (i < a->targets && j < b->targets) {
+    const cl_uint left = a->host[i], right = b->host[j];
+    shared += left == right;
+    i += left <= right;
+    j += right <= left;
+  }
+  return a->targets + b->targets - shared;
+}
+
+PetscErrorCode ScatterCreate(MPI_Comm comm, PetscMPIInt tag, ScatterEnds from, ScatterEnds to,
+                             PetscInt block, Scatter **scatter) {
+  Indices sources = {0}, targets = {0};
+  PetscMPIInt self;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(comm, &self));
+  PetscCall(PetscNew(scatter));
+  Scatter *s = *scatter;
+  s->comm = comm;
+  s->tag = tag;
+  PetscCall(Expand(from, block, self, &sources, &s->out));
+  PetscCall(Expand(to, block, self, &targets, &s->in));
+  PetscCall(PetscMalloc1(s->out.message_count + s->in.message_count, &s->requests));
+  PetscCallOpenCL(ocl_route_create(sources.own_count, sources.own, targets.own, &s->own));
+  PetscCallOpenCL(ocl_route_create(sources.other_count, sources.others, NULL, &s->out.route));
+  PetscCallOpenCL(ocl_route_create(targets.other_count, NULL, targets.others, &s->in.route));
+  s->targets = CountTargets(&s->own, &s->in.route);
+  PetscCall(PetscFree2(sources.own, sources.others));
+  PetscCall(PetscFree2(targets.own, targets.others));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TrafficDestroy(Traffic *traffic) {
+  ocl_parcel_destroy(&traffic->parcel);
+  ocl_route_destroy(&traffic->route);
+  return PetscFree(traffic->messages);
+}
+
+PetscErrorCode ScatterDestroy(Scatter **scatter) {
+  PetscFunctionBegin;
+  if (!*scatter) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(TrafficDestroy(&(*scatter)->out));
+  PetscCall(TrafficDestroy(&(*scatter)->in));
+  ocl_route_destroy(&(*scatter)->own);
+  PetscCall(PetscFree((*scatter)->requests));
+  PetscCall(PetscFree(*scatter));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool ScatterIsOnto(const Scatter *scatter, size_t length) {
+  return scatter->targets == length;
+}
+
+static PetscErrorCode PostMessages(Scatter *s) {
+  PetscScalar *in = s->in.parcel.host.host, *out = s->out.parcel.host.host;
+  MPI_Request *request = s->requests;
+  PetscFunctionBegin;
+  for (int i = 0; i < s->in.message_count; i++) {
+    const Message message = s->in.messages[i];
+    PetscCallMPI(MPI_Irecv(in, message.count, MPIU_SCALAR, message.rank, s->tag, s->comm, request));
+    in += message.count;
+    request++;
+  }
+  for (int i = 0; i < s->out.message_count; i++) {
+    const Message message = s->out.messages[i];
+    PetscCallMPI(
+        MPI_Isend(out, message.count, MPIU_SCALAR, message.rank, s->tag, s->comm, request));
+    out += message.count;
+    request++;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The device copies the rank's own entries while the others travel.
+static ocl_status begin_on_device(Scatter *s, const ScatterRun *run) {
+  OCL_TRY(ocl_route_apply(&s->out.route, run->from_span, ocl_parcel_span(&s->out.parcel), false));
+  OCL_TRY(ocl_parcel_start_download(&s->out.parcel));
+  OCL_TRY(ocl_route_apply(&s->own, run->from_span, run->to_span, run->adds));
+  return ocl_parcels_wait(&s->out.parcel, &s->in.parcel);
+}
+
+static ocl_status begin_on_host(Scatter *s, const ScatterRun *run) {
+  const ocl_precision precision = ocl.settings.precision;
+  OCL_TRY(ocl_parcels_wait(&s->out.parcel, &s->in.parcel));
+  ocl_route_apply_on_host(&s->out.route, precision, run->from, s->out.parcel.host.host, false);
+  ocl_route_apply_on_host(&s->own, precision, run->from, run->to, run->adds);
+  return OCL_OK;
+}
+
+PetscErrorCode ScatterBegin(Scatter *s, const ScatterRun *run) {
+  PetscFunctionBegin;
+  PetscCallOpenCL(run->on_device ? begin_on_device(s, run) : begin_on_host(s, run));
+  PetscCall(PostMessages(s));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ScatterEnd(Scatter *s, const ScatterRun *run) {
+  ocl_parcel *parcel = &s->in.parcel;
+  PetscFunctionBegin;
+  PetscCallMPI(
+      MPI_Waitall(s->in.message_count + s->out.message_count, s->requests, MPI_STATUSES_IGNORE));
+  if (run->on_device) {
+    PetscCallOpenCL(ocl_parcel_start_upload(parcel));
+    PetscCallOpenCL(
+        ocl_route_apply(&s->in.route, ocl_parcel_span(parcel), run->to_span, run->adds));
+  } else {
+    ocl_route_apply_on_host(&s->in.route, ocl.settings.precision, parcel->host.host, run->to,
+                            run->adds);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,42 @@
+// A VecScatter's plan for vectors on the device. Only the entries that cross ranks reach the host.
+//
+// Each rank may run its part on its device or on its host: the messages are the same, and so are
+// the bits. As in PETSc, a rank's own entries are applied first, then each other rank's in turn.
+#ifndef OCL_MPI_SCATTER_H
+#define OCL_MPI_SCATTER_H
+
+#include "kernels/runtime/array.h"
+#include "mpi/error.h"
+
+#include <petscsf.h>
+
+// One end of a rank's edges, as PetscSFGetRootRanks() or PetscSFGetLeafRanks() lists it.
+typedef struct {
+  int rank_count;
+  const PetscMPIInt *ranks;
+  const PetscInt *offsets, *indices;
+} ScatterEnds;
+
+typedef struct Scatter Scatter;
+
+// For one direction. An index stands for `block` scalars. The tag must be the scatter's own.
+PetscErrorCode ScatterCreate(MPI_Comm comm, PetscMPIInt tag, ScatterEnds from, ScatterEnds to,
+                             PetscInt block, Scatter **scatter);
+PetscErrorCode ScatterDestroy(Scatter **scatter);
+
+// Whether each of this rank's `length` targets gets a value.
+bool ScatterIsOnto(const Scatter *scatter, size_t length);
+
+// Where a rank runs its part: between two spans, or between two host arrays.
+typedef struct {
+  bool on_device, adds;
+  ocl_span from_span, to_span;
+  const PetscScalar *from;
+  PetscScalar *to;
+} ScatterRun;
+
+// The second half does not read the source.
+PetscErrorCode ScatterBegin(Scatter *scatter, const ScatterRun *run);
+PetscErrorCode ScatterEnd(Scatter *scatter, const ScatterRun *run);
+
+#endif

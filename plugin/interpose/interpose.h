@@ -1,0 +1,14 @@
+// The stock registrations that we replace.
+#ifndef PETSCOPENCL_INTERPOSE_H
+#define PETSCOPENCL_INTERPOSE_H
+
+#include "plugin/compat.h"
+
+PetscErrorCode InterposeAll(void);
+
+// What follows the stock creator. Each changes nothing for objects that stay on the host.
+typedef PetscErrorCode AfterCreation(PetscObject object);
+
+AfterCreation InterposeKSP, InterposeScatter;
+
+#endif

@@ -1,0 +1,161 @@
+// Whether a matrix works on the device or on the host. The two exchange different messages, so
+// every answer here is the same on all of a matrix's ranks.
+#include "plugin/mat/state.h"
+#include "plugin/takeover.h"
+
+static PetscErrorCode GetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal) {
+  PetscFunctionBegin;
+  *diagonal = *off_diagonal = NULL;
+  if (MatFamilyOf(A) == &mat_mpi_family)
+    PetscCall(MatMPIAIJGetSeqAIJ(A, diagonal, off_diagonal, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatGetPatternKey(Mat A, PatternKey *key) {
+  Mat diagonal, off_diagonal;
+  PetscFunctionBegin;
+  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  *key = (PatternKey){((PetscObject)(off_diagonal ? off_diagonal : A))->id, A->nonzerostate};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatBelongsOnDevice(Mat A, bool *belongs) {
+  MatState *state;
+  PetscFunctionBegin;
+  *belongs = MatIsOpenCL(A) && A->rmap->N >= 0;
+  if (!*belongs || MatHasOurName(A)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatStateFind(A, &state));
+  if (state && state->is_placed) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(TakeoverWants(PetscObjectComm((PetscObject)A), A->rmap->N, belongs));
+  if (*belongs) PetscCall(MatStateGet(A, &state));
+  if (*belongs) state->is_placed = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc creates the blocks as stock matrices, and again whenever it likes. While one is being
+// assembled through a hash table, PETSc holds its operations aside and would undo a change.
+static PetscErrorCode SettleBlocks(Mat A, bool on_device) {
+  Mat diagonal, off_diagonal;
+  MatState *state, *block_state;
+  PetscFunctionBegin;
+  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  if (off_diagonal && off_diagonal->assembled) PetscCall(MatOpenCLDetach(off_diagonal));
+  if (!diagonal || !diagonal->assembled) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(on_device ? MatOpenCLAttach(diagonal, MatHasOurName(A)) : MatOpenCLDetach(diagonal));
+  if (!MatIsOpenCL(diagonal)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatStateGet(A, &state));
+  PetscCall(MatStateGet(diagonal, &block_state));
+  block_state->is_placed = true;
+  block_state->was_converted = state->was_converted;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatSettleBlocks(Mat A) {
+  bool belongs = false;
+  PetscFunctionBegin;
+  // Another subclass of AIJ may have been built on ours, and has blocks of its own kind.
+  if (!MatIsOpenCL(A)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatBelongsOnDevice(A, &belongs));
+  PetscCall(SettleBlocks(A, belongs));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatReturnToHost(Mat A) {
+  PetscFunctionBegin;
+  PetscCall(SettleBlocks(A, false));
+  PetscCall(MatOpenCLDetach(A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc counts no allocation for arrays that it was given.
+static PetscErrorCode BlockWrapsArrays(Mat block, int *wraps) {
+  MatInfo info;
+  PetscFunctionBegin;
+  PetscCall(MatGetInfo(block, MAT_LOCAL, &info));
+  if (info.nz_allocated < info.nz_used) *wraps = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A matrix that was created under our name cannot: PETSc makes those with arrays stock.
+static PetscErrorCode LearnWhetherItWraps(Mat A, MatState *state) {
+  Mat diagonal, off_diagonal;
+  PatternKey key;
+  int wraps = false;
+  PetscFunctionBegin;
+  PetscCall(MatGetPatternKey(A, &key));
+  if ((MatHasOurName(A) && !state->was_converted) || PatternKeysMatch(key, state->wraps_key))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  PetscCall(BlockWrapsArrays(diagonal ? diagonal : A, &wraps));
+  if (off_diagonal) {
+    PetscCall(BlockWrapsArrays(off_diagonal, &wraps));
+    PetscCallMPI(
+        MPI_Allreduce(MPI_IN_PLACE, &wraps, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
+  }
+  state->wraps_arrays = wraps;
+  state->wraps_key = key;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// NULL for a matrix that never works on the device.
+static PetscErrorCode GetStateIfOnDevice(Mat A, MatState **state) {
+  Mat diagonal, off_diagonal;
+  bool belongs = false;
+  PetscFunctionBegin;
+  *state = NULL;
+  if (!MatIsOpenCL(A) || !A->assembled || A->factortype) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatBelongsOnDevice(A, &belongs));
+  PetscCall(belongs ? SettleBlocks(A, true) : MatReturnToHost(A));
+  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  if (!belongs || (diagonal && !MatIsOpenCL(diagonal))) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatStateGet(A, state));
+  PetscCall(LearnWhetherItWraps(A, *state));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatRunsOnDevice(Mat A, bool *runs) {
+  MatState *state = NULL;
+  PetscFunctionBegin;
+  PetscCall(GetStateIfOnDevice(A, &state));
+  *runs = state && (!state->wraps_arrays || state->holds > 0);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Hold(Mat A, bool begins) {
+  MatState *state = NULL;
+  PetscFunctionBegin;
+  PetscCall(GetStateIfOnDevice(A, &state));
+  if (!state) PetscFunctionReturn(PETSC_SUCCESS);
+  if (begins && state->holds == 0 && state->wraps_arrays) state->mirror.has_values = false;
+  state->holds = PetscMax(0, state->holds + (begins ? 1 : -1));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatHoldStill(Mat A, bool begins) {
+  Mat diagonal = NULL, off_diagonal;
+  PetscFunctionBegin;
+  PetscCall(Hold(A, begins));
+  if (MatIsOpenCL(A)) PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  if (diagonal) PetscCall(Hold(diagonal, begins));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatAssemblyEnd_MPIAIJOpenCL(Mat A, MatAssemblyType type) {
+  PetscFunctionBegin;
+  PetscCall(mat_mpi_family.stock.assemblyend(A, type));
+  PetscCall(MatSettleBlocks(A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Not collective, so a matrix under takeover must have been placed before.
+static PetscErrorCode MatGetDiagonalBlock_MPIAIJOpenCL(Mat A, Mat *block) {
+  PetscFunctionBegin;
+  PetscCall(mat_mpi_family.stock.getdiagonalblock(A, block));
+  if (MatHasOurName(A)) PetscCall(MatSettleBlocks(A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void MatInstallBlockCare(MatOps ops) {
+  ops->assemblyend = MatAssemblyEnd_MPIAIJOpenCL;
+  ops->getdiagonalblock = MatGetDiagonalBlock_MPIAIJOpenCL;
+}

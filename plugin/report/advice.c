@@ -1,0 +1,33 @@
+#include "plugin/report/advice.h"
+
+#include "plugin/options.h"
+
+#include <string.h>
+
+// By the start of the operation's name. The first that matches counts.
+static const struct {
+  const char *operation, *advice;
+} remedies[] = {
+    {"MatSolve", "has no kernel; -pc_type jacobi, or -sub_pc_type jacobi for blocks, has"},
+    {"MatSOR", "has no kernel; -pc_type jacobi, or -mg_levels_pc_type jacobi in multigrid, has"},
+    {"PCApply", "this preconditioner has no kernel; -pc_type jacobi has"},
+    {"MatMultTranspose", "has no kernel; -ksp_type bcgs or gmres needs no transpose"},
+    {"MatMult", "the matrix is not on the device; -mat_type aijopencl or -dm_mat_type aijopencl "
+                "moves one that is assembled, and -opencl_min_size a small one under takeover"},
+    {"VecStride", "has no kernel; -pc_fieldsplit_type multiplicative does without it"},
+    {"VecScatter", "the other vector, or the target's next reader, is on the host"},
+    {"", "has no kernel, and no option moves it"}};
+
+const char *HostWorkAdvice(const HostWork *work) {
+  if (work->reason == HOST_OPEN_ARRAY)
+    return "copied a vector whose array is placed, or not yet restored";
+  if (work->reason == HOST_STOCK_VECTOR)
+    return plugin_options.takeover
+               ? "copied a vector that has ghosts or the program's array, or is below "
+                 "-opencl_min_size"
+               : "copied a vector that is not of type opencl; add -vec_type opencl or "
+                 "-dm_vec_type opencl";
+  size_t i = 0;
+  while (strncmp(work->operation, remedies[i].operation, strlen(remedies[i].operation)) != 0) i++;
+  return remedies[i].advice;
+}

@@ -1,0 +1,133 @@
+#include "plugin/vec/retype.h"
+
+#include <string.h>
+
+// Older PETSc does not see that a seqopencl Vec is already of type opencl, and destroys it only to
+// create it again. What it held waits here in between.
+static struct {
+  PetscObjectId id;
+  PetscObjectState state;
+  PetscScalar *values;
+  struct _VecOps ops;
+} parked;
+
+static bool has_warned_of_ghosts, has_warned_of_values;
+
+PetscErrorCode VecRetypePark(Vec v) {
+  const PetscObject object = (PetscObject)v;
+  const PetscScalar *values;
+  PetscFunctionBegin;
+  if (COMPAT_SET_TYPE_KEEPS_VALUES || object->refct == 0 || !strstr(object->type_name, "opencl"))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscFree(parked.values));
+  parked.id = object->id;
+  parked.state = object->state;
+  parked.ops = *v->ops;
+  PetscCall(VecGetArrayRead(v, &values));
+  if (values) {
+    PetscCall(PetscMalloc1(v->map->n, &parked.values));
+    PetscCall(PetscArraycpy(parked.values, values, v->map->n));
+  }
+  PetscCall(VecRestoreArrayRead(v, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecRetypeUnpark(Vec v) {
+  PetscFunctionBegin;
+  if (parked.id != ((PetscObject)v)->id || parked.state != ((PetscObject)v)->state)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  *v->ops = parked.ops;
+  if (parked.values) PetscCall(VecReplaceArray(v, parked.values));
+  parked.values = NULL;
+  parked.id = 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// All that is left of the ghosts is the Vec's local numbering: its own entries, then the ghosts.
+static PetscErrorCode WasGhosted(Vec v, bool *was_ghosted) {
+  const PetscInt *indices;
+  PetscInt count = 0;
+  PetscObject dm;
+  int fits, lacks_ghosts;
+  PetscFunctionBegin;
+  *was_ghosted = false;
+  PetscCall(PetscObjectQuery((PetscObject)v, "__PETSc_dm", &dm));
+  if (dm || !v->map->mapping) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ISLocalToGlobalMappingGetSize(v->map->mapping, &count));
+  PetscCall(ISLocalToGlobalMappingGetIndices(v->map->mapping, &indices));
+  fits = count >= v->map->n;
+  for (PetscInt i = 0; fits && i < count; i++)
+    fits = i < v->map->n ? indices[i] == v->map->rstart + i : indices[i] >= 0;
+  PetscCall(ISLocalToGlobalMappingRestoreIndices(v->map->mapping, &indices));
+  lacks_ghosts = count == v->map->n;
+  int all[] = {fits, lacks_ghosts};
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, all, 2, MPI_INT, MPI_LAND, PetscObjectComm((PetscObject)v)));
+  *was_ghosted = all[0] && !all[1];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Newer PETSc hands the old values over as a new array, which would have no room for the ghosts.
+static PetscErrorCode TakeOldValues(Vec v, const PetscScalar old_values[]) {
+  PetscFunctionBegin;
+  v->ops->replacearray = vec_mpi_family.stock.replacearray;
+  if (old_values) PetscCall(PetscArraycpy(*(PetscScalar **)v->data, old_values, v->map->n));
+  PetscCall(PetscFree(old_values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RebuildGhosts(Vec v) {
+  ISLocalToGlobalMapping numbering = v->map->mapping;
+  const PetscInt *indices, own = v->map->n;
+  PetscInt count;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectReference((PetscObject)numbering));
+  PetscCall(ISLocalToGlobalMappingGetSize(numbering, &count));
+  PetscCall(ISLocalToGlobalMappingGetIndices(numbering, &indices));
+  PetscCall(vec_mpi_family.create_stock(v));
+  vec_mpi_family.stock = *v->ops;
+  PetscCall(VecMPISetGhost(v, count - own, indices + own));
+  PetscCall(ISLocalToGlobalMappingRestoreIndices(numbering, &indices));
+  PetscCall(VecSetLocalToGlobalMapping(v, numbering)); // which may be by blocks
+  PetscCall(ISLocalToGlobalMappingDestroy(&numbering));
+  if (COMPAT_SET_TYPE_KEEPS_VALUES && own > 0) v->ops->replacearray = TakeOldValues;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode WarnOnce(bool *has_warned, const char message[]) {
+  PetscFunctionBegin;
+  if (!*has_warned) PetscCall(PluginWarn(message));
+  *has_warned = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecRetypeFromStock(Vec v, bool *stays_stock) {
+  PetscFunctionBegin;
+  *stays_stock = false;
+  // Only a stock type leaves this flag set, and the mask tells that it was given an array.
+  if (!v->petscnative) PetscFunctionReturn(PETSC_SUCCESS);
+  const bool had_array = v->offloadmask == PETSC_OFFLOAD_CPU;
+  const bool lost_values = !COMPAT_SET_TYPE_KEEPS_VALUES && ((PetscObject)v)->state > 0;
+  PetscCall(WasGhosted(v, stays_stock));
+  if (*stays_stock) {
+    PetscCall(RebuildGhosts(v));
+    PetscCall(WarnOnce(&has_warned_of_ghosts,
+                       "a ghosted vector cannot be of type opencl. It stays a stock one, with "
+                       "its ghost entries reset to zero. 'petsc-opencl run' needs no -vec_type."));
+  }
+  if (had_array || lost_values)
+    PetscCall(WarnOnce(&has_warned_of_values,
+                       COMPAT_SET_TYPE_KEEPS_VALUES
+                           ? "changing the type of an existing vector parts it from any array "
+                             "that the program gave it. 'petsc-opencl run' needs no -vec_type."
+                           : "changing the type of an existing vector discards its values, and "
+                             "parts it from any array that the program gave it. 'petsc-opencl "
+                             "run' needs no -vec_type."));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecRetypeFinalize(void) {
+  has_warned_of_ghosts = has_warned_of_values = false;
+  parked.id = 0;
+  return PetscFree(parked.values);
+}
