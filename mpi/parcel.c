@@ -19,23 +19,19 @@ void ocl_parcel_destroy(ocl_parcel *parcel) {
 ocl_status ocl_parcel_start_download(ocl_parcel *parcel) {
   if (!parcel->count) return OCL_OK;
   ocl_count_traffic(&ocl.counters.downloads[OCL_CARGO_HALO], bytes_of(parcel));
-  OCL_CALL(ocl_pinned_wait, &parcel->host);
-  OCL_CALL(ocl_pinned_start_download, &parcel->host, parcel->device, 0, bytes_of(parcel));
-  return OCL_OK;
+  return ocl_pinned_start_download(&parcel->host, parcel->device, 0, bytes_of(parcel));
 }
 
 ocl_status ocl_parcel_start_upload(ocl_parcel *parcel) {
   if (!parcel->count) return OCL_OK;
   ocl_count_traffic(&ocl.counters.uploads[OCL_CARGO_HALO], bytes_of(parcel));
-  OCL_CALL(ocl_pinned_start_upload, &parcel->host, parcel->device, 0, bytes_of(parcel));
-  return OCL_OK;
+  return ocl_pinned_start_upload(&parcel->host, parcel->device, 0, bytes_of(parcel));
 }
 
 static ocl_status wait_for_both(ocl_parcel *out, ocl_parcel *in) {
   OCL_TRY(ocl_flush());
-  OCL_CALL(ocl_pinned_wait, &out->host);
-  OCL_CALL(ocl_pinned_wait, &in->host);
-  return OCL_OK;
+  OCL_TRY(ocl_pinned_wait(&out->host));
+  return ocl_pinned_wait(&in->host);
 }
 
 ocl_status ocl_parcels_wait(ocl_parcel *out, ocl_parcel *in) {

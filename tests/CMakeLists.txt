@@ -37,14 +37,17 @@ endfunction()
 function(add_suite name)
   string(REGEX MATCH "^[^.]+" label "${name}")
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" LABELS ${label}
-                                          TIMEOUT 600)
+  # Open MPI jobs that start together race for a shared temporary folder.
+  set(temporary "${CMAKE_CURRENT_BINARY_DIR}/tmp/${name}")
+  file(MAKE_DIRECTORY "${temporary}")
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT
+                       "${test_environment};OMPI_MCA_orte_tmpdir_base=${temporary}")
 endfunction()
 
-# A suite that CTest shows as skipped if its tests skip.
+# A suite whose tests skip all together or not at all, which CTest then shows.
 function(add_optional_suite name)
   add_suite(${name} ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED \\] [0-9]+ test")
 endfunction()
 
 add_test_program(kernel_tests kernels ocl_kernels)
@@ -82,13 +85,29 @@ add_suite(plugin.empty-ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 5
 add_library(faulty_opencl MODULE support/faulty_opencl.c)
 target_include_directories(faulty_opencl PRIVATE "${PROJECT_SOURCE_DIR}" ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(faulty_opencl PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(faulty_opencl PROPERTIES C_VISIBILITY_PRESET default)
+add_library(user_plugin MODULE support/user_plugin.c)
+set_target_properties(faulty_opencl user_plugin PROPERTIES C_VISIBILITY_PRESET default)
+# The system's Python is the one that has the system's packages.
+find_program(PYTHON python3 HINTS "${PETSC_PREFIX}/bin" /usr/bin)
+list(GET PETSC_LINK_LIBRARIES 0 petsc_library)
 
 add_test_program(program_tests programs GTest::gtest_main)
-add_dependencies(program_tests petsc-opencl petscopencl poisson linked faulty_opencl)
+add_dependencies(program_tests petsc-opencl petscopencl poisson linked faulty_opencl user_plugin)
+foreach(client laplace eigenvalue)
+  if(TARGET ${client})
+    add_dependencies(program_tests ${client})
+  endif()
+endforeach()
 target_compile_definitions(
-  program_tests PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" MPIEXEC="${MPIEXEC_EXECUTABLE}"
-                        FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>")
+  program_tests
+  PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+          CLIENTS_DIR="${PROJECT_SOURCE_DIR}/examples/clients"
+          FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
+          USER_PLUGIN="$<TARGET_FILE:user_plugin>"
+          MPIEXEC="${MPIEXEC_EXECUTABLE}"
+          PETSC_LIBRARY="${petsc_library}"
+          PETSC_PREFIX="${PETSC_PREFIX}"
+          PYTHON="${PYTHON}")
 if(PETSC_EXAMPLES)
   foreach(tutorial ex2 ex45)
     add_executable(ksp_${tutorial} "${PETSC_EXAMPLES}/ksp/ksp/tutorials/${tutorial}.c")
@@ -97,6 +116,24 @@ if(PETSC_EXAMPLES)
     add_dependencies(program_tests ksp_${tutorial})
   endforeach()
 endif()
-add_suite(programs.command program_tests --gtest_filter=-Tutorials.*:PublicMatrices.*)
+add_suite(programs.command program_tests --gtest_filter=Command.*)
+add_suite(programs.loading program_tests --gtest_filter=Loading.*:Run.*)
+add_optional_suite(programs.other-petsc program_tests --gtest_filter=OtherPetsc.*)
+foreach(client Fortran Slepc Petsc4py Fenicsx)
+  string(TOLOWER ${client} name)
+  add_optional_suite(clients.${name} program_tests --gtest_filter=Clients.${client})
+endforeach()
 add_optional_suite(programs.tutorials program_tests --gtest_filter=Tutorials.*)
 add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicMatrices.*)
+
+# PETSc's own tests and tutorials. They take minutes, so they are targets and not part of CTest.
+if(PYTHON AND EXISTS "${PETSC_EXAMPLES}/../config/testparse.py")
+  set(run_suite
+      "${CMAKE_COMMAND}" -E env ${test_environment} "${PYTHON}"
+      "${CMAKE_CURRENT_SOURCE_DIR}/petsc_suite/run.py" --tool $<TARGET_FILE:petsc-opencl>
+      --petsc "${PETSC_PREFIX}" --sources "${PETSC_EXAMPLES}" --mpiexec "${MPIEXEC_EXECUTABLE}"
+      --work "${PROJECT_BINARY_DIR}/petsc-suite")
+  add_custom_target(petsc-suite ${run_suite} DEPENDS petsc-opencl petscopencl USES_TERMINAL)
+  add_custom_target(petsc-suite-sample ${run_suite} --one-in 30 DEPENDS petsc-opencl petscopencl
+                    USES_TERMINAL)
+endif()

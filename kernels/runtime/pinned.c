@@ -19,31 +19,38 @@ ocl_status ocl_pinned_adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
   return OCL_OK;
 }
 
+static cl_int await(ocl_pinned *pinned) {
+  if (!pinned->pending) return CL_SUCCESS;
+  const cl_int waited = clWaitForEvents(1, &pinned->pending);
+  const cl_int released = clReleaseEvent(pinned->pending);
+  pinned->pending = NULL;
+  return waited != CL_SUCCESS ? waited : released;
+}
+
+ocl_status ocl_pinned_wait(ocl_pinned *pinned) {
+  return ocl_check(await(pinned), "a transfer");
+}
+
 void ocl_pinned_destroy(ocl_pinned *pinned) {
   if (!pinned->mem) return;
-  OCL_CLEAN_UP(ocl_pinned_wait, pinned);
+  OCL_CLEAN_UP(await, pinned);
   if (ocl_is_open())
     OCL_CLEAN_UP(clEnqueueUnmapMemObject, ocl.queue, pinned->mem, pinned->host, 0, NULL, NULL);
   OCL_CLEAN_UP(clReleaseMemObject, pinned->mem);
   *pinned = (ocl_pinned){0};
 }
 
-cl_int ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes) {
-  const cl_int code = clEnqueueWriteBuffer(ocl.queue, to.mem, CL_FALSE, offset, bytes, pinned->host,
-                                           0, NULL, &pinned->pending);
-  return code == CL_SUCCESS ? clFlush(ocl.queue) : code;
+ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes) {
+  OCL_TRY(ocl_pinned_wait(pinned));
+  OCL_CALL(clEnqueueWriteBuffer, ocl.queue, to.mem, CL_FALSE, offset, bytes, pinned->host, 0, NULL,
+           &pinned->pending);
+  return ocl_flush();
 }
 
-cl_int ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset, size_t bytes) {
-  const cl_int code = clEnqueueReadBuffer(ocl.queue, from.mem, CL_FALSE, offset, bytes,
-                                          pinned->host, 0, NULL, &pinned->pending);
-  return code == CL_SUCCESS ? clFlush(ocl.queue) : code;
-}
-
-cl_int ocl_pinned_wait(ocl_pinned *pinned) {
-  if (!pinned->pending) return CL_SUCCESS;
-  const cl_int waited = clWaitForEvents(1, &pinned->pending);
-  const cl_int released = clReleaseEvent(pinned->pending);
-  pinned->pending = NULL;
-  return waited != CL_SUCCESS ? waited : released;
+ocl_status ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset,
+                                     size_t bytes) {
+  OCL_TRY(ocl_pinned_wait(pinned));
+  OCL_CALL(clEnqueueReadBuffer, ocl.queue, from.mem, CL_FALSE, offset, bytes, pinned->host, 0, NULL,
+           &pinned->pending);
+  return ocl_flush();
 }

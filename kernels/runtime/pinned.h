@@ -15,9 +15,9 @@ ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned);
 ocl_status ocl_pinned_adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned);
 void ocl_pinned_destroy(ocl_pinned *pinned);
 
-// These three touch no shared state, so threads may call them: they return OpenCL's own code.
-cl_int ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes);
-cl_int ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset, size_t bytes);
-cl_int ocl_pinned_wait(ocl_pinned *pinned);
+ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes);
+ocl_status ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset,
+                                     size_t bytes);
+ocl_status ocl_pinned_wait(ocl_pinned *pinned);
 
 #endif

@@ -83,6 +83,16 @@ static PetscErrorCode HoldOperators(Mat A, Mat P, bool begins) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// No option would move a ghosted vector.
+static PetscErrorCode NoteMissingVecType(KSP ksp, Mat A) {
+  bool has_ghosts = false;
+  PetscFunctionBegin;
+  if (VecIsOpenCL(ksp->vec_sol)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(HasGhosts(ksp->vec_sol, &has_ghosts));
+  if (!has_ghosts) PetscCall(MatNoteHostVectors(A, ksp->its));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
   PetscBool is_closed = PETSC_FALSE;
   TwinPlace place = TWINS_NONE;
@@ -97,6 +107,7 @@ static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
   TwinsLeave(&wrapper->twins, ksp);
   if (is_closed) PetscCall(HoldOperators(A, P, false));
   PetscCall(outcome);
+  if (place == TWINS_ON_DEVICE) PetscCall(NoteMissingVecType(ksp, A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -11,6 +11,9 @@ PetscErrorCode MatOpenCLRegister(void);
 // Follows the creation of a stock AIJ matrix.
 PetscErrorCode MatTakeOver(PetscObject object);
 
+// After several products of a named matrix with host vectors, warns once of the missing option.
+PetscErrorCode MatNoteHostVectors(Mat A, PetscInt products);
+
 // Both take a matrix of any type, and are collective.
 PetscErrorCode MatBelongsOnDevice(Mat A, bool *belongs);
 // A matrix that wraps a program's arrays may change unseen, except between these two calls.

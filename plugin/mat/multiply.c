@@ -5,20 +5,22 @@
 
 enum { HOST_VECTOR_PRODUCTS_BEFORE_WARNING = 10 };
 
-static PetscErrorCode NoteHostVectors(Mat A) {
+PetscErrorCode MatNoteHostVectors(Mat A, PetscInt products) {
   static bool warned;
   MatState *state;
   PetscObject dm;
   char message[256];
   PetscFunctionBegin;
+  if (warned || !MatHasOurName(A)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatStateGet(A, &state));
-  if (warned || ++state->host_vector_products < HOST_VECTOR_PRODUCTS_BEFORE_WARNING)
+  state->host_vector_products += products;
+  if (state->host_vector_products < HOST_VECTOR_PRODUCTS_BEFORE_WARNING)
     PetscFunctionReturn(PETSC_SUCCESS);
   warned = true;
   PetscCall(PetscObjectQuery((PetscObject)A, "__PETSc_dm", &dm));
   PetscCall(PetscSNPrintf(message, sizeof message,
-                          "a matrix on the device keeps meeting host vectors, which are copied in "
-                          "every product. Add %s opencl.",
+                          "a matrix on the device keeps meeting host vectors, which must be "
+                          "copied to it and back. Add %s opencl.",
                           dm ? "-dm_vec_type" : "-vec_type"));
   PetscCall(PluginWarn(message));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -45,8 +47,7 @@ static PetscErrorCode MultiplyOnDevice(Mat A, Vec x, Vec addend, Vec z) {
   PetscCall(DistributedMultiply(rows, operands[X].vector, operands[in_place ? Z : ADDEND].vector,
                                 operands[Z].vector));
   PetscCall(VecOperandsRestore(OPERANDS, operands));
-  if (MatHasOurName(A) && (operands[X].is_foreign || operands[Z].is_foreign))
-    PetscCall(NoteHostVectors(A));
+  if (operands[X].is_foreign || operands[Z].is_foreign) PetscCall(MatNoteHostVectors(A, 1));
   PetscCall(LogFlops(rows, addend != NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -30,7 +30,7 @@ typedef struct {
   Halo *halo;
   PatternKey halo_key;
   PetscObjectState state; // of the MPI matrix, which a program may raise by hand
-  int host_vector_products;
+  PetscInt host_vector_products;
 
   bool is_placed;     // on the device, for good
   bool was_converted; // from a stock matrix, in place

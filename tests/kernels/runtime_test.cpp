@@ -78,9 +78,9 @@ TEST(Pool, ReusesWhatWasReleasedAndNamesTheLargestBuffer) {
 }
 
 TEST(Transfer, NarrowsAndReturnsIndicesOfAnyLength) {
-  const size_t chunk = (2 << 20) / sizeof(cl_int);
-  for (const size_t count : {size_t(1), chunk, chunk + 1, 9 * chunk - 3}) {
-    if (small_cases_only && count > chunk + 1) continue;
+  const size_t chunk = (8 << 20) / sizeof(cl_int);
+  for (const size_t count : {size_t(1), chunk, chunk + 1, 3 * chunk - 3}) {
+    if (small_cases_only && count > 1) continue;
     std::vector<int64_t> wide(count);
     std::vector<cl_int> expected(count), found(count);
     std::iota(wide.begin(), wide.end(), 5);

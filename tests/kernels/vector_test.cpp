@@ -8,6 +8,7 @@ extern "C" {
 #include "kernels/vector/gather.h"
 #include "kernels/vector/multi.h"
 #include "kernels/vector/reduction.h"
+#include "kernels/vector/route.h"
 }
 
 #include <deque>
@@ -273,6 +274,33 @@ TEST(GatherAndScatter, MoveTheChosenEntries) {
   ocl_buffer_release(&indices);
   EXPECT_EQ(packed.read(), (Numbers{4, 1}));
   EXPECT_EQ(to.read(), (Numbers{1, 6, 7, 4}));
+}
+
+TEST(Route, AppliesEachTargetsEdgesInOrderWithTheHostsBits) {
+  std::vector<cl_uint> sources(700), targets(700);
+  for (size_t k = 0; k < sources.size(); k++) sources[k] = k * 13 % 50, targets[k] = k * k % 333;
+  const Numbers from = random_numbers(50, 1), old = random_numbers(400, 2);
+  ocl_route route;
+  ok(ocl_route_create(sources.size(), sources.data(), targets.data(), &route));
+  for (const bool adds : {false, true}) {
+    const TestVector x(from, 1), y(old, 2), on_host(old);
+    ocl_span x_span, y_span;
+    void *host = nullptr;
+    ok(ocl_device_open(x, OCL_READ, &x_span));
+    ok(ocl_device_open(y, OCL_READ_WRITE, &y_span));
+    ok(ocl_host_open(on_host, OCL_READ_WRITE, &host));
+
+    ok(ocl_route_apply(&route, x_span, y_span, adds));
+    ocl_route_apply_on_host(&route, ocl.settings.precision, pack(from).data(), host, adds);
+
+    ok(ocl_device_close(y, OCL_READ_WRITE));
+    Numbers expected = old;
+    for (size_t k = 0; k < sources.size(); k++)
+      expected[targets[k]] = from[sources[k]] + (adds ? expected[targets[k]] : 0);
+    expect_close(y.read(), expected, 64 * epsilon());
+    EXPECT_TRUE(y.read() == on_host.read());
+  }
+  ocl_route_destroy(&route);
 }
 
 std::vector<cl_uint> scan(std::vector<cl_uint> counts) {

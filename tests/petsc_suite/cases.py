@@ -14,11 +14,11 @@ GPU_PACKAGES = {"cuda", "viennacl"}
 
 # For each name of PETSc's GPU back ends: ours, and the stock one.
 GPU_NAMES = [
-    (r"(?<=_type )(seq|mpi)?aij(cusparse|viennacl)\b", r"\1aijopencl", r"\1aij"),
-    (r"(?<=_type )(seq|mpi)(cuda|viennacl)\b", r"\1opencl", r"\1"),
+    (r"(?<= )(seq|mpi)?aij(cusparse|viennacl)\b", r"\1aijopencl", r"\1aij"),
+    (r"(?<= )(seq|mpi)(cuda|viennacl)\b", r"\1opencl", r"\1"),
     (r"(?<=vec_type )(cuda|viennacl)\b", "opencl", "standard"),
     (r"(?<=solver_type )(cusparse|cuda)\b", "petsc", "petsc"),
-    (r"(?<=_type )(seq|mpi)?densecuda\b", r"\1dense", r"\1dense"),
+    (r"(?<= )(seq|mpi)?densecuda\b", r"\1dense", r"\1dense"),
 ]
 
 
@@ -85,7 +85,7 @@ def for_our_types(case: Case) -> Case:
     ours = stock = " ".join(case.args.split())
     for pattern, our_name, stock_name in GPU_NAMES:
         ours, stock = re.sub(pattern, our_name, ours), re.sub(pattern, stock_name, stock)
-    if ours == stock or re.search(r"_type \w*(cuda|cusparse|viennacl)", stock):
+    if ours == stock or re.search(r" \w*(cuda|cusparse|curand|viennacl)", stock):
         return replace(case, skipped="needs a part of a GPU back end other than its Mat and Vec")
     return replace(case, args=stock, named_args=ours)
 

@@ -42,13 +42,19 @@ class Outcome:
     seconds: float
 
 
+def flags_of(package: str) -> list[str]:
+    command = ["pkg-config", "--cflags", "--libs", package]
+    return shlex.split(subprocess.run(command, capture_output=True, text=True, check=False).stdout)
+
+
 class Programs:
     def __init__(self, prefix: Path, sources: Path, work: Path, mpiexec: str) -> None:
         self.sources, self.work, self.mpiexec = sources, work, mpiexec
         self.petsc = Configuration(prefix)
         module = next((prefix / "lib/pkgconfig").glob("[Pp][Ee][Tt][Ss]c*.pc"))
-        flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", module], text=True)
-        self.flags = [*shlex.split(flags), f"-Wl,-rpath,{prefix}/lib"]
+        self.flags = [*flags_of(str(module)), f"-Wl,-rpath,{prefix}/lib", "-Wl,--as-needed"]
+        for package in ("hdf5-openmpi", "fftw3", "lapack"):  # which some examples call themselves
+            self.flags += flags_of(package)
         self.locks: dict[Path, threading.Lock] = {}
 
     def build(self, case: Case) -> Path | None:
@@ -86,7 +92,8 @@ class Programs:
                 f"timeout -k 5 {seconds:.0f} {launcher} {wrapper} ./{program.name} {args}",
                 shell=True,
                 cwd=folder,
-                env={**ENVIRONMENT, **os.environ, **variables},
+                # Open MPI jobs that start together race for a shared temporary folder.
+                env={**ENVIRONMENT, **os.environ, **variables, "TMPDIR": folder},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,

@@ -57,6 +57,18 @@ TEST(Solvers, BlockJacobiSharesItsVectorsAndItsMatrix) {
   EXPECT_EQ(expect_stock_solve("-pc_type bjacobi -sub_pc_type jacobi").transfers, 0U);
 }
 
+TEST(Solvers, ScattersInPreconditionersMoveNoVector) {
+  for (const std::string pc :
+       {"asm -sub_pc_type jacobi", "asm -sub_pc_type jacobi -pc_asm_type basic",
+        "fieldsplit -pc_fieldsplit_block_size 2 -fieldsplit_pc_type jacobi"})
+    EXPECT_EQ(expect_stock_solve("-pc_type " + pc).transfers, 0U) << pc;
+}
+
+TEST(Solvers, MethodsThatKeepPointersWork) {
+  for (const std::string method : {"ibcgs", "fbcgsr"})
+    expect_stock_solve("-pc_type jacobi -ksp_type " + method);
+}
+
 TEST(Solvers, PreconditionersWithoutKernelsWork) {
   for (const std::string pc :
        {"bjacobi", "bjacobi -pc_bjacobi_local_blocks 2", "bjacobi -sub_pc_type icc", "asm", "sor",

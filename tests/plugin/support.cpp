@@ -37,6 +37,17 @@ ScopedOptions::~ScopedOptions() {
     EXPECT_EQ(PetscOptionsClearValue(nullptr, name.c_str()), PETSC_SUCCESS);
 }
 
+Takeover::Takeover(bool is_on, PetscInt min_size) {
+  ok(PluginDeviceStart());
+  ok(PetscStrncpy(plugin_options.device, ocl.device.name, sizeof plugin_options.device));
+  plugin_options.takeover = is_on ? PETSC_TRUE : PETSC_FALSE;
+  plugin_options.min_size = min_size;
+}
+
+Takeover::~Takeover() {
+  plugin_options.takeover = PETSC_FALSE;
+}
+
 uint64_t Meter::launches() const {
   return ocl.counters.launches - start_.launches;
 }

@@ -61,6 +61,15 @@ private:
   std::vector<std::string> names_;
 };
 
+// -opencl_takeover, for as long as this lives. It takes any device.
+class Takeover {
+public:
+  explicit Takeover(bool is_on = true, PetscInt min_size = 0);
+  Takeover(const Takeover &) = delete;
+  Takeover &operator=(const Takeover &) = delete;
+  ~Takeover();
+};
+
 // Counts what the device has done since it was made.
 class Meter {
 public:

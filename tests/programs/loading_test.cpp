@@ -8,10 +8,6 @@ std::string poisson(const std::string &options = "-dm_vec_type opencl") {
          " -dm_mat_type aijopencl -ksp_type cg -pc_type jacobi " + options;
 }
 
-std::string with_fault(const std::string &fault) {
-  return "env LD_PRELOAD='" FAULTY_OPENCL "' OPENCL_FAULT=" + fault + " ";
-}
-
 TEST(Loading, ReportsEachRanksDeviceAndWhatRanOnTheHost) {
   const Finished done = run(on_ranks(2) + poisson("-dm_vec_type opencl -opencl_view -pc_type sor"));
   ASSERT_EQ(done.status, 0) << done.err;
@@ -19,6 +15,19 @@ TEST(Loading, ReportsEachRanksDeviceAndWhatRanOnTheHost) {
   EXPECT_GT(number_after(done.out, "launches:"), 0);
   EXPECT_GT(number_after(done.out, "peak device memory:"), 0);
   EXPECT_TRUE(has(lines_with(done.out, "has no kernel"), "MatSOR"));
+}
+
+TEST(Loading, RanksHostWorkByItsCostAndNamesAnOption) {
+  const std::string out = run(poisson("-dm_vec_type opencl -opencl_view -pc_type ilu")).out;
+  EXPECT_TRUE(has(lines_with(out, "MatSolve"), "-pc_type jacobi"));
+  EXPECT_TRUE(has(out, "costliest first"));
+  EXPECT_EQ(count_of(run(poisson("-dm_vec_type opencl -opencl_view")).out, "MatSolve"), 0U);
+}
+
+TEST(Loading, WarnsOnceWhenManyRanksShareAGpu) {
+  const std::string program = with_fault("one-gpu") + "linked -opencl_device 0";
+  EXPECT_EQ(count_of(run(on_ranks(3) + program).err, "Run 1 rank a node"), 1U);
+  EXPECT_EQ(count_of(run(on_ranks(1) + program).err, "take turns"), 0U);
 }
 
 TEST(Loading, LogsItsEventsAndFreesItsMemory) {

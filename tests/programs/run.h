@@ -25,6 +25,10 @@ inline std::string on_ranks(int ranks) {
   return "'" MPIEXEC "' -n " + std::to_string(ranks) + " ";
 }
 
+inline std::string with_fault(const std::string &fault) {
+  return "env LD_PRELOAD='" FAULTY_OPENCL "' OPENCL_FAULT=" + fault + " ";
+}
+
 inline const char *const load_plugin = " -dll_append \"$(petsc-opencl path)\"";
 
 inline size_t count_of(const std::string &text, const std::string &part) {

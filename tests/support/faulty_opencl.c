@@ -22,6 +22,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     memset(param_value, 0, param_value_size);
   if (has_fault("no-gpu") && param_name == CL_DEVICE_TYPE && param_value)
     *(cl_device_type *)param_value = CL_DEVICE_TYPE_CPU;
+  if (has_fault("one-gpu") && param_name == CL_DEVICE_TYPE && param_value)
+    *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
   return code;
 }
 
@@ -31,4 +33,9 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   if (has_fault("build"))
     return REAL(clCreateProgramWithSource)(context, 1, &broken, NULL, errcode_ret);
   return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
+}
+
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms) {
+  if (has_fault("abort")) abort();
+  return REAL(clGetPlatformIDs)(num_entries, platforms, num_platforms);
 }

@@ -59,6 +59,8 @@ static PetscErrorCode AddContender(Bench *bench, char name[]) {
   PetscCall(PetscStrncpy(contender->type, strsep(&name, ":"), sizeof contender->type));
   if (name)
     PetscCall(FindName("-mat_type TYPE:KERNEL", name, OCL_SPMV_KINDS, ocl_spmv_names, &spmv));
+  PetscCall(PetscStrcmp(contender->type, "takeover", &contender->takeover));
+  if (contender->takeover) PetscCall(PetscStrncpy(contender->type, MATAIJ, sizeof contender->type));
   contender->spmv = (ocl_spmv_kind)spmv;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -69,7 +71,8 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   PetscBool has_grids;
   PetscFunctionBegin;
   PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "petsc-opencl bench options", NULL);
-  PetscCall(PetscOptionsString("-mat_type", "Types to compare; aijopencl:KERNEL forces a kernel",
+  PetscCall(PetscOptionsString("-mat_type",
+                               "Types to compare, or takeover; aijopencl:KERNEL forces a kernel",
                                NULL, types, types, sizeof types, NULL));
   PetscCall(PetscOptionsString("-cases", "Some of multiply,cg,vectors", NULL, cases, cases,
                                sizeof cases, NULL));
@@ -100,6 +103,7 @@ static PetscErrorCode RunOnFile(Bench *bench, const char file[]) {
   const char *slash = strrchr(file, '/');
   Mat stock;
   PetscFunctionBegin;
+  BenchSelect(bench, -1);
   PetscCall(MatrixMarketRead(PETSC_COMM_WORLD, file, &stock));
   PetscCall(BenchMultiply(bench, slash ? slash + 1 : file, stock));
   PetscCall(MatDestroy(&stock));
@@ -114,6 +118,7 @@ static PetscErrorCode RunOnGrid(Bench *bench, PetscInt side) {
   PetscCheck(side >= 1 && side <= LARGEST_SIDE, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "-grids takes sides from 1 to %d", LARGEST_SIDE);
   PetscCall(PetscSNPrintf(subject, sizeof subject, "7-point %" PetscInt_FMT "^3", side));
+  BenchSelect(bench, -1);
   PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, SEVEN_POINT, side * side * side, &stock));
   PetscCall(BenchCG(bench, subject, stock));
   PetscCall(MatDestroy(&stock));
@@ -125,6 +130,7 @@ static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
   PetscFunctionBegin;
   for (int i = 0; plan->cases[CASE_MULTIPLY] && i < MATRIX_CLASSES; i++) {
     if (!plan->classes[i]) continue;
+    BenchSelect(bench, -1);
     PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, (MatrixClass)i, plan->rows, &stock));
     PetscCall(BenchMultiply(bench, matrix_class_names[i], stock));
     PetscCall(MatDestroy(&stock));

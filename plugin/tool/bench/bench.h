@@ -9,10 +9,12 @@
 
 enum { MAX_CONTENDERS = 8, MAX_SAMPLES = 15 };
 
-// A matrix type, with one of our kernels if it is written as aijopencl:kernel.
+// A matrix type, with one of our kernels if it is written as aijopencl:kernel. "takeover" is a
+// program that hard-codes stock types and solves with ghosted vectors, under -opencl_takeover.
 typedef struct {
   char name[64], type[64];
   ocl_spmv_kind spmv;
+  PetscBool takeover;
 } Contender;
 
 typedef struct {
@@ -21,7 +23,7 @@ typedef struct {
   double seconds; // the median
   bool is_correct;
   // Each of these may be absent.
-  double bytes_moved, memory_over_csr;
+  double bytes_moved, memory_over_csr, device_bytes;
   const char *kernel;
 } Result;
 
@@ -40,6 +42,8 @@ PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchVectors(Bench *bench, PetscInt length);
 
+// Sets the plugin's options for a contender, or back for the reference if that is -1.
+void BenchSelect(const Bench *bench, int contender);
 PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A);
 PetscErrorCode BenchFillRandom(Vec v, uint64_t seed);
 

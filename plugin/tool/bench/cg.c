@@ -1,7 +1,7 @@
-// An iteration of PETSc's CG with Jacobi.
+// A solve by PETSc's CG with Jacobi, over its number of iterations.
 #include "plugin/tool/bench/bench.h"
 
-enum { ITERATIONS = 100 };
+static const PetscReal tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
 
 typedef struct {
   KSP ksp;
@@ -13,17 +13,31 @@ static PetscErrorCode Solve(void *context) {
   return KSPSolve(system->ksp, system->b, system->x);
 }
 
-static PetscErrorCode CreateSystem(Mat A, System *system) {
+// Each rank's one ghost is the entry that follows its own.
+static PetscErrorCode CreateGhosted(Mat A, Vec *v) {
+  PetscInt first, end, all;
+  PetscFunctionBegin;
+  PetscCall(MatGetOwnershipRange(A, &first, &end));
+  PetscCall(MatGetSize(A, &all, NULL));
+  const PetscInt ghost = end % all;
+  PetscCall(VecCreateGhost(PETSC_COMM_WORLD, end - first, all, 1, &ghost, v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateSystem(Mat A, PetscBool has_ghosts, System *system) {
+  PetscInt most = PETSC_DEFAULT;
   PC pc;
   PetscFunctionBegin;
-  PetscCall(MatCreateVecs(A, &system->x, &system->b));
+  PetscCall(PetscOptionsGetInt(NULL, NULL, "-ksp_max_it", &most, NULL));
+  PetscCall(has_ghosts ? CreateGhosted(A, &system->x) : MatCreateVecs(A, &system->x, NULL));
+  PetscCall(VecDuplicate(system->x, &system->b));
   PetscCall(BenchFillRandom(system->b, 1));
   PetscCall(KSPCreate(PETSC_COMM_WORLD, &system->ksp));
   PetscCall(KSPSetOperators(system->ksp, A, A));
   PetscCall(KSPSetType(system->ksp, KSPCG));
   PetscCall(KSPGetPC(system->ksp, &pc));
   PetscCall(PCSetType(pc, PCJACOBI));
-  PetscCall(KSPSetTolerances(system->ksp, PETSC_MACHINE_EPSILON, 0, PETSC_DEFAULT, ITERATIONS));
+  PetscCall(KSPSetTolerances(system->ksp, tolerance, 0, PETSC_DEFAULT, most));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -53,11 +67,14 @@ PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock) {
     System system;
     PetscInt iterations;
     Mat A;
+    const size_t bytes_before = ocl.counters.bytes_in_use;
     PetscCall(BenchCreateMatrix(bench, i, stock, &A));
-    PetscCall(CreateSystem(A, &system));
+    PetscCall(CreateSystem(A, bench->contenders[i].takeover, &system));
     PetscCall(BenchTime(bench, system.x, Solve, &system, &result.seconds));
     PetscCall(KSPGetIterationNumber(system.ksp, &iterations));
     result.seconds /= (double)PetscMax(iterations, 1);
+    result.device_bytes = (double)(ocl.counters.bytes_in_use - bytes_before);
+    BenchSelect(bench, -1);
     PetscCall(Check(&system, stock, &result.is_correct));
     PetscCall(BenchRecord(bench, "CG + Jacobi iteration", subject, result));
     PetscCall(KSPDestroy(&system.ksp));

@@ -10,8 +10,13 @@
 static const double batch_seconds = 0.02;
 enum { MAX_CALLS_IN_BATCH = 500 };
 
+void BenchSelect(const Bench *bench, int contender) {
+  plugin_options.takeover = contender < 0 ? PETSC_FALSE : bench->contenders[contender].takeover;
+  if (contender >= 0) plugin_options.spmv = bench->contenders[contender].spmv;
+}
+
 PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A) {
-  plugin_options.spmv = bench->contenders[contender].spmv;
+  BenchSelect(bench, contender);
   return MatAssembleCopy(stock, bench->contenders[contender].type, false, A);
 }
 

@@ -29,6 +29,7 @@ static void FormatCell(const Bench *bench, const Result *result, const Result *b
   if (bandwidth > 0 && bench->triad_bytes_per_second > 0)
     APPEND(cell, " (%.0f%%)", 100 * bandwidth / bench->triad_bytes_per_second);
   if (result->kernel) APPEND(cell, ", %s, %.2f CSR", result->kernel, result->memory_over_csr);
+  if (result->device_bytes > 0) APPEND(cell, ", %.0f MB a rank", result->device_bytes / 1e6);
   if (!result->is_correct) APPEND(cell, " WRONG");
 }
 
@@ -79,6 +80,8 @@ static void WriteResult(const Bench *bench, const Result *result, FILE *file) {
   WriteMember(file, "type", bench->contenders[result->contender].name);
   if (result->kernel) WriteMember(file, "kernel", result->kernel);
   if (result->kernel) (void)fprintf(file, "\"memory_over_csr\": %.4g, ", result->memory_over_csr);
+  if (result->device_bytes > 0)
+    (void)fprintf(file, "\"device_bytes\": %.0f, ", result->device_bytes);
   if (result->bytes_moved > 0) (void)fprintf(file, "\"bytes_moved\": %.0f, ", result->bytes_moved);
   (void)fprintf(file, "\"seconds\": %.6g, \"correct\": %s", result->seconds,
                 result->is_correct ? "true" : "false");

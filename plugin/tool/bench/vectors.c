@@ -131,6 +131,7 @@ static PetscErrorCode Run(Bench *bench, int contender, PetscInt length) {
   Vectors v;
   PetscFunctionBegin;
   PetscCall(PetscSNPrintf(subject, sizeof subject, "%" PetscInt_FMT " entries", length));
+  BenchSelect(bench, contender);
   PetscCall(CreateVectors(bench->contenders[contender].type, length, &v));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(cases); i++) {
     Result result = {.contender = contender,

@@ -1,0 +1,298 @@
+// Programs that hard-code stock types, with and without -opencl_takeover.
+#include "tests/plugin/support.h"
+
+#include <petscsnes.h>
+
+namespace {
+
+// What a program saw, which must not depend on takeover.
+using Program = std::function<Scalars(bool is_taken_over)>;
+
+void expect_stock_run(const Program &program, PetscInt min_size = 0) {
+  const Scalars stock = program(false);
+  const Takeover takeover(true, min_size);
+  expect_close(program(true), stock, 100 * PETSC_SQRT_MACHINE_EPSILON);
+}
+
+OwnedVec ghosted_like(Mat A) {
+  OwnedVec v;
+  PetscInt first = 0, end = 0, all = 0;
+  ok(MatGetOwnershipRange(A, &first, &end));
+  ok(MatGetSize(A, &all, nullptr));
+  const PetscInt ghost = end % all;
+  ok(VecCreateGhost(PETSC_COMM_WORLD, end - first, all, 1, &ghost, v.out()));
+  return v;
+}
+
+PetscScalar ghost_of(Vec v) {
+  Vec local = nullptr;
+  ok(VecGhostUpdateBegin(v, INSERT_VALUES, SCATTER_FORWARD));
+  ok(VecGhostUpdateEnd(v, INSERT_VALUES, SCATTER_FORWARD));
+  ok(VecGhostGetLocalForm(v, &local));
+  const PetscScalar ghost = local_values(local).back();
+  ok(VecGhostRestoreLocalForm(v, &local));
+  return ghost;
+}
+
+OwnedKSP solver(Mat A, const std::string &options) {
+  const ScopedOptions scoped("-pc_type jacobi -ksp_rtol 1e-7 " + options);
+  OwnedKSP ksp;
+  ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+  ok(KSPSetOperators(ksp, A, A));
+  ok(KSPSetFromOptions(ksp));
+  return ksp;
+}
+
+TEST(Takeover, KeepsTheStockNamesAndSendsOnlyLargeObjectsToTheDevice) {
+  const Takeover takeover(true, 300 / ranks());
+  for (const PetscInt side : {10, 20}) {
+    const OwnedMat A = laplacian(MATAIJ, side);
+    const Meter meter;
+    const OwnedVec y = product_of(A);
+    norm_of(duplicate(y), NORM_1);
+    EXPECT_EQ(type_of(A), on_world("aij"));
+    EXPECT_EQ(type_of(y), on_world(""));
+    EXPECT_EQ(meter.launches() > 0, side == 20);
+    expect_same_vec(y, product_of(laplacian(MATAIJOPENCL, side)));
+  }
+}
+
+TEST(Takeover, LeavesDuplicatesOfWrappedArraysAndOtherSubclassesWorking) {
+  expect_stock_run([](bool) {
+    Scalars array = {1, 2, 3};
+    OwnedVec wrapped;
+    ok(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, 3, array.data(), wrapped.out()));
+    const OwnedVec copy = duplicate(wrapped);
+    ok(VecAXPY(copy, 2, wrapped));
+    ok(VecAXPY(wrapped, 2, copy));
+    for (MatType type : {MATAIJPERM, MATAIJSELL, MATAIJCRL})
+      array.push_back(norm_of(product_of(laplacian(type, 6))));
+    return array;
+  });
+}
+
+TEST(Takeover, ReachesWhatAsksForTheExactTypeName) {
+  expect_stock_run([](bool) {
+    const OwnedMat A = laplacian(MATAIJ, 8);
+    const PetscScalar twice = 2;
+    OwnedMat kronecker;
+    ok(MatCreateKAIJ(A, 1, 1, &twice, &twice, kronecker.out()));
+    return local_values(product_of(kronecker));
+  });
+}
+
+TEST(HostBoundVectors, CostOneCopyInAndOneOut) {
+  for (const std::string method : {"cg", "gmres -ksp_gmres_restart 12", "bcgs"}) {
+    expect_stock_run([&](bool is_taken_over) {
+      const OwnedMat A = laplacian(MATAIJ, 20);
+      const OwnedVec x = ghosted_like(A), b = duplicate(x);
+      const OwnedKSP ksp = solver(A, "-ksp_type " + method);
+      fill_random(b, 1);
+      ok(KSPSolve(ksp, b, x));
+      fill_random(b, 2);
+      const Meter meter;
+      ok(KSPSolve(ksp, b, x));
+      EXPECT_EQ(meter.vector_transfers(), is_taken_over ? 2U : 0U) << method;
+      Scalars seen = local_values(x);
+      seen.push_back(ghost_of(x));
+      return seen;
+    });
+  }
+}
+
+TEST(HostBoundVectors, MayWrapOrBePlacedOnTheProgramsArrays) {
+  expect_stock_run([](bool is_taken_over) {
+    const OwnedMat A = laplacian(MATAIJ, 20);
+    const OwnedVec x = product_of(A);
+    const OwnedKSP ksp = solver(A, "-ksp_type cg -ksp_initial_guess_nonzero");
+    Scalars solution = local_values(x), rhs(solution.size(), 1);
+    OwnedVec b;
+    ok(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, PetscInt(rhs.size()), PETSC_DECIDE, rhs.data(),
+                             b.out()));
+    ok(VecPlaceArray(x, solution.data()));
+    ok(KSPSolve(ksp, b, x));
+    rhs[0] = 5;
+    const Meter meter;
+    ok(KSPSolve(ksp, b, x));
+    EXPECT_EQ(meter.vector_transfers(), is_taken_over ? 3U : 0U);
+    ok(VecResetArray(x));
+    return solution;
+  });
+}
+
+struct Watcher {
+  Vec x;
+  Scalars seen;
+};
+
+PetscErrorCode watch(KSP ksp, PetscInt, PetscReal, void *context) {
+  auto *watcher = static_cast<Watcher *>(context);
+  Vec built = nullptr, solution = nullptr;
+  ok(KSPBuildSolution(ksp, nullptr, &built));
+  ok(KSPGetSolution(ksp, &solution));
+  EXPECT_EQ(solution, watcher->x);
+  watcher->seen.insert(watcher->seen.end(), {ghost_of(built), ghost_of(watcher->x)});
+  return PETSC_SUCCESS;
+}
+
+PetscErrorCode stop_at_five(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason *reason,
+                            void *context) {
+  *reason = iteration < 5 ? KSP_CONVERGED_ITERATING : KSP_CONVERGED_ITS;
+  return watch(ksp, iteration, norm, context);
+}
+
+TEST(HostBoundVectors, ShowTheirGhostsToMonitorsAndConvergenceTests) {
+  for (const std::string method : {"cg", "gmres"}) {
+    expect_stock_run([&](bool) {
+      const OwnedMat A = laplacian(MATAIJ, 12);
+      const OwnedVec x = ghosted_like(A), b = duplicate(x);
+      const OwnedKSP ksp = solver(A, "-ksp_type " + method);
+      Watcher watcher{x, {}};
+      fill_random(b, 1);
+      ok(KSPMonitorSet(ksp, watch, &watcher, nullptr));
+      ok(KSPSetConvergenceTest(ksp, stop_at_five, &watcher, nullptr));
+      ok(KSPSolve(ksp, b, x));
+      EXPECT_GE(watcher.seen.size(), 20U);
+      return watcher.seen;
+    });
+  }
+}
+
+TEST(HostBoundVectors, KeepTheirGhostsForAShellPreconditioner) {
+  expect_stock_run([](bool) {
+    const OwnedMat A = laplacian(MATAIJ, 12);
+    const OwnedVec x = ghosted_like(A), b = duplicate(x);
+    const OwnedKSP ksp = solver(A, "-ksp_type cg -pc_type shell");
+    PC pc = nullptr;
+    fill_random(b, 1);
+    ok(KSPGetPC(ksp, &pc));
+    ok(PCShellSetApply(pc, [](PC, Vec in, Vec out) { return ghost_of(in), VecCopy(in, out); }));
+    ok(KSPSolve(ksp, b, x));
+    return local_values(x);
+  });
+}
+
+TEST(HostBoundVectors, ServeMethodsThatKeepPointers) {
+  for (const std::string method : {"ibcgs", "fbcgsr"}) {
+    expect_stock_run([&](bool) {
+      const OwnedMat A = laplacian(MATAIJ, 12);
+      const OwnedVec b = product_of(A), x = duplicate(b);
+      const OwnedKSP ksp = solver(A, "-ksp_type " + method);
+      ok(KSPSetUp(ksp));
+      ok(KSPSolve(ksp, b, x));
+      return local_values(x);
+    });
+  }
+}
+
+// A u + u^2 = 1, with a residual that uses the ghost.
+PetscErrorCode residual(SNES, Vec u, Vec f, void *A) {
+  ghost_of(u);
+  ok(VecPointwiseMult(f, u, u));
+  ok(MatMultAdd(static_cast<Mat>(A), u, f, f));
+  return VecShift(f, -1);
+}
+
+PetscErrorCode jacobian(SNES, Vec u, Mat J, Mat, void *A) {
+  ok(MatCopy(static_cast<Mat>(A), J, SAME_NONZERO_PATTERN));
+  ok(MatDiagonalSet(J, u, ADD_VALUES));
+  return MatDiagonalSet(J, u, ADD_VALUES);
+}
+
+TEST(HostBoundVectors, ServeNewtonsMethod) {
+  expect_stock_run([](bool is_taken_over) {
+    const ScopedOptions options("-pc_type jacobi -ksp_type cg");
+    const OwnedMat A = laplacian(MATAIJ, 12), J = laplacian(MATAIJ, 12);
+    const OwnedVec u = ghosted_like(A);
+    Owned<SNES, SNESDestroy> snes;
+    const Meter meter;
+    ok(SNESCreate(PETSC_COMM_WORLD, snes.out()));
+    ok(SNESSetFunction(snes, nullptr, residual, static_cast<Mat>(A)));
+    ok(SNESSetJacobian(snes, J, J, jacobian, static_cast<Mat>(A)));
+    ok(SNESSetFromOptions(snes));
+    ok(SNESSolve(snes, nullptr, u));
+    EXPECT_EQ(meter.launches() > 100, is_taken_over);
+    return local_values(u);
+  });
+}
+
+TEST(GhostedVectors, KeepTheirGhostsWhenGivenOurType) {
+  if (ranks() == 1) GTEST_SKIP() << "a ghost needs another rank";
+  const OwnedVec v = ghosted_like(laplacian(MATAIJ, 6));
+  ok(VecSetType(v, VECOPENCL));
+  ok(VecSet(v, 3));
+  EXPECT_EQ(type_of(v), VECMPI);
+  EXPECT_EQ(ghost_of(v), PetscScalar(3));
+}
+
+// A diagonal matrix with one more entry a rank, in the program's own arrays.
+class WrappedMatrix {
+public:
+  WrappedMatrix() {
+    const PetscInt own = 4, next = (PetscGlobalRank + 1) % ranks() * own;
+    outside_columns_[0] = next;
+    if (ranks() == 1)
+      ok(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, own, own, starts_, columns_, values, A.out()));
+    else
+      ok(MatCreateMPIAIJWithSplitArrays(PETSC_COMM_WORLD, own, own, PETSC_DECIDE, PETSC_DECIDE,
+                                        starts_, columns_, values, outside_starts_,
+                                        outside_columns_, outside_values, A.out()));
+  }
+
+  PetscScalar values[4] = {2, 3, 4, 5}, outside_values[1] = {1};
+  OwnedMat A;
+
+private:
+  PetscInt starts_[5] = {0, 1, 2, 3, 4}, columns_[4] = {0, 1, 2, 3};
+  PetscInt outside_starts_[5] = {0, 1, 1, 1, 1}, outside_columns_[1] = {0};
+};
+
+Scalars edit_between_uses(bool converts, bool expects_device) {
+  WrappedMatrix wrapped;
+  Scalars seen;
+  if (converts) ok(MatSetType(wrapped.A, MATAIJOPENCL));
+  const OwnedVec b = product_of(wrapped.A), x = duplicate(b);
+  const OwnedKSP ksp = solver(wrapped.A, "-pc_type none");
+  for (int round = 0; round < 3; round++) {
+    wrapped.values[1] += 1;
+    wrapped.outside_values[0] /= 2;
+    const Meter in_solve;
+    ok(KSPSolve(ksp, b, x));
+    EXPECT_EQ(in_solve.uploads(OCL_CARGO_VALUES), expects_device ? (ranks() > 1 ? 2U : 1U) : 0U);
+    wrapped.values[2] += 1;
+    const Meter outside;
+    seen.insert(seen.end(), {norm_of(x), norm_of(product_of(wrapped.A))});
+    EXPECT_EQ(outside.uploads(OCL_CARGO_VALUES), 0U);
+  }
+  return seen;
+}
+
+TEST(WrappedArrays, AreUploadedAtEachSolveAndUsedOnTheHostOutsideOne) {
+  expect_stock_run([](bool is_taken_over) { return edit_between_uses(false, is_taken_over); });
+  expect_close(edit_between_uses(true, true), edit_between_uses(false, false),
+               100 * PETSC_SQRT_MACHINE_EPSILON);
+}
+
+TEST(RestoredPointers, AreFoundByTheCheck) {
+  if (!plugin_options.check || ranks() > 1) GTEST_SKIP() << "needs -opencl_check and one rank";
+  const OwnedMat A = laplacian(MATAIJOPENCL, 4);
+  const OwnedVec x = product_of(A), y = product_of(A), z = product_of(A);
+  PetscScalar *array = nullptr, *kept = nullptr;
+  ok(VecGetArray(z, &array));
+  kept = array;
+  ok(VecRestoreArray(z, &array));
+  ok(VecAXPY(y, 1, z));
+  kept[3] = 7;
+  EXPECT_NE(error_of([&] { return VecAYPX(z, 2, y); }).find("had been restored"),
+            std::string::npos);
+
+  ok(MatSeqAIJGetArray(A, &array));
+  kept = array;
+  ok(MatSeqAIJRestoreArray(A, &array));
+  ok(MatMult(A, x, y));
+  kept[3] = 7;
+  EXPECT_NE(error_of([&] { return MatMult(A, x, y); }).find("had been restored"),
+            std::string::npos);
+}
+
+} // namespace

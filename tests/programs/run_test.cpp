@@ -1,0 +1,122 @@
+// petsc-opencl run, on plain programs and on PETSc's clients.
+#include "tests/programs/run.h"
+
+namespace {
+
+// The GPU if there is one, and the CPU by request if not.
+std::string any_device() {
+  return count_of(run("petsc-opencl devices").out, "   gpu, ") ? "" : " -opencl_device cpu";
+}
+
+const char *const small_poisson = "poisson -da_grid_x 9 -da_grid_y 9 -da_grid_z 9 -pc_type jacobi";
+
+TEST(Run, AcceleratesAProgramThatPrintsWhatItDidBefore) {
+  const std::string program = std::string(small_poisson) + " -ksp_view -ksp_monitor_short";
+  const Finished done = run(on_ranks(2) + "petsc-opencl run " + program + any_device() +
+                            " -opencl_min_size 100 -opencl_view");
+  EXPECT_EQ(done.out.substr(0, done.out.find("petsc-opencl report")),
+            run(on_ranks(2) + program).out);
+  EXPECT_GT(number_after(done.out, "launches:"), 50);
+}
+
+TEST(Run, NeverStartsOpenCLForASmallProgram) {
+  const Finished done = run(with_fault("abort") + "OMPI_MCA_ess_singleton_isolated=1 " +
+                            "HWLOC_COMPONENTS=-opencl petsc-opencl run " + small_poisson);
+  EXPECT_EQ(done.status, 0);
+  EXPECT_EQ(done.err, "");
+}
+
+TEST(Run, StaysStockAndSaysSoOnceIfAnyRankHasNoGpu) {
+  const std::string program =
+      std::string("petsc-opencl run ") + small_poisson + " -opencl_min_size 100 -opencl_view";
+  const ScratchDirectory no_drivers;
+  for (const std::string &launch :
+       {on_ranks(2) + with_fault("no-gpu") + program,
+        on_ranks(2) + "env OCL_ICD_VENDORS=" + no_drivers.path() + " " + program,
+        on_ranks(1) + with_fault("no-gpu") + program + " : -n 1 " + with_fault("one-gpu") +
+            program}) {
+    const Finished done = run(launch);
+    EXPECT_TRUE(has(done.out, "Solved for"));
+    EXPECT_TRUE(has(done.out, "rank 0: no object used the device"));
+    EXPECT_EQ(count_of(done.err, "no usable GPU"), 1U) << done.err;
+  }
+}
+
+TEST(Run, KeepsTheUsersOptionsAndLibraries) {
+  const std::string library = "'" USER_PLUGIN "'",
+                    program = " petsc-opencl run linked -opencl_view";
+  for (const char *option : {"-dll_append ", "-dll_prepend "}) {
+    EXPECT_TRUE(has(run(program + " " + option + library).out, "the user's plugin is loaded"));
+    const Finished done =
+        run("PETSC_OPTIONS=\"-opencl_view " + (option + std::string(USER_PLUGIN)) +
+            "\" petsc-opencl run " + small_poisson);
+    EXPECT_TRUE(has(done.out, "the user's plugin is loaded"));
+    EXPECT_TRUE(has(done.out, "petsc-opencl report"));
+  }
+}
+
+TEST(Run, PassesOnTheStatusOrSaysWhyItCannotRun) {
+  EXPECT_EQ(run("petsc-opencl run sh -c 'exit 7'").status, 7);
+  const Finished done = run("petsc-opencl run ./absent");
+  EXPECT_EQ(done.status, 127);
+  EXPECT_TRUE(has(done.err, "cannot run ./absent"));
+}
+
+// The setting lists programs that are linked with other builds of PETSc.
+TEST(OtherPetsc, IsRefusedWithBothNames) {
+  const char *programs = std::getenv("PETSCOPENCL_OTHER_PROGRAMS");
+  if (!programs) GTEST_SKIP() << "PETSCOPENCL_OTHER_PROGRAMS is not set";
+  for (const std::string &program : split(programs, ':')) {
+    const Finished done = run("petsc-opencl run " + program);
+    EXPECT_NE(done.status, 0);
+    EXPECT_TRUE(has(lines_with(done.err + done.out, "was built for PETSc 3."), "this program runs"))
+        << done.err;
+  }
+}
+
+void expect_stock_result_on_device(const std::string &program) {
+  const std::string launch =
+      "PETSC_OPTIONS='-pc_type jacobi -opencl_min_size 1000 -opencl_view -opencl_check" +
+      any_device() + "' " + on_ranks(2);
+  const Finished stock = run(launch + program), ours = run(launch + "petsc-opencl run " + program);
+  ASSERT_EQ(stock.status, 0) << stock.err;
+  ASSERT_EQ(ours.status, 0) << ours.err;
+  const double iterations = number_after(stock.out, "iterations:");
+  const double result = number_after(stock.out, "result:");
+  EXPECT_NEAR(number_after(ours.out, "iterations:"), iterations, 1 + 0.02 * iterations);
+  EXPECT_NEAR(number_after(ours.out, "result:"), result, 1e-6 * result);
+  EXPECT_GE(number_after(ours.out, "halos:"), iterations) << "the products were not the device's";
+}
+
+void expect_compiled_client(const std::string &name) {
+  if (!std::filesystem::exists(BIN_DIR "/" + name)) GTEST_SKIP() << name << " could not be built";
+  expect_stock_result_on_device(name);
+}
+
+// The module must use the PETSc that we were built for.
+void expect_python_client(const std::string &module, const std::string &script) {
+  const std::string python = "env PETSC_DIR='" PETSC_PREFIX "' '" PYTHON "' ";
+  const Finished probe = run(python + "-c 'import " + module +
+                             ", petsc4py.PETSc; print(open(\"/proc/self/maps\").read())'");
+  if (!count_of(probe.out, std::filesystem::canonical(PETSC_LIBRARY).filename()))
+    GTEST_SKIP() << "there is no " << module << " for this PETSc";
+  expect_stock_result_on_device(python + "'" CLIENTS_DIR "/" + script + "'");
+}
+
+TEST(Clients, Fortran) {
+  expect_compiled_client("laplace");
+}
+
+TEST(Clients, Slepc) {
+  expect_compiled_client("eigenvalue");
+}
+
+TEST(Clients, Petsc4py) {
+  expect_python_client("petsc4py", "petsc4py_solve.py");
+}
+
+TEST(Clients, Fenicsx) {
+  expect_python_client("dolfinx, scipy", "fenicsx_poisson.py");
+}
+
+} // namespace
