@@ -152,8 +152,7 @@ ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host) {
   ocl_array *array = vector.array;
   OCL_TRY(check_seal(array));
   if (access & OCL_READ) array->host_read_last = true;
-  // Some callers zero a vector, ask to overwrite it, and count on the zeros.
-  if (needs_old_values(vector, access) || array->uniform) OCL_TRY(ocl_host_update(vector));
+  if (needs_old_values(vector, access)) OCL_TRY(ocl_host_update(vector));
   array->host_valid = true;
   if (access & OCL_WRITE) {
     array->uniform = array->is_sealed = false;
@@ -163,6 +162,14 @@ ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host) {
     array->readers++;
   }
   *host = array->host ? array->host + vector.offset * ocl.scalar_bytes : NULL;
+  return OCL_OK;
+}
+
+ocl_status ocl_host_open_for_good(ocl_vector vector) {
+  void *host = NULL;
+  OCL_TRY(ocl_host_open(vector, OCL_READ_WRITE, &host));
+  ocl_host_close(vector, OCL_READ_WRITE);
+  vector.array->always_open = true;
   return OCL_OK;
 }
 

@@ -41,6 +41,8 @@ void ocl_vector_release(ocl_vector *vector);
 
 ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host);
 void ocl_host_close(ocl_vector vector, ocl_access access);
+// From now on the array is OCL_ALWAYS_OPEN.
+ocl_status ocl_host_open_for_good(ocl_vector vector);
 // Whether opening would download the array or outdate its device copy.
 bool ocl_host_open_costs(ocl_vector vector, ocl_access access);
 bool ocl_host_needs_download(ocl_vector vector, ocl_access access);

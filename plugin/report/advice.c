@@ -20,7 +20,7 @@ static const struct {
 
 const char *HostWorkAdvice(const HostWork *work) {
   if (work->reason == HOST_OPEN_ARRAY)
-    return "copied a vector whose array is placed, or not yet restored";
+    return "copied a vector whose array is placed, not yet restored, or shared with another object";
   if (work->reason == HOST_STOCK_VECTOR)
     return plugin_options.takeover
                ? "copied a vector that has ghosts or the program's array, or is below "

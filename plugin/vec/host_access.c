@@ -1,7 +1,7 @@
 // The hooks through which PETSc and programs reach a Vec's host array. Every operation that we do
 // not replace comes this way too.
 #include "plugin/report/host_work.h"
-#include "plugin/vec/state.h"
+#include "plugin/vec/aliases.h"
 
 VecDeferral vec_deferral;
 
@@ -23,31 +23,34 @@ PetscErrorCode VecCloseHostArray(Vec v, ocl_access access) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode VecGetArray_OpenCL(Vec v, PetscScalar *array[]) {
-  return VecOpenHostArray(v, OCL_READ_WRITE, (void **)array);
-}
-
-static PetscErrorCode VecGetArrayRead_OpenCL(Vec v, const PetscScalar *array[]) {
-  return VecOpenHostArray(v, OCL_READ, (void **)array);
-}
-
-// Some callers zero the Vec first and count on the zeros. PETSc skips that VecSet() when it knows
-// the norm to be zero, and then the zeros may be on the device alone.
-static PetscErrorCode VecGetArrayWrite_OpenCL(Vec v, PetscScalar *array[]) {
-  PetscBool known;
-  PetscReal norm = 1;
+static PetscErrorCode Lend(Vec v, ocl_access access, void **array) {
   PetscFunctionBegin;
-  PetscCall(VecNormAvailable(v, NORM_2, &known, &norm));
-  PetscCall(VecOpenHostArray(v, known && norm == 0 ? OCL_READ_WRITE : OCL_WRITE, (void **)array));
+  PetscCall(VecOpenHostArray(v, access, array));
+  PetscCall(VecAliasesWatch(v, access, *array));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode TakeBack(Vec v, ocl_access access) {
+  PetscFunctionBegin;
+  PetscCall(VecAliasesSettle(v));
+  PetscCall(VecCloseHostArray(v, access));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode VecGetArray_OpenCL(Vec v, PetscScalar *array[]) {
+  return Lend(v, OCL_READ_WRITE, (void **)array);
+}
+
+static PetscErrorCode VecGetArrayRead_OpenCL(Vec v, const PetscScalar *array[]) {
+  return Lend(v, OCL_READ, (void **)array);
+}
+
 static PetscErrorCode VecRestoreArray_OpenCL(Vec v, PETSC_UNUSED PetscScalar *array[]) {
-  return VecCloseHostArray(v, OCL_READ_WRITE);
+  return TakeBack(v, OCL_READ_WRITE);
 }
 
 static PetscErrorCode VecRestoreArrayRead_OpenCL(Vec v, PETSC_UNUSED const PetscScalar *array[]) {
-  return VecCloseHostArray(v, OCL_READ);
+  return TakeBack(v, OCL_READ);
 }
 
 // A buffer of ours is no pointer that PETSc could use, so the memory is always the host's.
@@ -56,12 +59,12 @@ static PetscErrorCode OpenUnlessDeferred(Vec v, ocl_access access, void **array,
   if (type) *type = PETSC_MEMTYPE_HOST;
   *array = NULL;
   if (vec_deferral.begins && vec_deferral.begins(v, array, access)) return PETSC_SUCCESS;
-  return VecOpenHostArray(v, access, array);
+  return Lend(v, access, array);
 }
 
 static PetscErrorCode CloseUnlessDeferred(Vec v, ocl_access access, const void *array) {
   if (array && vec_deferral.ends && vec_deferral.ends(array, access)) return PETSC_SUCCESS;
-  return VecCloseHostArray(v, access);
+  return TakeBack(v, access);
 }
 
 static PetscErrorCode VecGetArrayAndMemType_OpenCL(Vec v, PetscScalar *array[],
@@ -72,12 +75,6 @@ static PetscErrorCode VecGetArrayAndMemType_OpenCL(Vec v, PetscScalar *array[],
 static PetscErrorCode VecGetArrayReadAndMemType_OpenCL(Vec v, const PetscScalar *array[],
                                                        PetscMemType *type) {
   return OpenUnlessDeferred(v, OCL_READ, (void **)array, type);
-}
-
-static PetscErrorCode VecGetArrayWriteAndMemType_OpenCL(Vec v, PetscScalar *array[],
-                                                        PetscMemType *type) {
-  if (type) *type = PETSC_MEMTYPE_HOST;
-  return VecGetArrayWrite_OpenCL(v, array);
 }
 
 static PetscErrorCode VecRestoreArrayAndMemType_OpenCL(Vec v, PetscScalar *array[]) {
@@ -102,6 +99,7 @@ static PetscErrorCode VecPlaceArray_OpenCL(Vec v, const PetscScalar array[]) {
   PetscFunctionBegin;
   PetscCall(GetStateOfOwner(v, &state));
   PetscCall(VecFamilyOf(v)->stock.placearray(v, array));
+  PetscCall(VecAliasBegin(v, array));
   // A Vec with no array of its own may be placed twice.
   if (!state->hidden.array) state->hidden = ocl_vector_share(state->data, 0, state->data.length);
   PetscCall(VecStateWrapStockArray(v, state, OCL_ALWAYS_OPEN));
@@ -113,6 +111,7 @@ static PetscErrorCode VecResetArray_OpenCL(Vec v) {
   PetscFunctionBegin;
   PetscCall(VecStateGet(v, &state));
   PetscCall(VecFamilyOf(v)->stock.resetarray(v));
+  PetscCall(VecAliasEnd(v));
   state->is_placed = false;
   if (!state->hidden.array || !*(PetscScalar **)v->data) {
     ocl_vector_release(&state->hidden);
@@ -132,15 +131,15 @@ static PetscErrorCode VecReplaceArray_OpenCL(Vec v, const PetscScalar array[]) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// There is no write-only access. On a stock Vec such an array holds the old values, and callers
+// count on that, PCHYPRE and PETSc's own tutorials among them.
 void VecInstallHostAccess(VecOps ops) {
   ops->getarray = VecGetArray_OpenCL;
   ops->getarrayread = VecGetArrayRead_OpenCL;
-  ops->getarraywrite = VecGetArrayWrite_OpenCL;
   ops->restorearray = VecRestoreArray_OpenCL;
   ops->restorearrayread = VecRestoreArrayRead_OpenCL;
   ops->getarrayandmemtype = VecGetArrayAndMemType_OpenCL;
   ops->getarrayreadandmemtype = VecGetArrayReadAndMemType_OpenCL;
-  ops->getarraywriteandmemtype = VecGetArrayWriteAndMemType_OpenCL;
   ops->restorearrayandmemtype = VecRestoreArrayAndMemType_OpenCL;
   ops->restorearrayreadandmemtype = VecRestoreArrayReadAndMemType_OpenCL;
   ops->placearray = VecPlaceArray_OpenCL;

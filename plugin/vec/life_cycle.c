@@ -2,6 +2,7 @@
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
 #include "plugin/takeover.h"
+#include "plugin/vec/aliases.h"
 #include "plugin/vec/retype.h"
 
 static PetscErrorCode Create(Vec v, const VecFamily *family, VecType type) {
@@ -40,13 +41,17 @@ PetscErrorCode VecTakeOver(PetscObject object) {
   bool wanted = false;
   PetscFunctionBegin;
   if (plugin_options.takeover) PetscCall(TakeoverWants(object->comm, v->map->N, &wanted));
-  if (wanted) PetscCall(VecOpenCLAttach(v));
+  if (wanted)
+    PetscCall(VecOpenCLAttach(v));
+  else
+    VecInstallAliasWatch(v);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode VecDestroy_OpenCL(Vec v) {
   PetscFunctionBegin;
   PetscCall(VecRetypePark(v));
+  PetscCall(VecAliasEnd(v));
   PetscCall(VecStateDestroy(v));
   PetscCall(VecFamilyOf(v)->stock.destroy(v));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -121,5 +126,6 @@ PetscErrorCode VecOpenCLRegister(void) {
 }
 
 PetscErrorCode VecOpenCLFinalize(void) {
+  VecAliasesFinalize();
   return VecRetypeFinalize();
 }

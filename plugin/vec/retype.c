@@ -85,7 +85,7 @@ static PetscErrorCode RebuildGhosts(Vec v) {
   PetscCall(ISLocalToGlobalMappingGetSize(numbering, &count));
   PetscCall(ISLocalToGlobalMappingGetIndices(numbering, &indices));
   PetscCall(vec_mpi_family.create_stock(v));
-  vec_mpi_family.stock = *v->ops;
+  VecFamilyLearn(v);
   PetscCall(VecMPISetGhost(v, count - own, indices + own));
   PetscCall(ISLocalToGlobalMappingRestoreIndices(numbering, &indices));
   PetscCall(VecSetLocalToGlobalMapping(v, numbering)); // which may be by blocks

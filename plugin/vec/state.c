@@ -13,11 +13,15 @@ VecFamily *VecFamilyOf(Vec v) {
   return is_seq ? &vec_seq_family : &vec_mpi_family;
 }
 
-PetscErrorCode VecOpenCLAttach(Vec v) {
+void VecFamilyLearn(Vec v) {
   VecFamily *family = VecFamilyOf(v);
+  if (!family->stock.destroy) family->stock = *v->ops;
+}
+
+PetscErrorCode VecOpenCLAttach(Vec v) {
   PetscFunctionBegin;
   PetscCall(PluginDeviceStart());
-  if (!family->stock.destroy) family->stock = *v->ops;
+  VecFamilyLearn(v);
   VecInstallLifeCycle(v->ops);
   VecInstallHostAccess(v->ops);
   VecInstallUpdates(v->ops);

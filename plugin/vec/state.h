@@ -17,6 +17,8 @@ typedef struct {
   bool is_placed;
   bool is_view;                    // a contiguous subvector
   PetscObjectState state_when_got; // of a subvector
+  int watched_accesses;            // see aliases.h
+  PetscObjectId objects_at_access; // 0 unless one is being watched
 } VecState;
 
 // The sequential or the MPI type.
@@ -28,6 +30,8 @@ typedef struct {
 extern VecFamily vec_seq_family, vec_mpi_family;
 
 VecFamily *VecFamilyOf(Vec v);
+// From a Vec that the stock creator has just made.
+void VecFamilyLearn(Vec v);
 
 // Makes a stock Vec ours, under the name that it has. Its array must be all zeros, or absent.
 PetscErrorCode VecOpenCLAttach(Vec v);

@@ -81,6 +81,19 @@ TEST(Takeover, ReachesWhatAsksForTheExactTypeName) {
   });
 }
 
+TEST(Takeover, FollowsTheArraysThatPetscSharesBetweenItsOwnVectors) {
+  for (const auto &[type, pc] : {std::pair(MATAIJ, "gasm"), {MATSBAIJ, "jacobi"}}) {
+    expect_stock_run([&, type = type, pc = pc](bool) {
+      OwnedMat A = laplacian(MATAIJ, 8);
+      ok(MatSetOption(A, MAT_SYMMETRIC, PETSC_TRUE));
+      ok(MatConvert(A, type, MAT_INPLACE_MATRIX, A.out()));
+      const OwnedVec b = product_of(A), x = duplicate(b);
+      ok(KSPSolve(solver(A, std::string("-pc_type ") + pc), b, x));
+      return local_values(x);
+    });
+  }
+}
+
 TEST(HostBoundVectors, CostOneCopyInAndOneOut) {
   for (const std::string method : {"cg", "gmres -ksp_gmres_restart 12", "bcgs"}) {
     expect_stock_run([&](bool is_taken_over) {

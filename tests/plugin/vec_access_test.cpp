@@ -71,16 +71,48 @@ TEST(VecAccess, APointerHeldAcrossOperationsStaysCurrent) {
   });
 }
 
-// As PCHYPRE does.
-TEST(VecAccess, AWriteOnlyArrayHoldsTheZerosThatWereSet) {
-  for (const bool is_known_zero : {false, true}) {
+// As PCGASM does.
+TEST(VecAccess, AVecThatIsCreatedOnTheArrayStaysItsAlias) {
+  expect_stock_ending([](Vec v) {
+    PetscScalar *array = nullptr;
+    OwnedVec alias;
+    ok(VecGetArray(v, &array));
+    ok(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, 2, array + 1, alias.out()));
+    ok(VecRestoreArray(v, &array));
+    ok(VecShift(v, 1));
+    ok(VecScale(alias, 3));
+    ok(VecShift(v, 1));
+  });
+}
+
+// As DMCompositeGetAccess() does.
+TEST(VecAccess, AVecThatHasTheArrayPlacedInItIsItsAliasUntilReset) {
+  for (VecType type : {VECSEQ, VECSEQOPENCL}) {
     expect_stock_ending([=](Vec v) {
       PetscScalar *array = nullptr;
-      if (is_known_zero) {
-        ok(VecPointwiseMult(v, v, duplicate(v)));
-        EXPECT_EQ(norm_of(v), 0);
-      }
-      ok(VecSet(v, 0));
+      OwnedVec alias;
+      ok(VecCreate(PETSC_COMM_SELF, alias.out()));
+      ok(VecSetSizes(alias, 2, 2));
+      ok(VecSetType(alias, type));
+      ok(VecGetArray(v, &array));
+      ok(VecPlaceArray(alias, array + 1));
+      ok(VecRestoreArray(v, &array));
+      ok(VecShift(v, 1));
+      ok(VecScale(alias, 3));
+      ok(VecResetArray(alias));
+      const Meter meter;
+      for (int i = 0; i < 3; i++) ok(VecShift(v, 1));
+      EXPECT_LE(meter.vector_transfers(), 1U);
+    });
+  }
+}
+
+// PCHYPRE counts on the zeros, and other callers on any old values.
+TEST(VecAccess, AWriteOnlyArrayHoldsTheOldValues) {
+  for (const bool is_zeroed : {false, true}) {
+    expect_stock_ending([=](Vec v) {
+      PetscScalar *array = nullptr;
+      if (is_zeroed) ok(VecSet(v, 0));
       ok(VecGetArrayWrite(v, &array));
       array[0] += 1;
       ok(VecRestoreArrayWrite(v, &array));
