@@ -41,11 +41,24 @@ PetscErrorCode VecStateWrapStockArray(Vec v, VecState *state, ocl_host_memory ki
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// PCPATCH changes the length of its work vectors by hand, to use one for patches of any size.
+static PetscErrorCode FollowLength(Vec v, VecState *state) {
+  PetscFunctionBegin;
+  if (state->data.length == (size_t)v->map->n || state->is_view || state->hidden.array)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCallOpenCL(ocl_host_update(state->data));
+  PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_VALUES));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode VecStateGet(Vec v, VecState **state) {
   VecState fresh = {0};
   PetscFunctionBegin;
   *state = SideTableFind(&states, v);
-  if (*state) PetscFunctionReturn(PETSC_SUCCESS);
+  if (*state) {
+    PetscCall(FollowLength(v, *state));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
   PetscCall(VecStateWrapStockArray(v, &fresh, OCL_HOLDS_ZEROS));
   PetscCall(PetscNew(state));
   **state = fresh;

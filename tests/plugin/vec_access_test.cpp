@@ -1,6 +1,7 @@
 // The ways in which PETSc and programs reach behind a Vec's operations.
 #include "tests/plugin/support.h"
 
+#include <petsc/private/vecimpl.h>
 #include <petscdmda.h>
 
 namespace {
@@ -118,6 +119,18 @@ TEST(VecAccess, AWriteOnlyArrayHoldsTheOldValues) {
       ok(VecRestoreArrayWrite(v, &array));
     });
   }
+}
+
+// As PCPATCH does.
+TEST(VecAccess, ALengthThatIsChangedByHandIsFollowed) {
+  if (ranks() > 1) GTEST_SKIP() << "PETSc does this to sequential vectors only";
+  expect_stock_ending([](Vec v) {
+    v->map->n = v->map->N = 5;
+    ok(VecSet(v, 1));
+    v->map->n = v->map->N = size;
+    ok(PetscObjectStateIncrease(reinterpret_cast<PetscObject>(v)));
+    ok(VecScale(v, 2));
+  });
 }
 
 TEST(VecAccess, InheritedOperationsSeeAndChangeTheValues) {
