@@ -30,7 +30,7 @@ static PetscErrorCode MatConvert_AIJOpenCL_AIJ(Mat A, PETSC_UNUSED MatType type,
 // By way of the stock type, so that whatever converts to that converts to ours.
 static PetscErrorCode MatConvertFrom_AIJOpenCL(Mat A, MatType type, MatReuse reuse, Mat *result) {
   MatType stock = MATAIJ;
-  MatState *state;
+  MatOpenCLState *state;
   Mat converted;
   PetscFunctionBegin;
   if (!strcmp(type, MATSEQAIJOPENCL)) stock = MATSEQAIJ;
@@ -42,7 +42,7 @@ static PetscErrorCode MatConvertFrom_AIJOpenCL(Mat A, MatType type, MatReuse reu
   } else {
     PetscCall(MatConvert(A, stock, reuse, result));
     PetscCall(MatOpenCLAttach(*result, true));
-    PetscCall(MatStateGet(*result, &state));
+    PetscCall(MatOpenCLStateGet(*result, &state));
     state->was_converted = reuse == MAT_INPLACE_MATRIX;
     PetscCall(MatSettleBlocks(*result));
   }

@@ -63,7 +63,7 @@ static PetscErrorCode ComposeForOurName(Mat A, const MatFamily *family, bool pre
 }
 
 static PetscErrorCode StateDestroy(void *data) {
-  MatState *state = data;
+  MatOpenCLState *state = data;
   PetscFunctionBegin;
   ocl_matrix_release(&state->mirror.device);
   PetscCall(HaloDestroy(&state->halo));
@@ -71,17 +71,17 @@ static PetscErrorCode StateDestroy(void *data) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatStateFind(Mat A, MatState **state) {
+PetscErrorCode MatOpenCLStateFind(Mat A, MatOpenCLState **state) {
   PetscFunctionBegin;
   PetscCall(AttachmentGet((PetscObject)A, state_key, state));
   if (*state && (*state)->owner != ((PetscObject)A)->id) *state = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatStateGet(Mat A, MatState **state) {
+PetscErrorCode MatOpenCLStateGet(Mat A, MatOpenCLState **state) {
   PetscObject object = (PetscObject)A;
   PetscFunctionBegin;
-  PetscCall(MatStateFind(A, state));
+  PetscCall(MatOpenCLStateFind(A, state));
   if (*state) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscNew(state));
   (*state)->owner = object->id;

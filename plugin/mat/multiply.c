@@ -7,12 +7,12 @@ enum { HOST_VECTOR_PRODUCTS_BEFORE_WARNING = 10 };
 
 PetscErrorCode MatNoteHostVectors(Mat A, PetscInt products) {
   static bool warned;
-  MatState *state;
+  MatOpenCLState *state;
   PetscObject dm;
   char message[256];
   PetscFunctionBegin;
   if (warned || !MatHasOurName(A)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatStateGet(A, &state));
+  PetscCall(MatOpenCLStateGet(A, &state));
   state->host_vector_products += products;
   if (state->host_vector_products < HOST_VECTOR_PRODUCTS_BEFORE_WARNING)
     PetscFunctionReturn(PETSC_SUCCESS);

@@ -20,14 +20,14 @@ PetscErrorCode MatGetPatternKey(Mat A, PatternKey *key) {
 }
 
 PetscErrorCode MatBelongsOnDevice(Mat A, bool *belongs) {
-  MatState *state;
+  MatOpenCLState *state;
   PetscFunctionBegin;
   *belongs = MatIsOpenCL(A) && A->rmap->N >= 0;
   if (!*belongs || MatHasOurName(A)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatStateFind(A, &state));
+  PetscCall(MatOpenCLStateFind(A, &state));
   if (state && state->is_placed) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(TakeoverWants(PetscObjectComm((PetscObject)A), A->rmap->N, belongs));
-  if (*belongs) PetscCall(MatStateGet(A, &state));
+  if (*belongs) PetscCall(MatOpenCLStateGet(A, &state));
   if (*belongs) state->is_placed = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -36,15 +36,15 @@ PetscErrorCode MatBelongsOnDevice(Mat A, bool *belongs) {
 // assembled through a hash table, PETSc holds its operations aside and would undo a change.
 static PetscErrorCode SettleBlocks(Mat A, bool on_device) {
   Mat diagonal, off_diagonal;
-  MatState *state, *block_state;
+  MatOpenCLState *state, *block_state;
   PetscFunctionBegin;
   PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
   if (off_diagonal && off_diagonal->assembled) PetscCall(MatOpenCLDetach(off_diagonal));
   if (!diagonal || !diagonal->assembled) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(on_device ? MatOpenCLAttach(diagonal, MatHasOurName(A)) : MatOpenCLDetach(diagonal));
   if (!MatIsOpenCL(diagonal)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatStateGet(A, &state));
-  PetscCall(MatStateGet(diagonal, &block_state));
+  PetscCall(MatOpenCLStateGet(A, &state));
+  PetscCall(MatOpenCLStateGet(diagonal, &block_state));
   block_state->is_placed = true;
   block_state->was_converted = state->was_converted;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -77,7 +77,7 @@ static PetscErrorCode BlockWrapsArrays(Mat block, int *wraps) {
 }
 
 // A matrix that was created under our name cannot: PETSc makes those with arrays stock.
-static PetscErrorCode LearnWhetherItWraps(Mat A, MatState *state) {
+static PetscErrorCode LearnWhetherItWraps(Mat A, MatOpenCLState *state) {
   Mat diagonal, off_diagonal;
   PatternKey key;
   int wraps = false;
@@ -98,7 +98,7 @@ static PetscErrorCode LearnWhetherItWraps(Mat A, MatState *state) {
 }
 
 // NULL for a matrix that never works on the device.
-static PetscErrorCode GetStateIfOnDevice(Mat A, MatState **state) {
+static PetscErrorCode GetStateIfOnDevice(Mat A, MatOpenCLState **state) {
   Mat diagonal, off_diagonal;
   bool belongs = false;
   PetscFunctionBegin;
@@ -108,13 +108,13 @@ static PetscErrorCode GetStateIfOnDevice(Mat A, MatState **state) {
   PetscCall(belongs ? SettleBlocks(A, true) : MatReturnToHost(A));
   PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
   if (!belongs || (diagonal && !MatIsOpenCL(diagonal))) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatStateGet(A, state));
+  PetscCall(MatOpenCLStateGet(A, state));
   PetscCall(LearnWhetherItWraps(A, *state));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MatRunsOnDevice(Mat A, bool *runs) {
-  MatState *state = NULL;
+  MatOpenCLState *state = NULL;
   PetscFunctionBegin;
   PetscCall(GetStateIfOnDevice(A, &state));
   *runs = state && (!state->wraps_arrays || state->holds > 0);
@@ -122,7 +122,7 @@ PetscErrorCode MatRunsOnDevice(Mat A, bool *runs) {
 }
 
 static PetscErrorCode Hold(Mat A, bool begins) {
-  MatState *state = NULL;
+  MatOpenCLState *state = NULL;
   PetscFunctionBegin;
   PetscCall(GetStateIfOnDevice(A, &state));
   if (!state) PetscFunctionReturn(PETSC_SUCCESS);

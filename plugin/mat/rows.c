@@ -4,13 +4,13 @@
 // Each block's own state shows most changes, even those that bypass the MPI matrix. The rest show
 // in the MPI matrix's state.
 PetscErrorCode MatFollowOwnState(Mat A) {
-  MatState *state, *block_state = NULL;
+  MatOpenCLState *state, *block_state = NULL;
   Mat diagonal;
   PetscFunctionBegin;
-  PetscCall(MatStateFind(A, &state));
+  PetscCall(MatOpenCLStateFind(A, &state));
   if (!state || state->state == ((PetscObject)A)->state) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatMPIAIJGetSeqAIJ(A, &diagonal, NULL, NULL));
-  if (diagonal) PetscCall(MatStateFind(diagonal, &block_state));
+  if (diagonal) PetscCall(MatOpenCLStateFind(diagonal, &block_state));
   if (block_state) block_state->mirror.has_values = false;
   state->mirror.has_values = false;
   state->state = ((PetscObject)A)->state;
@@ -19,19 +19,19 @@ PetscErrorCode MatFollowOwnState(Mat A) {
 
 PetscErrorCode MatGetDeviceDiagonalBlock(Mat A, ocl_matrix **block) {
   Mat diagonal = A;
-  MatState *state;
+  MatOpenCLState *state;
   PetscFunctionBegin;
   if (MatFamilyOf(A) == &mat_mpi_family) {
     PetscCall(MatFollowOwnState(A));
     PetscCall(MatMPIAIJGetSeqAIJ(A, &diagonal, NULL, NULL));
   }
-  PetscCall(MatStateGet(diagonal, &state));
+  PetscCall(MatOpenCLStateGet(diagonal, &state));
   PetscCall(MatMirrorUpdate(&state->mirror, diagonal));
   *block = &state->mirror.device;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode UpdateHalo(Mat A, MatState *state, Mat off_diagonal,
+static PetscErrorCode UpdateHalo(Mat A, MatOpenCLState *state, Mat off_diagonal,
                                  const PetscInt ghosts[]) {
   PatternKey key;
   PetscFunctionBegin;
@@ -47,12 +47,12 @@ static PetscErrorCode UpdateHalo(Mat A, MatState *state, Mat off_diagonal,
 PetscErrorCode MatGetDeviceRows(Mat A, DistributedRows *rows) {
   const PetscInt *ghosts;
   Mat off_diagonal;
-  MatState *state;
+  MatOpenCLState *state;
   PetscFunctionBegin;
   *rows = (DistributedRows){0};
   PetscCall(MatGetDeviceDiagonalBlock(A, &rows->diagonal));
   if (MatFamilyOf(A) == &mat_seq_family) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatStateGet(A, &state));
+  PetscCall(MatOpenCLStateGet(A, &state));
   PetscCall(MatMPIAIJGetSeqAIJ(A, NULL, &off_diagonal, &ghosts));
   PetscCall(MatMirrorUpdate(&state->mirror, off_diagonal));
   PetscCall(UpdateHalo(A, state, off_diagonal, ghosts));

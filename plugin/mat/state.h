@@ -37,7 +37,7 @@ typedef struct {
   bool wraps_arrays;  // of the program's, as of `wraps_key`
   PatternKey wraps_key;
   int holds;
-} MatState;
+} MatOpenCLState;
 
 // Of a matrix that is AIJ or any subclass of it.
 MatFamily *MatFamilyOf(Mat A);
@@ -53,9 +53,9 @@ PetscErrorCode MatOpenCLDetach(Mat A);
 PetscErrorCode MatReturnToHost(Mat A);
 
 // Made on first use, and again after PETSc has replaced the matrix's insides.
-PetscErrorCode MatStateGet(Mat A, MatState **state);
+PetscErrorCode MatOpenCLStateGet(Mat A, MatOpenCLState **state);
 // NULL if it has not been made.
-PetscErrorCode MatStateFind(Mat A, MatState **state);
+PetscErrorCode MatOpenCLStateFind(Mat A, MatOpenCLState **state);
 
 // Collective. Whether an operation that is called now runs there.
 PetscErrorCode MatRunsOnDevice(Mat A, bool *runs);

@@ -113,18 +113,9 @@ static PetscErrorCode VecResetArray_Watched(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode VecDestroy_Watched(Vec v) {
-  PetscFunctionBegin;
-  PetscCall(VecAliasEnd(v));
-  PetscCall(VecFamilyOf(v)->stock.destroy(v));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-void VecInstallAliasWatch(Vec v) {
-  VecFamilyLearn(v);
-  v->ops->placearray = VecPlaceArray_Watched;
-  v->ops->resetarray = VecResetArray_Watched;
-  v->ops->destroy = VecDestroy_Watched;
+void VecInstallAliasWatch(VecOps ops) {
+  ops->placearray = VecPlaceArray_Watched;
+  ops->resetarray = VecResetArray_Watched;
 }
 
 void VecAliasesFinalize(void) {

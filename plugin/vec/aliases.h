@@ -19,7 +19,7 @@ PetscErrorCode VecAliasBegin(Vec borrower, const PetscScalar array[]);
 PetscErrorCode VecAliasEnd(Vec borrower);
 
 // Makes a stock Vec call those two.
-void VecInstallAliasWatch(Vec v);
+void VecInstallAliasWatch(VecOps ops);
 
 void VecAliasesFinalize(void);
 

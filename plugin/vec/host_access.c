@@ -53,6 +53,10 @@ static PetscErrorCode VecRestoreArrayRead_OpenCL(Vec v, PETSC_UNUSED const Petsc
   return TakeBack(v, OCL_READ);
 }
 
+bool VecIsOpenCL(Vec v) {
+  return v->ops->restorearrayread == VecRestoreArrayRead_OpenCL;
+}
+
 // A buffer of ours is no pointer that PETSc could use, so the memory is always the host's.
 static PetscErrorCode OpenUnlessDeferred(Vec v, ocl_access access, void **array,
                                          PetscMemType *type) {

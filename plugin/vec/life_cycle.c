@@ -36,18 +36,7 @@ static PetscErrorCode VecCreate_OpenCL(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode VecTakeOver(PetscObject object) {
-  Vec v = (Vec)object;
-  bool wanted = false;
-  PetscFunctionBegin;
-  if (plugin_options.takeover) PetscCall(TakeoverWants(object->comm, v->map->N, &wanted));
-  if (wanted)
-    PetscCall(VecOpenCLAttach(v));
-  else
-    VecInstallAliasWatch(v);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
+// Serves a stock Vec that we only watch, too.
 static PetscErrorCode VecDestroy_OpenCL(Vec v) {
   PetscFunctionBegin;
   PetscCall(VecRetypePark(v));
@@ -57,8 +46,16 @@ static PetscErrorCode VecDestroy_OpenCL(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-bool VecIsOpenCL(Vec v) {
-  return v->ops->destroy == VecDestroy_OpenCL;
+PetscErrorCode VecTakeOver(PetscObject object) {
+  Vec v = (Vec)object;
+  bool wanted = false;
+  PetscFunctionBegin;
+  VecFamilyLearn(v);
+  VecInstallAliasWatch(v->ops);
+  v->ops->destroy = VecDestroy_OpenCL;
+  if (plugin_options.takeover) PetscCall(TakeoverWants(object->comm, v->map->N, &wanted));
+  if (wanted) PetscCall(VecOpenCLAttach(v));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecSetTypeLike(Vec v, Vec model) {

@@ -2,27 +2,33 @@
 
 #include <string.h>
 
-// Older PETSc does not see that a seqopencl Vec is already of type opencl, and destroys it only to
-// create it again. What it held waits here in between.
+// What a Vec held waits here between its old type and its new one. Older PETSc drops the values,
+// and even destroys a seqopencl Vec that is set to type opencl, only to create it again.
 static struct {
   PetscObjectId id;
   PetscObjectState state;
   PetscScalar *values;
+  bool had_our_name;
   struct _VecOps ops;
 } parked;
 
 static bool has_warned_of_ghosts, has_warned_of_values;
 
+static bool IsParked(Vec v) {
+  return parked.id == ((PetscObject)v)->id && parked.state == ((PetscObject)v)->state;
+}
+
 PetscErrorCode VecRetypePark(Vec v) {
   const PetscObject object = (PetscObject)v;
   const PetscScalar *values;
   PetscFunctionBegin;
-  if (COMPAT_SET_TYPE_KEEPS_VALUES || object->refct == 0 || !strstr(object->type_name, "opencl"))
-    PetscFunctionReturn(PETSC_SUCCESS);
+  if (object->refct == 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscFree(parked.values));
   parked.id = object->id;
   parked.state = object->state;
+  parked.had_our_name = strstr(object->type_name, "opencl");
   parked.ops = *v->ops;
+  if (COMPAT_SET_TYPE_KEEPS_VALUES || object->state == 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(VecGetArrayRead(v, &values));
   if (values) {
     PetscCall(PetscMalloc1(v->map->n, &parked.values));
@@ -34,10 +40,10 @@ PetscErrorCode VecRetypePark(Vec v) {
 
 PetscErrorCode VecRetypeUnpark(Vec v) {
   PetscFunctionBegin;
-  if (parked.id != ((PetscObject)v)->id || parked.state != ((PetscObject)v)->state)
-    PetscFunctionReturn(PETSC_SUCCESS);
-  *v->ops = parked.ops;
-  if (parked.values) PetscCall(VecReplaceArray(v, parked.values));
+  if (!IsParked(v)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (parked.had_our_name) *v->ops = parked.ops;
+  // Not by VecReplaceArray(), which would raise the state on the ranks that have values only.
+  if (parked.values) PetscCall(v->ops->replacearray(v, parked.values));
   parked.values = NULL;
   parked.id = 0;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -104,7 +110,8 @@ static PetscErrorCode WarnOnce(bool *has_warned, const char message[]) {
 PetscErrorCode VecRetypeFromStock(Vec v, bool *stays_stock) {
   PetscFunctionBegin;
   *stays_stock = false;
-  // Only a stock type leaves this flag set, and the mask tells that it was given an array.
+  // Only a stock Vec that bypassed the registry leaves this flag set. It had ghosts, or was given
+  // an array, which the mask tells.
   if (!v->petscnative) PetscFunctionReturn(PETSC_SUCCESS);
   const bool had_array = v->offloadmask == PETSC_OFFLOAD_CPU;
   const bool lost_values = !COMPAT_SET_TYPE_KEEPS_VALUES && ((PetscObject)v)->state > 0;

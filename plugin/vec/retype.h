@@ -5,7 +5,7 @@
 
 #include "plugin/vec/state.h"
 
-// As a Vec of ours is destroyed, and after one is created.
+// As a Vec that owns its array is destroyed, and after one of ours is created.
 PetscErrorCode VecRetypePark(Vec v);
 PetscErrorCode VecRetypeUnpark(Vec v);
 

@@ -8,7 +8,8 @@ NOISE = 1e-9  # of the largest number so far in that place, below which residual
 
 # What the plugin was asked to add to a program's output.
 OUR_LINES = re.compile(
-    r"^petsc-opencl report\n(  .*\n)*|^(\[\d+\]PETSC ERROR: )?(-dll_\w+|-opencl_\w+|petsc-opencl:| *OpenCL SpMV).*\n",
+    r"^petsc-opencl report\n(  .*\n)*"
+    r"|^(\[\d+\]PETSC ERROR: )?(-dll_\w+|-opencl_\w+|petsc-opencl:| *OpenCL SpMV).*\n",
     re.MULTILINE,
 )
 

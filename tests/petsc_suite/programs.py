@@ -85,7 +85,10 @@ class Programs:
         with tempfile.TemporaryDirectory() as folder:
             for name in case.files:
                 path = case.source.parent / name
-                (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(folder, path.name))
+                if path.is_dir():
+                    shutil.copytree(path, Path(folder, path.name))
+                else:
+                    shutil.copy(path, folder)
             Path(folder, program.name).symlink_to(program)
             start = time.monotonic()
             done = subprocess.run(

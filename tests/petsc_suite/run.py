@@ -136,7 +136,8 @@ def main() -> int:
     cases = [
         case
         for case in find_cases(options.sources, options.folders.split(","), programs.petsc)
-        if re.search(options.only, case.name) and zlib.crc32(case.name.encode()) % options.one_in == 0
+        if re.search(options.only, case.name)
+        and zlib.crc32(case.name.encode()) % options.one_in == 0
     ]
 
     def judge_aloud(case: Case) -> Verdict:

@@ -46,7 +46,7 @@ Outcome expect_stock_solve(const std::string &options, PetscInt side = 12) {
 TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
   for (const std::string method :
        {"cg", "gmres", "fgmres", "lgmres", "bcgs", "bcgsl", "cgs", "cr", "tfqmr", "minres",
-        "pipecg", "groppcg", "pipefgmres", "gcr", "richardson", "chebyshev"}) {
+        "pipecg", "groppcg", "pgmres", "gcr", "richardson", "chebyshev"}) {
     const Outcome ours = expect_stock_solve("-pc_type jacobi -ksp_type " + method);
     EXPECT_EQ(ours.transfers, 0U) << method;
     EXPECT_EQ(ours.allocations, 0U) << method;
@@ -65,7 +65,7 @@ TEST(Solvers, ScattersInPreconditionersMoveNoVector) {
 }
 
 TEST(Solvers, MethodsThatKeepPointersWork) {
-  for (const std::string method : {"ibcgs", "fbcgsr"})
+  for (const std::string &method : methods_that_keep_pointers())
     expect_stock_solve("-pc_type jacobi -ksp_type " + method);
 }
 

@@ -83,6 +83,12 @@ private:
   ocl_counters start_ = ocl.counters;
 };
 
+// PETSc has the first for real scalars only.
+inline std::vector<std::string> methods_that_keep_pointers() {
+  if (PetscDefined(USE_COMPLEX)) return {KSPFBCGSR};
+  return {KSPIBCGS, KSPFBCGSR};
+}
+
 int ranks();
 std::string type_of(void *object);
 // "seq" or "mpi", before the name.

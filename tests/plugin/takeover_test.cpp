@@ -186,7 +186,7 @@ TEST(HostBoundVectors, KeepTheirGhostsForAShellPreconditioner) {
 }
 
 TEST(HostBoundVectors, ServeMethodsThatKeepPointers) {
-  for (const std::string method : {"ibcgs", "fbcgsr"}) {
+  for (const std::string &method : methods_that_keep_pointers()) {
     expect_stock_run([&](bool) {
       const OwnedMat A = laplacian(MATAIJ, 12);
       const OwnedVec b = product_of(A), x = duplicate(b);

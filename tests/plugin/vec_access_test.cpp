@@ -154,6 +154,13 @@ TEST(VecAccess, SettingTheSameTypeAgainKeepsTheValues) {
   });
 }
 
+TEST(VecAccess, AStockVecThatIsGivenOurTypeKeepsItsValues) {
+  const OwnedVec v = random_vec(VECSTANDARD, size, 1);
+  ok(VecSetType(v, VECOPENCL));
+  EXPECT_EQ(type_of(v), on_world("opencl"));
+  expect_same_vec(v, random_vec(VECSTANDARD, size, 1));
+}
+
 TEST(VecAccess, DuplicatesAreOursAndKeepWhatWasComposed) {
   const OwnedVec v = random_vec(VECOPENCL, size, 1), other = random_vec(VECSTANDARD, 1, 1);
   const auto object = [](Vec vec) { return reinterpret_cast<PetscObject>(vec); };
