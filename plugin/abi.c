@@ -3,6 +3,8 @@
 #include <petsc/private/matimpl.h>
 #include <petsc/private/vecimpl.h>
 
+#include <dlfcn.h>
+
 #define REMEDY ". Build petsc-opencl again with PETSC_DIR set to this program's PETSc"
 
 typedef struct {
@@ -37,7 +39,7 @@ static PetscErrorCode FindRunningBuild(Build *build) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Debugging and GPU support add fields. These two probes follow no pointer that might be wrong.
+// Options such as GPU support add fields. These two probes follow no pointer that might be wrong.
 static PetscErrorCode LayoutsMatch(bool *match) {
   PetscLayout layout;
   VecType type;
@@ -54,7 +56,7 @@ static PetscErrorCode LayoutsMatch(bool *match) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode PluginCheckPetsc(void) {
+static PetscErrorCode CheckBuild(void) {
   char our_text[TEXT_SIZE], running_text[TEXT_SIZE];
   Build running = {0};
   bool match = false;
@@ -68,7 +70,19 @@ PetscErrorCode PluginCheckPetsc(void) {
   PetscCall(LayoutsMatch(&match));
   PetscCheck(match, PETSC_COMM_SELF, PETSC_ERR_SUP,
              "petsc-opencl was built for %s in " PETSC_DIR ", but this program runs one that is "
-             "configured otherwise, for debugging or for GPUs" REMEDY,
+             "configured otherwise" REMEDY,
              Describe(ours, our_text));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc's macros use the call stack, so none may come before this test.
+PetscErrorCode PluginCheckPetsc(void) {
+  const bool runs_debugging = dlsym(RTLD_DEFAULT, "petscstack");
+  char text[TEXT_SIZE];
+  if (runs_debugging == COMPAT_HAS_CALL_STACK) return CheckBuild();
+  return PetscError(
+      PETSC_COMM_SELF, __LINE__, __func__, __FILE__, PETSC_ERR_SUP, PETSC_ERROR_INITIAL,
+      "petsc-opencl was built for %s %s debugging, but this program runs one %s it" REMEDY,
+      Describe(ours, text), runs_debugging ? "without" : "with",
+      runs_debugging ? "with" : "without");
 }

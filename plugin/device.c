@@ -2,9 +2,10 @@
 
 #include "plugin/options.h"
 
-enum { MAX_RANKS_ON_A_GPU = 2 }; // docs/performance.md has the crossover
+enum { MAX_RANKS_ON_A_GPU = 8 }; // docs/performance.md has the crossover
 
 static NodePlace place;
+static int ranks_per_device;
 static PetscLogEvent events[OCL_ACTIVITY_KINDS];
 
 PetscErrorCode PluginDeviceRegister(void) {
@@ -38,6 +39,10 @@ bool PluginHasGpu(void) {
   return NodePlaceChooseDevice(place, "gpu", &device, &choice) == OCL_OK;
 }
 
+int PluginRanksPerDevice(void) {
+  return ranks_per_device;
+}
+
 PetscErrorCode PluginWarn(const char message[]) {
   PetscFunctionBegin;
   PetscCall(PetscFPrintf(PETSC_COMM_WORLD, PETSC_STDERR, "petsc-opencl: %s\n", message));
@@ -53,13 +58,14 @@ static PetscErrorCode AdviseOnNode(ocl_choice choice) {
                            "petsc-opencl: no usable GPU was found, so the work runs on the %s "
                            "device %s. -opencl_device %d silences this.\n",
                            ocl_device_kind(device), device->name, choice.index));
-  if (ocl_is_gpu(device) && place.size > MAX_RANKS_ON_A_GPU * choice.peers) {
+  if (ocl_is_gpu(device) && ranks_per_device > MAX_RANKS_ON_A_GPU) {
     char message[256];
-    PetscCall(PetscSNPrintf(message, sizeof message,
-                            "%d ranks on this node share %d GPU%s and take turns, which is slow. "
-                            "Run %d rank%s a node.",
-                            place.size, choice.peers, choice.peers > 1 ? "s" : "", choice.peers,
-                            choice.peers > 1 ? "s" : ""));
+    PetscCall(PetscSNPrintf(
+        message, sizeof message,
+        "%d ranks on this node share %d GPU%s and take turns, which is slower than their cores. "
+        "Run %d rank%s a node.",
+        place.size, choice.peers, choice.peers > 1 ? "s" : "", choice.peers,
+        choice.peers > 1 ? "s" : ""));
     PetscCall(PluginWarn(message));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -79,6 +85,7 @@ PetscErrorCode PluginDeviceStart(void) {
       .observer = LogActivity};
   PetscCall(PluginDeviceChoose(&device, &choice));
   PetscCallOpenCL(ocl_open(&device, &settings));
+  ranks_per_device = (int)ocl_ceil_div((size_t)place.size, (size_t)PetscMax(choice.peers, 1));
   if (place.rank == 0) PetscCall(AdviseOnNode(choice));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -13,6 +13,9 @@ PetscErrorCode PluginDeviceRegister(void);
 PetscErrorCode PluginDeviceChoose(ocl_device *device, ocl_choice *choice);
 bool PluginHasGpu(void);
 
+// The most ranks of this node that share a device, once it has started.
+int PluginRanksPerDevice(void);
+
 // Does nothing after the first time. Not collective.
 PetscErrorCode PluginDeviceStart(void);
 

@@ -5,7 +5,7 @@
 
 PluginOptions plugin_options;
 
-enum { DEFAULT_MIN_SIZE = 20000 }; // docs/performance.md has the crossover
+enum { DEFAULT_MIN_SIZE = 10000 }; // docs/performance.md has the crossover
 
 static PetscErrorCode DefaultCacheDirectory(char path[PETSC_MAX_PATH_LEN]) {
   const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");

@@ -36,16 +36,20 @@ static PetscErrorCode RegisterTypes(void) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode PetscOpenCLInitializePackage(void) {
+static PetscErrorCode InitializePackage(void) {
   PetscFunctionBegin;
-  if (registered) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PluginCheckPetsc());
   PetscCall(PluginOptionsRead());
   PetscCall(PluginDeviceRegister());
   PetscCall(RegisterTypes());
   PetscCall(PetscRegisterFinalize(FinalizePackage));
   registered = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PetscOpenCLInitializePackage(void) {
+  if (registered) return PETSC_SUCCESS;
+  const PetscErrorCode mismatch = PluginCheckPetsc();
+  return mismatch ? mismatch : InitializePackage();
 }
 
 // PETSc derives this name from the library's file name when -dll_append loads it.

@@ -31,6 +31,8 @@ function(add_test_program name folder)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE GTest::gtest ${ARGN})
+  # A PETSc from conda brings a newer C++ library than the one that the linker finds first.
+  target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
 endfunction()
 
 # The label is the part of the name before its dot.

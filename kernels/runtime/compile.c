@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { BUILD_ATTEMPTS = 4 };
+
 // Some compilers print a count of their warnings on the program's own stderr.
 static const char options[] = "-cl-std=CL1.2 -w";
 
@@ -70,6 +72,17 @@ static ocl_status build_failure(const char *name, cl_program program, cl_int cod
   return OCL_ERROR_BUILD;
 }
 
+static ocl_status build_source(const char *name, const char **parts, cl_uint count,
+                               cl_program *program) {
+  cl_int code = CL_SUCCESS;
+  cl_program fresh = clCreateProgramWithSource(ocl.context, count, parts, NULL, &code);
+  OCL_TRY(ocl_check(code, "clCreateProgramWithSource"));
+  code = build(fresh);
+  if (code != CL_SUCCESS) return build_failure(name, fresh, code);
+  *program = fresh;
+  return OCL_OK;
+}
+
 ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_program *program) {
   const uint64_t key = cache_key(parts, count);
   *program = ocl.settings.cache_directory ? load(key) : NULL;
@@ -77,13 +90,12 @@ ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_p
     ocl.counters.programs_cached++;
     return OCL_OK;
   }
-  cl_int code = CL_SUCCESS;
-  cl_program fresh = clCreateProgramWithSource(ocl.context, count, parts, NULL, &code);
-  OCL_TRY(ocl_check(code, "clCreateProgramWithSource"));
-  code = build(fresh);
-  if (code != CL_SUCCESS) return build_failure(name, fresh, code);
+  // A build can fail when ranks race in the driver's own cache, as in PoCL's.
+  ocl_status status = OCL_ERROR_BUILD;
+  for (int attempt = 0; attempt < BUILD_ATTEMPTS && status == OCL_ERROR_BUILD; attempt++)
+    status = build_source(name, parts, count, program);
+  OCL_TRY(status);
   ocl.counters.programs_compiled++;
-  if (ocl.settings.cache_directory) store(key, fresh);
-  *program = fresh;
+  if (ocl.settings.cache_directory) store(key, *program);
   return OCL_OK;
 }

@@ -4,49 +4,84 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <string.h>
 
-enum { MAX_THREADS = 4, MIN_BYTES_PER_THREAD = 1 << 20 };
+enum { MAX_HELPERS = 3, MIN_BYTES_PER_THREAD = 1 << 19 };
 
 typedef struct {
-  int32_t *to;
+  int32_t *to; // NULL tells a helper to stop
   const void *from;
   size_t begin, end; // in words of `to`
   bool narrows;
 } share;
 
-static void *copy_share(void *argument) {
-  const share *own = argument;
+// Helpers sleep between copies, as a new thread costs as much as copying a megabyte.
+typedef struct {
+  pthread_t thread;
+  sem_t has_work, is_done;
+  share work;
+} helper;
+
+static helper helpers[MAX_HELPERS];
+static size_t helper_count;
+
+static void copy_share(const share *own) {
   if (own->narrows)
     for (size_t i = own->begin; i < own->end; i++)
       own->to[i] = (int32_t)((const int64_t *)own->from)[i];
   else
     memcpy(own->to + own->begin, (const int32_t *)own->from + own->begin,
            (own->end - own->begin) * sizeof *own->to);
+}
+
+// Only a signal makes it fail.
+static void await(sem_t *semaphore) {
+  while (sem_wait(semaphore) != 0) continue;
+}
+
+static void *help(void *argument) {
+  helper *self = argument;
+  for (await(&self->has_work); self->work.to; await(&self->has_work)) {
+    copy_share(&self->work);
+    sem_post(&self->is_done);
+  }
   return NULL;
 }
 
-// No more than the cores that the launcher bound this rank to.
-static size_t threads_for(size_t bytes) {
-  const size_t wanted = ocl_min(MAX_THREADS, bytes / MIN_BYTES_PER_THREAD);
+static bool start_helper(helper *fresh) {
+  return sem_init(&fresh->has_work, 0, 0) == 0 && sem_init(&fresh->is_done, 0, 0) == 0 &&
+         pthread_create(&fresh->thread, NULL, help, fresh) == 0;
+}
+
+// No more threads in all than the cores that the launcher bound this rank to.
+static size_t enlist_helpers(size_t bytes) {
+  size_t threads = ocl_min(1 + MAX_HELPERS, bytes / MIN_BYTES_PER_THREAD);
   cpu_set_t cores;
-  if (wanted <= 1 || sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return ocl_min(wanted, (size_t)CPU_COUNT(&cores));
+  if (threads <= 1 || sched_getaffinity(0, sizeof cores, &cores) != 0) return 0;
+  threads = ocl_min(threads, (size_t)CPU_COUNT(&cores));
+  while (helper_count + 1 < threads && start_helper(&helpers[helper_count])) helper_count++;
+  return ocl_min(helper_count, threads - 1);
 }
 
 void ocl_host_copy(void *to, const void *from, size_t bytes, bool narrows) {
-  const size_t count = threads_for(bytes), words = bytes / sizeof(int32_t);
-  share shares[MAX_THREADS];
-  pthread_t threads[MAX_THREADS];
-  bool is_threaded[MAX_THREADS];
+  const size_t count = enlist_helpers(bytes), words = bytes / sizeof(int32_t);
+  const size_t each = words / (count + 1);
   for (size_t i = 0; i < count; i++) {
-    shares[i] = (share){to, from, words * i / count, words * (i + 1) / count, narrows};
-    is_threaded[i] = i > 0 && pthread_create(&threads[i], NULL, copy_share, &shares[i]) == 0;
+    helpers[i].work = (share){to, from, i * each, (i + 1) * each, narrows};
+    sem_post(&helpers[i].has_work);
   }
-  for (size_t i = 0; i < count; i++) {
-    if (is_threaded[i])
-      pthread_join(threads[i], NULL);
-    else
-      copy_share(&shares[i]);
+  copy_share(&(share){to, from, count * each, words, narrows});
+  for (size_t i = 0; i < count; i++) await(&helpers[i].is_done);
+}
+
+void ocl_host_copy_close(void) {
+  for (; helper_count > 0; helper_count--) {
+    helper *last = &helpers[helper_count - 1];
+    last->work.to = NULL;
+    sem_post(&last->has_work);
+    pthread_join(last->thread, NULL);
+    sem_destroy(&last->has_work);
+    sem_destroy(&last->is_done);
   }
 }

@@ -10,4 +10,7 @@
 // Writes `bytes`, a multiple of 4. If it narrows, it reads 64-bit integers and writes 32-bit ones.
 void ocl_host_copy(void *to, const void *from, size_t bytes, bool narrows);
 
+// Stops the threads.
+void ocl_host_copy_close(void);
+
 #endif

@@ -5,7 +5,7 @@
 #include "kernels/runtime/host_copy.h"
 #include "kernels/runtime/pinned.h"
 
-enum { CHUNK_BYTES = 8 << 20 };
+enum { CHUNK_BYTES = 4 << 20 };
 
 typedef struct {
   bool is_upload;
@@ -90,5 +90,6 @@ ocl_status ocl_upload_indices(ocl_cargo cargo, ocl_buffer *to, const void *from,
 }
 
 void ocl_transfers_close(void) {
+  ocl_host_copy_close();
   for (int i = 0; i < 2; i++) ocl_pinned_destroy(&stages[i]);
 }

@@ -1,6 +1,6 @@
 #include "plugin/report/report.h"
 
-#include "kernels/runtime/runtime.h"
+#include "plugin/device.h"
 #include "plugin/report/advice.h"
 
 #include <inttypes.h>
@@ -42,6 +42,9 @@ static void DescribeRank(char *text, int rank) {
   }
   APPEND(text, "  rank %d: %s (%s, %s)\n", rank, ocl.device.name, ocl_device_kind(&ocl.device),
          ocl.device.platform_name);
+  if (ocl_is_gpu(&ocl.device) && PluginRanksPerDevice() > 1)
+    APPEND(text, "    %d ranks take turns on a GPU; one rank a GPU is fastest\n",
+           PluginRanksPerDevice());
   APPEND(text, "    launches: %" PRIu64 ", of which reductions: %" PRIu64 "\n", counters->launches,
          counters->reductions);
   APPEND(text, "    programs: %" PRIu64 " compiled, %" PRIu64 " from the cache\n",

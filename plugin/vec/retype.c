@@ -12,7 +12,7 @@ static struct {
   struct _VecOps ops;
 } parked;
 
-static bool has_warned_of_ghosts, has_warned_of_values;
+static bool has_warned;
 
 static bool IsParked(Vec v) {
   return parked.id == ((PetscObject)v)->id && parked.state == ((PetscObject)v)->state;
@@ -50,6 +50,7 @@ PetscErrorCode VecRetypeUnpark(Vec v) {
 }
 
 // All that is left of the ghosts is the Vec's local numbering: its own entries, then the ghosts.
+// Newer PETSc makes that numbering only when it is asked for.
 static PetscErrorCode WasGhosted(Vec v, bool *was_ghosted) {
   const PetscInt *indices;
   PetscInt count = 0;
@@ -100,41 +101,38 @@ static PetscErrorCode RebuildGhosts(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WarnOnce(bool *has_warned, const char message[]) {
+static PetscErrorCode WarnOnce(const char message[]) {
+  char whole[512];
   PetscFunctionBegin;
-  if (!*has_warned) PetscCall(PluginWarn(message));
-  *has_warned = true;
+  PetscCall(PetscSNPrintf(whole, sizeof whole, "%s%s 'petsc-opencl run' needs no -vec_type.",
+                          message, COMPAT_SET_TYPE_KEEPS_VALUES ? "" : " Its values are lost."));
+  if (!has_warned) PetscCall(PluginWarn(whole));
+  has_warned = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecRetypeFromStock(Vec v, bool *stays_stock) {
+  PetscMPIInt size;
   PetscFunctionBegin;
   *stays_stock = false;
-  // Only a stock Vec that bypassed the registry leaves this flag set. It had ghosts, or was given
-  // an array, which the mask tells.
-  if (!v->petscnative) PetscFunctionReturn(PETSC_SUCCESS);
-  const bool had_array = v->offloadmask == PETSC_OFFLOAD_CPU;
-  const bool lost_values = !COMPAT_SET_TYPE_KEEPS_VALUES && ((PetscObject)v)->state > 0;
+  // Only a stock Vec that bypassed the registry leaves this flag set: one with ghosts or a given
+  // array. Block Jacobi's sequential ones, which the mask shows to have no array, lose nothing.
+  PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)v), &size));
+  if (!v->petscnative ||
+      (size == 1 && v->offloadmask != PETSC_OFFLOAD_CPU && ((PetscObject)v)->state == 0))
+    PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(WasGhosted(v, stays_stock));
-  if (*stays_stock) {
-    PetscCall(RebuildGhosts(v));
-    PetscCall(WarnOnce(&has_warned_of_ghosts,
-                       "a ghosted vector cannot be of type opencl. It stays a stock one, with "
-                       "its ghost entries reset to zero. 'petsc-opencl run' needs no -vec_type."));
-  }
-  if (had_array || lost_values)
-    PetscCall(WarnOnce(&has_warned_of_values,
-                       COMPAT_SET_TYPE_KEEPS_VALUES
-                           ? "changing the type of an existing vector parts it from any array "
-                             "that the program gave it. 'petsc-opencl run' needs no -vec_type."
-                           : "changing the type of an existing vector discards its values, and "
-                             "parts it from any array that the program gave it. 'petsc-opencl "
-                             "run' needs no -vec_type."));
+  if (*stays_stock) PetscCall(RebuildGhosts(v));
+  PetscCall(WarnOnce(*stays_stock
+                         ? "a ghosted vector cannot be of type opencl. It is made again as a stock "
+                           "one, with an array of its own and ghost entries of zero."
+                         : "a vector that is given type opencl loses its ghosts, and any array "
+                           "that the program gave it."));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecRetypeFinalize(void) {
-  has_warned_of_ghosts = has_warned_of_values = false;
+  has_warned = false;
   parked.id = 0;
   return PetscFree(parked.values);
 }

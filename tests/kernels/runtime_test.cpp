@@ -78,7 +78,7 @@ TEST(Pool, ReusesWhatWasReleasedAndNamesTheLargestBuffer) {
 }
 
 TEST(Transfer, NarrowsAndReturnsIndicesOfAnyLength) {
-  const size_t chunk = (8 << 20) / sizeof(cl_int);
+  const size_t chunk = (4 << 20) / sizeof(cl_int);
   for (const size_t count : {size_t(1), chunk, chunk + 1, 3 * chunk - 3}) {
     if (small_cases_only && count > 1) continue;
     std::vector<int64_t> wide(count);

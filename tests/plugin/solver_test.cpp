@@ -114,7 +114,8 @@ Scalars integrate(MatType type, const std::string &options) {
   ok(TSSetFromOptions(ts));
   const Meter meter;
   ok(TSSolve(ts, u));
-  EXPECT_EQ(meter.vector_transfers(), 0U) << options;
+  // A debugging PETSc reads vectors on the host, to look for NaN.
+  EXPECT_TRUE(meter.vector_transfers() == 0 || PetscDefined(USE_DEBUG)) << options;
   return local_values(u);
 }
 

@@ -232,6 +232,8 @@ TEST(HostBoundVectors, ServeNewtonsMethod) {
 TEST(GhostedVectors, KeepTheirGhostsWhenGivenOurType) {
   if (ranks() == 1) GTEST_SKIP() << "a ghost needs another rank";
   const OwnedVec v = ghosted_like(laplacian(MATAIJ, 6));
+  ISLocalToGlobalMapping numbering = nullptr;
+  ok(VecGetLocalToGlobalMapping(v, &numbering)); // from which the ghosts are recovered
   ok(VecSetType(v, VECOPENCL));
   ok(VecSet(v, 3));
   EXPECT_EQ(type_of(v), VECMPI);
@@ -296,8 +298,7 @@ TEST(RestoredPointers, AreFoundByTheCheck) {
   ok(VecRestoreArray(z, &array));
   ok(VecAXPY(y, 1, z));
   kept[3] = 7;
-  EXPECT_NE(error_of([&] { return VecAYPX(z, 2, y); }).find("had been restored"),
-            std::string::npos);
+  EXPECT_NE(error_of([&] { return VecScale(z, 2); }).find("had been restored"), std::string::npos);
 
   ok(MatSeqAIJGetArray(A, &array));
   kept = array;

@@ -182,8 +182,9 @@ void through_local_vector(Vec v, Vec local) {
   ok(VecScale(local, 3));
   ok(VecRestoreLocalVector(v, local));
   ok(VecGetLocalVectorRead(v, local));
-  const PetscReal own = norm_of(local, NORM_1);
+  PetscReal own = norm_of(local, NORM_1);
   ok(VecRestoreLocalVectorRead(v, local));
+  MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPIU_REAL, MPIU_SUM, PETSC_COMM_WORLD);
   ok(VecAXPBY(v, 0, 1 + own, duplicate(v)));
 }
 

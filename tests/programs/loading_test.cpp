@@ -26,8 +26,8 @@ TEST(Loading, RanksHostWorkByItsCostAndNamesAnOption) {
 
 TEST(Loading, WarnsOnceWhenManyRanksShareAGpu) {
   const std::string program = with_fault("one-gpu") + "linked -opencl_device 0";
-  EXPECT_EQ(count_of(run(on_ranks(3) + program).err, "Run 1 rank a node"), 1U);
-  EXPECT_EQ(count_of(run(on_ranks(1) + program).err, "take turns"), 0U);
+  EXPECT_EQ(count_of(run(on_ranks(9) + program).err, "Run 1 rank a node"), 1U);
+  EXPECT_EQ(count_of(run(on_ranks(2) + program).err, "take turns"), 0U);
 }
 
 TEST(Loading, LogsItsEventsAndFreesItsMemory) {
