@@ -21,7 +21,8 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# The build tree has the installed tree's shape, so the command finds the library in either.
+# The build tree has the installed tree's shape, so the command finds its parts in either.
+file(RELATIVE_PATH bin_to_libexec "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}")
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE "${PROJECT_BINARY_DIR}/bin/${bin_to_lib}")
@@ -47,13 +48,12 @@ endfunction()
 add_layer(ocl_kernels FOLDERS kernels)
 target_link_libraries(ocl_kernels PUBLIC OpenCL::OpenCL Threads::Threads m)
 
-add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/tool/")
+add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/(tool|launcher)/")
 target_link_libraries(ocl_plugin PUBLIC ocl_kernels PETSc::PETSc ${CMAKE_DL_LIBS})
 
 add_layer(ocl_tool FOLDERS plugin/tool EXCLUDE "/main\\.c$")
 target_link_libraries(ocl_tool PUBLIC ocl_plugin ZLIB::ZLIB)
-target_compile_definitions(ocl_tool PUBLIC PETSCOPENCL_VERSION="${PROJECT_VERSION}"
-                           PRIVATE LIBRARY_FROM_PROGRAM="${bin_to_lib}/libpetscopencl.so")
+target_compile_definitions(ocl_tool PUBLIC PETSCOPENCL_VERSION="${PROJECT_VERSION}")
 
 # PETSc names the entry point after the file, so the file carries no version. It also closes the
 # library at finalize, while objects may still point into it.
@@ -63,10 +63,20 @@ target_include_directories(petscopencl INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_link_options(petscopencl PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(petscopencl PROPERTIES PUBLIC_HEADER plugin/petscopencl.h)
 
-add_executable(petsc-opencl plugin/tool/main.c)
-target_link_libraries(petsc-opencl PRIVATE ocl_tool)
+add_executable(petsc-opencl-tool plugin/tool/main.c)
+target_link_libraries(petsc-opencl-tool PRIVATE ocl_tool)
+cmake_path(SET libexec NORMALIZE "${PROJECT_BINARY_DIR}/bin/${bin_to_libexec}")
+set_target_properties(petsc-opencl-tool PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${libexec}")
+
+add_executable(petsc-opencl plugin/launcher/main.c plugin/launcher/installed.c plugin/launcher/run.c)
+add_dependencies(petsc-opencl petsc-opencl-tool petscopencl)
+target_include_directories(petsc-opencl PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(
+  petsc-opencl PRIVATE LIBRARY_FROM_PROGRAM="${bin_to_lib}/libpetscopencl.so"
+                       TOOL_FROM_PROGRAM="${bin_to_libexec}/petsc-opencl-tool")
 
 install(TARGETS petscopencl petsc-opencl)
+install(TARGETS petsc-opencl-tool DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}")
 
 add_subdirectory(examples)
 if(BUILD_TESTING)

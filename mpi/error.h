@@ -7,6 +7,15 @@
 
 #include <petscsys.h>
 
+// A debugging build keeps its call stack in this variable. As a weak symbol, it lets the library
+// load into another build, and say there what is wrong.
+#if defined(PETSC_USE_DEBUG) && !defined(PETSC_HAVE_THREADSAFETY)
+#define BUILT_WITH_CALL_STACK 1
+#pragma weak petscstack
+#else
+#define BUILT_WITH_CALL_STACK 0
+#endif
+
 // Older versions of PETSc return a plain zero.
 #define PETSC_SUCCESS ((PetscErrorCode)0)
 

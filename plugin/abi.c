@@ -79,7 +79,7 @@ static PetscErrorCode CheckBuild(void) {
 PetscErrorCode PluginCheckPetsc(void) {
   const bool runs_debugging = dlsym(RTLD_DEFAULT, "petscstack");
   char text[TEXT_SIZE];
-  if (runs_debugging == COMPAT_HAS_CALL_STACK) return CheckBuild();
+  if (runs_debugging == BUILT_WITH_CALL_STACK) return CheckBuild();
   return PetscError(
       PETSC_COMM_SELF, __LINE__, __func__, __FILE__, PETSC_ERR_SUP, PETSC_ERROR_INITIAL,
       "petsc-opencl was built for %s %s debugging, but this program runs one %s it" REMEDY,

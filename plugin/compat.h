@@ -11,15 +11,6 @@
 #error "petsc-opencl needs a PETSc in single or double precision"
 #endif
 
-// A debugging build keeps its call stack in this variable. As a weak symbol, it lets the library
-// load into another build, and say there what is wrong.
-#if defined(PETSC_USE_DEBUG) && !defined(PETSC_HAVE_THREADSAFETY)
-#define COMPAT_HAS_CALL_STACK 1
-#pragma weak petscstack
-#else
-#define COMPAT_HAS_CALL_STACK 0
-#endif
-
 // VecSetType() carries the values over to the new type.
 #define COMPAT_SET_TYPE_KEEPS_VALUES PETSC_VERSION_GE(3, 20, 0)
 

@@ -104,6 +104,7 @@ target_compile_definitions(
   program_tests
   PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
           CLIENTS_DIR="${PROJECT_SOURCE_DIR}/examples/clients"
+          CMAKE_COMMAND="${CMAKE_COMMAND}"
           FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
           USER_PLUGIN="$<TARGET_FILE:user_plugin>"
           MPIEXEC="${MPIEXEC_EXECUTABLE}"

@@ -1,9 +1,7 @@
-// The petsc-opencl command.
+// The subcommands of petsc-opencl that need PETSc.
 #include "plugin/petscopencl.h"
 #include "plugin/tool/commands.h"
 #include "plugin/tool/failure.h"
-#include "plugin/tool/library_path.h"
-#include "plugin/tool/run.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,16 +31,8 @@ static int RunUnderPetsc(Command *command, int argc, char **argv) {
   return status;
 }
 
-static int PrintPath(void) {
-  char path[PATH_MAX];
-  if (!FindLibrary(path)) return STATUS_BAD_INPUT;
-  return puts(path) < 0;
-}
-
 int main(int argc, char **argv) {
   const char *name = argc > 1 ? argv[1] : "";
-  if (!strcmp(name, "run")) return RunUnderPlugin(argv + 2);
-  if (!strcmp(name, "path")) return PrintPath();
   if (!strcmp(name, "devices")) return RunUnderPetsc(CommandDevices, argc, argv);
   if (!strcmp(name, "solve")) return RunUnderPetsc(CommandSolve, argc, argv);
   if (!strcmp(name, "bench")) return RunUnderPetsc(CommandBench, argc, argv);

@@ -15,8 +15,9 @@ struct Operands {
 using Operation = std::pair<const char *, void (*)(Operands &)>;
 
 void many_dots(Operands &v, PetscErrorCode (*dots)(Vec, PetscInt, const Vec[], PetscScalar[])) {
+  // Stock's GEMV form can fail if one vector comes twice in a row.
   std::vector<Vec> many(35, v.x);
-  many[1] = many[33] = v.y;
+  for (size_t j = 1; j < many.size(); j += 2) many[j] = j % 3 ? v.y : v.w;
   v.results.resize(many.size());
   ok(dots(v.w, PetscInt(many.size()), many.data(), v.results.data()));
 }

@@ -1,0 +1,14 @@
+#include "plugin/launcher/installed.h"
+
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool FindInstalled(const char *relative, char path[PATH_MAX]) {
+  char program[PATH_MAX], guess[2 * PATH_MAX];
+  const bool knows_itself = realpath("/proc/self/exe", program);
+  (void)snprintf(guess, sizeof guess, "%s/%s", knows_itself ? dirname(program) : ".", relative);
+  if (knows_itself && realpath(guess, path)) return true;
+  (void)fprintf(stderr, "petsc-opencl: %s is missing. Install it with this program.\n", guess);
+  return false;
+}
