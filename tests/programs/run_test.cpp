@@ -30,11 +30,11 @@ TEST(Run, StaysStockAndSaysSoOnceIfAnyRankHasNoGpu) {
   const std::string program =
       std::string("petsc-opencl run ") + small_poisson + " -opencl_min_size 100 -opencl_view";
   const ScratchDirectory no_drivers;
-  for (const std::string &launch :
-       {on_ranks(2) + with_fault("no-gpu") + program,
-        on_ranks(2) + "env OCL_ICD_VENDORS=" + no_drivers.path() + " " + program,
-        on_ranks(1) + with_fault("no-gpu") + program + " : -n 1 " + with_fault("one-gpu") +
-            program}) {
+  const std::string launches[] = {
+      on_ranks(2) + with_fault("no-gpu") + program,
+      on_ranks(2) + "env OCL_ICD_VENDORS=" + no_drivers.path() + " " + program,
+      on_ranks(1) + with_fault("no-gpu") + program + " : -n 1 " + with_fault("one-gpu") + program};
+  for (const std::string &launch : launches) {
     const Finished done = run(launch);
     EXPECT_TRUE(has(done.out, "Solved for"));
     EXPECT_TRUE(has(done.out, "rank 0: no object used the device"));
@@ -44,9 +44,10 @@ TEST(Run, StaysStockAndSaysSoOnceIfAnyRankHasNoGpu) {
 
 TEST(Run, KeepsTheUsersOptionsAndLibraries) {
   const std::string library = "'" USER_PLUGIN "'",
-                    program = " petsc-opencl run linked -opencl_view";
+                    program = " petsc-opencl run linked -opencl_view ";
   for (const char *option : {"-dll_append ", "-dll_prepend "}) {
-    EXPECT_TRUE(has(run(program + " " + option + library).out, "the user's plugin is loaded"));
+    const std::string loading = option + library;
+    EXPECT_TRUE(has(run(program + loading).out, "the user's plugin is loaded"));
     const Finished done =
         run("PETSC_OPTIONS=\"-opencl_view " + (option + std::string(USER_PLUGIN)) +
             "\" petsc-opencl run " + small_poisson);
