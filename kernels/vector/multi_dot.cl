@@ -5,6 +5,20 @@
 #define SELECT(j)                                                                                  \
   if (batch == (j) / BATCH) ys[(j) % BATCH] = many##j + offsets.of[j];
 
+#define TERM(x, y) times(x, CONJUGATES ? conjugate(y) : (y))
+
+// The first n % 4 terms backwards, then four at a time.
+FUNCTION scalar dot_in_stock_order(index_t n, global const scalar *x, global const scalar *y) {
+  scalar sum = ZERO;
+  for (index_t i = n % 4; i > 0; i--) sum += TERM(x[i - 1], y[i - 1]);
+  for (index_t i = n % 4; i < n; i += 4) {
+    scalar four = TERM(x[i], y[i]);
+    UNROLLED_FOR (k, 3) four += TERM(x[i + k + 1], y[i + k + 1]);
+    sum += four;
+  }
+  return sum;
+}
+
 KERNEL void multi_dot(index_t n, index_t run, index_t count, VECTOR(xs), global scalar *slots,
                       many_offsets offsets MANY(PARAMETER)) {
   local scalar scratch[BATCH * GROUP];
@@ -15,14 +29,16 @@ KERNEL void multi_dot(index_t n, index_t run, index_t count, VECTOR(xs), global 
   MANY(SELECT)
 
   scalar totals[BATCH] = {ZERO};
-  FOR_EACH_TILE (first, group, run, n) {
+  for (index_t j = 0; IS_ALONE(run, n) && j < live; j++)
+    totals[j] = dot_in_stock_order(n, xs + xs_offset, ys[j]);
+  FOR_EACH_TILE (first, group, run, IS_ALONE(run, n) ? 0 : n) {
     scalar x[TILE_ITEMS];
     load_tile(x, xs + xs_offset, first, n);
     UNROLLED_FOR (j, BATCH) {
       if (j >= live) continue;
       scalar y[TILE_ITEMS], of_tile = ZERO;
       load_tile(y, ys[j], first, n);
-      UNROLLED_FOR (k, TILE_ITEMS) of_tile += times(x[k], CONJUGATES ? conjugate(y[k]) : y[k]);
+      UNROLLED_FOR (k, TILE_ITEMS) of_tile += TERM(x[k], y[k]);
       totals[j] += of_tile;
     }
   }

@@ -8,7 +8,12 @@ KERNEL void reduce(index_t n, index_t run, VECTOR(xs), VECTOR(ys), global scalar
     if (VECTORS > 1) load_tile(y_tile, ys + ys_offset, first, n);
     UNROLLED_FOR (k, TILE_ITEMS) {
       const scalar x = x_tile[k], y = y_tile[k], terms[RESULTS] = {TERMS};
-      UNROLLED_FOR (j, RESULTS) of_tile[j] = combine(of_tile[j], terms[j], j < MAXIMA);
+      UNROLLED_FOR (j, RESULTS) {
+        if (IS_ALONE(run, n))
+          totals[j] = combine(totals[j], terms[j], j < MAXIMA);
+        else
+          of_tile[j] = combine(of_tile[j], terms[j], j < MAXIMA);
+      }
     }
     UNROLLED_FOR (j, RESULTS) totals[j] = combine(totals[j], of_tile[j], j < MAXIMA);
   }

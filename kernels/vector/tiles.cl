@@ -9,6 +9,8 @@
 
 #define ENTRY(first, k) ((first) + (k)*GROUP)
 
+#define IS_ALONE(run, n) (GROUP == 1 && (n) <= (run))
+
 // Loads come first and together, so that they are all in flight at once.
 FUNCTION void load_tile(scalar tile[TILE_ITEMS], global const scalar *vector, index_t first,
                         index_t n) {

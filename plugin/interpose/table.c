@@ -16,6 +16,7 @@ static const struct {
     {MatInitializePackage, &MatList, MATSEQAIJ, MatTakeOver},
     {MatInitializePackage, &MatList, MATMPIAIJ, MatTakeOver},
     {PetscSFInitializePackage, &PetscSFList, PETSCSFBASIC, InterposeScatter},
+    {PCInitializePackage, &PCList, PCFIELDSPLIT, InterposeFieldSplit},
     {KSPInitializePackage, &KSPList, NULL, InterposeKSP},
 };
 

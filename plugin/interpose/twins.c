@@ -53,22 +53,17 @@ void TwinsLeave(Twins *twins, KSP ksp) {
 }
 
 // By our operation, whichever of the two is ours: the stock one would fetch the target first.
+// A null source stands for zeros.
 static PetscErrorCode Copy(Twin *twin, Vec from, Vec to) {
   PetscFunctionBegin;
-  PetscCall((VecIsOpenCL(from) ? from : to)->ops->copy(from, to));
+  PetscCall(from ? (VecIsOpenCL(from) ? from : to)->ops->copy(from, to) : VecSet(to, 0));
   twin->state_when_equal = ((PetscObject)twin->twin)->state;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode TwinCopyIn(Twin *twin, bool is_zero) {
   PetscFunctionBegin;
-  if (!twin->original) PetscFunctionReturn(PETSC_SUCCESS);
-  if (is_zero) {
-    PetscCall(VecSet(twin->twin, 0));
-    twin->state_when_equal = ((PetscObject)twin->twin)->state;
-  } else {
-    PetscCall(Copy(twin, twin->original, twin->twin));
-  }
+  if (twin->original) PetscCall(Copy(twin, is_zero ? NULL : twin->original, twin->twin));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

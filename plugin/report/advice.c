@@ -14,7 +14,6 @@ static const struct {
     {"MatMultTranspose", "has no kernel; -ksp_type bcgs or gmres needs no transpose"},
     {"MatMult", "the matrix is not on the device; -mat_type aijopencl or -dm_mat_type aijopencl "
                 "moves one that is assembled, and -opencl_min_size a small one under takeover"},
-    {"VecStride", "has no kernel; -pc_fieldsplit_type multiplicative does without it"},
     {"VecScatter", "the other vector, or the target's next reader, is on the host"},
     {"", "has no kernel, and no option moves it"}};
 

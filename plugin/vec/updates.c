@@ -101,12 +101,14 @@ UNARY(VecLog_OpenCL, OCL_LOG)
 static PetscErrorCode VecMAXPY_OpenCL(Vec y, PetscInt count, const PetscScalar factors[],
                                       Vec xs[]) {
   ocl_vector data;
+  VecBatch batch;
   PetscFunctionBegin;
   PetscCall(VecGetData(y, &data));
-  for (PetscInt first = 0; first < count; first += OCL_MULTI_VECTORS) {
+  // The short batch comes first, which keeps stock's grouping of the terms.
+  for (PetscInt first = 0; first < count; first += (PetscInt)batch.count) {
     ocl_scalar scalars[OCL_MULTI_VECTORS];
-    VecBatch batch;
-    PetscCall(VecBatchGet(count - first, xs + first, y->map->n, &batch));
+    const PetscInt taken = (count - first - 1) % OCL_MULTI_VECTORS + 1;
+    PetscCall(VecBatchGet(taken, xs + first, y->map->n, &batch));
     for (size_t j = 0; j < batch.count; j++) scalars[j] = ScalarToDevice((factors + first)[j]);
     PetscCallOpenCL(ocl_multi_axpy(data, batch.count, scalars, batch.vectors));
     PetscCall(VecOperandsRestore(batch.count, batch.operands));

@@ -2,8 +2,8 @@
 """Runs PETSc's own tests and tutorials, stock and under the plugin, and compares what they print.
 
 Cases run under `petsc-opencl run`. Those that PETSc has for its own GPU back ends run with our
-named types. The status is 1 if any crashes, hangs, raises an error or differs, with no reason for
-that in known_differences.tsv, or if fewer than 99% agree.
+named types. The status is 1 if any crashes, hangs or raises an error, if one differs with no
+reason for that in known_differences.tsv, or if fewer than 99% agree.
 """
 
 import argparse
@@ -73,8 +73,6 @@ def judge(case: Case, programs: Programs, options: argparse.Namespace) -> Verdic
     if stock.status:
         return Verdict(SKIPPED, "fails on stock PETSc")
     ours = run_with_plugin(case, program, programs, options, 120 + 50 * stock.seconds)
-    if ours.status and (reason := known_reason(case)) and "raises an error" in reason:
-        return Verdict(KNOWN, reason)
     if ours.status:
         error = re.search(r"Error Message.*\n(.*\n?){2}", ours.errors)
         cause = " ".join(error[0].splitlines()[1:]) if error else ours.errors[:200]

@@ -15,6 +15,7 @@ struct Outcome {
 Outcome solve(MatType type, PetscInt side, const std::string &options) {
   const ScopedOptions scoped(options);
   const OwnedMat A = laplacian(type, side);
+  if (options.find("additive") != std::string::npos) ok(MatSetBlockSize(A, 2));
   const OwnedVec b = product_of(A), x = duplicate(b);
   OwnedKSP ksp;
   Outcome outcome;
@@ -60,7 +61,9 @@ TEST(Solvers, BlockJacobiSharesItsVectorsAndItsMatrix) {
 TEST(Solvers, ScattersInPreconditionersMoveNoVector) {
   for (const std::string pc :
        {"asm -sub_pc_type jacobi", "asm -sub_pc_type jacobi -pc_asm_type basic",
-        "fieldsplit -pc_fieldsplit_block_size 2 -fieldsplit_pc_type jacobi"})
+        "fieldsplit -pc_fieldsplit_block_size 2 -fieldsplit_pc_type jacobi",
+        "fieldsplit -pc_fieldsplit_block_size 2 -fieldsplit_pc_type jacobi -pc_fieldsplit_type "
+        "additive"})
     EXPECT_EQ(expect_stock_solve("-pc_type " + pc).transfers, 0U) << pc;
 }
 
