@@ -3,6 +3,7 @@ project(petsc-opencl VERSION 0.1.0 LANGUAGES C)
 
 option(BUILD_TESTING "Build the tests, which need Google Test and a C++ compiler" ON)
 option(PETSCOPENCL_WERROR "Treat warnings as errors" OFF)
+option(PETSCOPENCL_CUDA_PEERS "Build the programs that time NVIDIA's libraries; needs nvcc" OFF)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -26,6 +27,11 @@ file(RELATIVE_PATH bin_to_libexec "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTAL
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE "${PROJECT_BINARY_DIR}/bin/${bin_to_lib}")
+
+# Before the warnings are set, which nvcc does not take.
+if(PETSCOPENCL_CUDA_PEERS)
+  add_subdirectory(plugin/tool/bench/peers)
+endif()
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PETSCOPENCL_WERROR}>:-Werror>)
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
@@ -57,7 +63,8 @@ target_compile_definitions(ocl_tool PUBLIC PETSCOPENCL_VERSION="${PROJECT_VERSIO
 
 # PETSc names the entry point after the file, so the file carries no version. It also closes the
 # library at finalize, while objects may still point into it.
-add_library(petscopencl SHARED plugin/package.c)
+file(GLOB public_calls CONFIGURE_DEPENDS plugin/api/*.c)
+add_library(petscopencl SHARED plugin/package.c ${public_calls})
 target_link_libraries(petscopencl PRIVATE ocl_plugin PUBLIC PETSc::PETSc)
 target_include_directories(petscopencl INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/plugin>)
 target_link_options(petscopencl PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)

@@ -2,8 +2,15 @@
 add_executable(poisson poisson.c)
 target_link_libraries(poisson PRIVATE PETSc::PETSc m)
 
-add_executable(linked linked.c)
-target_link_libraries(linked PRIVATE petscopencl)
+foreach(example linked sort_keys)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE petscopencl)
+endforeach()
+
+set(sources elements.c examples/elements.cl)
+embed_kernels(sources)
+add_executable(elements ${sources})
+target_link_libraries(elements PRIVATE petscopencl OpenCL::OpenCL)
 
 # Clients that are built where this PETSc has them.
 include(CheckLanguage)

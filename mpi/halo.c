@@ -3,6 +3,7 @@
 #include "kernels/runtime/transfer.h"
 #include "kernels/vector/gather.h"
 #include "mpi/parcel.h"
+#include "mpi/scatter.h"
 
 #include <petscsf.h>
 
@@ -10,6 +11,8 @@ struct Halo {
   PetscSF sf;          // from the packed entries of each rank to the ghosts of the others
   ocl_buffer boundary; // the local indices to pack
   ocl_parcel out, in;
+  Scatter *back; // made on first use
+  PetscMPIInt back_tag;
 };
 
 // Lists the owned entries that any rank needs, and tells each ghost its place in that list.
@@ -61,6 +64,7 @@ PetscErrorCode HaloCreate(PetscLayout layout, PetscInt count, const PetscInt gho
   PetscCall(NumberBoundary(whole, layout->n, &packed, boundary, ghost_places));
   PetscCall(CreateCompactSF(whole, packed, ghost_places, &(*halo)->sf));
   PetscCall(PetscSFDestroy(&whole));
+  PetscCall(PetscObjectGetNewTag((PetscObject)(*halo)->sf, &(*halo)->back_tag));
   PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, &(*halo)->boundary, boundary,
                                      sizeof *boundary, (size_t)packed));
   PetscCall(PetscFree2(boundary, ghost_places));
@@ -72,6 +76,7 @@ PetscErrorCode HaloCreate(PetscLayout layout, PetscInt count, const PetscInt gho
 PetscErrorCode HaloDestroy(Halo **halo) {
   PetscFunctionBegin;
   if (!*halo) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ScatterDestroy(&(*halo)->back));
   PetscCall(PetscSFDestroy(&(*halo)->sf));
   ocl_parcel_destroy(&(*halo)->out);
   ocl_parcel_destroy(&(*halo)->in);
@@ -95,6 +100,39 @@ PetscErrorCode HaloEnd(Halo *halo, ocl_span *ghosts) {
                                          PETSC_MEMTYPE_HOST, in, MPI_REPLACE));
   PetscCall(PetscSFBcastEnd(halo->sf, MPIU_SCALAR, out, in, MPI_REPLACE));
   PetscCallOpenCL(ocl_parcel_start_upload(&halo->in));
-  *ghosts = ocl_parcel_span(&halo->in);
+  *ghosts = HaloGhosts(halo);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+ocl_span HaloGhosts(const Halo *halo) {
+  return ocl_parcel_span(&halo->in);
+}
+
+static PetscErrorCode CreateWayBack(Halo *halo) {
+  ScatterEnds packed, ghosts;
+  PetscInt *boundary, *owned;
+  PetscFunctionBegin;
+  PetscCall(ScatterEndsOfSF(halo->sf, &packed, &ghosts));
+  const PetscInt edges = packed.rank_count ? packed.offsets[packed.rank_count] : 0;
+  PetscCall(PetscMalloc2(halo->out.count, &boundary, edges, &owned));
+  PetscCallOpenCL(ocl_download_indices(OCL_CARGO_OTHER, boundary, sizeof *boundary, halo->boundary,
+                                       halo->out.count));
+  for (PetscInt k = 0; k < edges; k++) owned[k] = boundary[packed.indices[k]];
+  packed.indices = owned;
+  PetscCall(ScatterCreate(PetscObjectComm((PetscObject)halo->sf), halo->back_tag, ghosts, packed, 1,
+                          &halo->back));
+  PetscCall(PetscFree2(boundary, owned));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode HaloReturnBegin(Halo *halo) {
+  PetscFunctionBegin;
+  if (!halo->back) PetscCall(CreateWayBack(halo));
+  PetscCall(
+      ScatterBegin(halo->back, &(ScatterRun){.on_device = true, .from_span = HaloGhosts(halo)}));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode HaloReturnEnd(Halo *halo, ocl_span owned) {
+  return ScatterEnd(halo->back, &(ScatterRun){.on_device = true, .adds = true, .to_span = owned});
 }

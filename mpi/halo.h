@@ -18,4 +18,10 @@ PetscErrorCode HaloDestroy(Halo **halo);
 PetscErrorCode HaloBegin(Halo *halo, ocl_span x);
 PetscErrorCode HaloEnd(Halo *halo, ocl_span *ghosts);
 
+// The way back: what a kernel leaves in the ghosts is added to their owners' entries, rank by rank
+// in a fixed order.
+ocl_span HaloGhosts(const Halo *halo);
+PetscErrorCode HaloReturnBegin(Halo *halo);
+PetscErrorCode HaloReturnEnd(Halo *halo, ocl_span owned);
+
 #endif

@@ -1,16 +1,40 @@
 #include "mpi/multiply.h"
 
-PetscErrorCode DistributedMultiply(DistributedRows rows, ocl_vector x, ocl_vector addend,
-                                   ocl_vector z) {
-  ocl_product product;
+static PetscErrorCode MultiplyPlain(DistributedRows rows, ocl_product product) {
   PetscFunctionBegin;
-  PetscCallOpenCL(ocl_product_open(x, addend, z, &product));
   if (rows.halo) PetscCall(HaloBegin(rows.halo, product.x));
   PetscCallOpenCL(ocl_matrix_launch(rows.diagonal, &product));
   if (rows.halo) PetscCall(HaloEnd(rows.halo, &product.x));
   product.addend = product.z;
   if (rows.halo && rows.off_diagonal->csr.entries)
     PetscCallOpenCL(ocl_matrix_launch(rows.off_diagonal, &product));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The other ranks' part comes first, so that it travels while the diagonal block multiplies.
+static PetscErrorCode MultiplyTransposed(DistributedRows rows, bool conjugates,
+                                         ocl_product product) {
+  ocl_matrix *transpose;
+  PetscFunctionBegin;
+  if (rows.halo) {
+    const ocl_product for_others = {.x = product.x, .z = HaloGhosts(rows.halo)};
+    PetscCallOpenCL(ocl_matrix_get_transpose(rows.off_diagonal, conjugates, &transpose));
+    PetscCallOpenCL(ocl_matrix_launch(transpose, &for_others));
+    PetscCall(HaloReturnBegin(rows.halo));
+  }
+  PetscCallOpenCL(ocl_matrix_get_transpose(rows.diagonal, conjugates, &transpose));
+  PetscCallOpenCL(ocl_matrix_launch(transpose, &product));
+  if (rows.halo) PetscCall(HaloReturnEnd(rows.halo, product.z));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DistributedMultiply(DistributedRows rows, ProductForm form, ocl_vector x,
+                                   ocl_vector addend, ocl_vector z) {
+  ocl_product product;
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_product_open(x, addend, z, &product));
+  PetscCall(form == FORM_PLAIN ? MultiplyPlain(rows, product)
+                               : MultiplyTransposed(rows, form == FORM_HERMITIAN, product));
   PetscCallOpenCL(ocl_device_close(z, OCL_WRITE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -30,6 +30,20 @@ typedef struct {
   cl_uint *own, *others;
 } Indices;
 
+// PETSc has changed the type of the count from PetscInt to int. This holds either, as hosts are
+// little-endian.
+PetscErrorCode ScatterEndsOfSF(PetscSF sf, ScatterEnds *roots, ScatterEnds *leaves) {
+  int64_t count = 0;
+  PetscFunctionBegin;
+  PetscCall(
+      PetscSFGetLeafRanks(sf, (void *)&count, &roots->ranks, &roots->offsets, &roots->indices));
+  roots->rank_count = (int)count;
+  PetscCall(PetscSFGetRootRanks(sf, (void *)&count, &leaves->ranks, &leaves->offsets,
+                                &leaves->indices, NULL));
+  leaves->rank_count = (int)count;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self, Indices *indices,
                              Traffic *traffic) {
   const size_t all = ends.rank_count ? (size_t)ends.offsets[ends.rank_count] * (size_t)block : 0;
@@ -45,7 +59,7 @@ static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self,
     size_t *count = is_own ? &indices->own_count : &indices->other_count, before = *count;
     for (PetscInt k = ends.offsets[i]; k < ends.offsets[i + 1]; k++)
       for (PetscInt b = 0; b < block; b++)
-        list[(*count)++] = (cl_uint)(ends.indices[k] * block + b);
+        list[(*count)++] = (cl_uint)((ends.indices ? ends.indices[k] : k) * block + b);
     if (!is_own && *count > before)
       traffic->messages[traffic->message_count++] =
           (Message){ends.ranks[i], (PetscMPIInt)(*count - before)};
@@ -155,6 +169,7 @@ PetscErrorCode ScatterBegin(Scatter *s, const ScatterRun *run) {
 PetscErrorCode ScatterEnd(Scatter *s, const ScatterRun *run) {
   ocl_parcel *parcel = &s->in.parcel;
   PetscFunctionBegin;
+  if (run->on_device) PetscCallOpenCL(ocl_flush());
   PetscCallMPI(
       MPI_Waitall(s->in.message_count + s->out.message_count, s->requests, MPI_STATUSES_IGNORE));
   if (run->on_device) {

@@ -10,12 +10,14 @@
 
 #include <petscsf.h>
 
-// One end of a rank's edges, as PetscSFGetRootRanks() or PetscSFGetLeafRanks() lists it.
+// One end of a rank's edges, by the ranks at their other ends.
 typedef struct {
   int rank_count;
   const PetscMPIInt *ranks;
-  const PetscInt *offsets, *indices;
+  const PetscInt *offsets, *indices; // NULL indices stand for 0, 1, 2 and so on
 } ScatterEnds;
+
+PetscErrorCode ScatterEndsOfSF(PetscSF sf, ScatterEnds *roots, ScatterEnds *leaves);
 
 typedef struct Scatter Scatter;
 

@@ -20,13 +20,6 @@
 // What VecPointwiseDivide() makes of 0 / 0.
 #define COMPAT_ZERO_OVER_ZERO (PETSC_VERSION_GE(3, 26, 0) ? 1 : 0)
 
-// The number of ranks that PetscSFGetRootRanks() and PetscSFGetLeafRanks() give.
-#if PETSC_VERSION_GE(3, 22, 0)
-typedef PetscMPIInt CompatRankCount;
-#else
-typedef PetscInt CompatRankCount;
-#endif
-
 // Declares `name` as the destructor of a PetscContainer, which calls `destroy` on its pointer.
 #if PETSC_VERSION_GE(3, 25, 0)
 #define COMPAT_DESTRUCTOR(name, destroy)                                                           \

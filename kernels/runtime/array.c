@@ -86,9 +86,10 @@ static void seal(ocl_array *array) {
 
 static ocl_status check_seal(const ocl_array *array) {
   if (!array->is_sealed || array->seal == host_checksum(array)) return OCL_OK;
-  return OCL_FAIL(OCL_ERROR_MISUSE,
-                  "a vector was written through a pointer that had been restored. "
-                  "Call VecGetArray() again, or restore the array later");
+  return OCL_FAIL(
+      OCL_ERROR_MISUSE,
+      "a vector was written through a pointer that had been restored, or was read-only. "
+      "Call VecGetArray() again, or restore the array later");
 }
 
 static ocl_status upload(ocl_vector part) {
@@ -159,6 +160,7 @@ ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host) {
     OCL_TRY(outdate_device(array));
     array->writers++;
   } else {
+    if (array->uniform && !array->is_sealed) seal(array);
     array->readers++;
   }
   *host = array->host ? array->host + vector.offset * ocl.scalar_bytes : NULL;

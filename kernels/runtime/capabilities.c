@@ -34,5 +34,6 @@ ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision pre
   const bool nvidia = !portable && !strcmp(device->platform_name, "NVIDIA CUDA");
   can.polled_results = nvidia;
   can.streaming_loads = nvidia;
+  can.warp_votes = nvidia && can.group >= 32;
   return can;
 }

@@ -22,6 +22,7 @@ typedef struct {
   // Vendor paths. None changes a bit of any result.
   bool polled_results;  // kernels write reductions to host memory, which the host polls
   bool streaming_loads; // inline PTX keeps matrix entries from evicting x from the caches
+  bool warp_votes;      // inline PTX lets 32 work-items compare digits with no group barrier
 } ocl_capabilities;
 
 ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,

@@ -6,14 +6,15 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { MAX_HELPERS = 3, MIN_BYTES_PER_THREAD = 1 << 19 };
+enum { MAX_HELPERS = 3, MIN_BYTES_PER_THREAD = 1 << 19, HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct {
-  int32_t *to; // NULL tells a helper to stop
+  void *to; // NULL tells a helper to stop
   const void *from;
-  size_t begin, end; // in words of `to`
-  bool narrows;
+  size_t begin, end; // in 32-bit words
+  ocl_copy_kind kind;
 } share;
 
 // Helpers sleep between copies, as a new thread costs as much as copying a megabyte.
@@ -27,12 +28,22 @@ static helper helpers[MAX_HELPERS];
 static size_t helper_count;
 
 static void copy_share(const share *own) {
-  if (own->narrows)
-    for (size_t i = own->begin; i < own->end; i++)
-      own->to[i] = (int32_t)((const int64_t *)own->from)[i];
-  else
-    memcpy(own->to + own->begin, (const int32_t *)own->from + own->begin,
-           (own->end - own->begin) * sizeof *own->to);
+  const size_t begin = own->begin, end = own->end, bytes = (end - begin) * sizeof(int32_t);
+  const int32_t *from = own->from;
+  int32_t *to = own->to;
+  switch (own->kind) {
+  case OCL_COPY_PLAIN:
+    memcpy(to + begin, from + begin, bytes);
+    break;
+  case OCL_COPY_NARROWING:
+    for (size_t i = begin; i < end; i++) to[i] = (int32_t)((const int64_t *)own->from)[i];
+    break;
+  case OCL_COPY_WIDENING:
+    for (size_t i = begin; i < end; i++) ((int64_t *)own->to)[i] = from[i];
+    break;
+  case OCL_COPY_ZEROS:
+    memset(to + begin, 0, bytes);
+  }
 }
 
 // Only a signal makes it fail.
@@ -64,15 +75,24 @@ static size_t enlist_helpers(size_t bytes) {
   return ocl_min(helper_count, threads - 1);
 }
 
-void ocl_host_copy(void *to, const void *from, size_t bytes, bool narrows) {
+void ocl_host_copy(void *to, const void *from, size_t bytes, ocl_copy_kind kind) {
+  if (bytes == 0) return;
   const size_t count = enlist_helpers(bytes), words = bytes / sizeof(int32_t);
   const size_t each = words / (count + 1);
   for (size_t i = 0; i < count; i++) {
-    helpers[i].work = (share){to, from, i * each, (i + 1) * each, narrows};
+    helpers[i].work = (share){to, from, i * each, (i + 1) * each, kind};
     sem_post(&helpers[i].has_work);
   }
-  copy_share(&(share){to, from, count * each, words, narrows});
+  copy_share(&(share){to, from, count * each, words, kind});
   for (size_t i = 0; i < count; i++) await(&helpers[i].is_done);
+}
+
+// Only advice, so a refusal is no failure.
+void ocl_host_expect_first_touch(void *memory, size_t bytes) {
+  const size_t skipped = (HUGE_PAGE_BYTES - (uintptr_t)memory % HUGE_PAGE_BYTES) % HUGE_PAGE_BYTES;
+  if (bytes >= skipped + HUGE_PAGE_BYTES)
+    (void)madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                  MADV_HUGEPAGE);
 }
 
 void ocl_host_copy_close(void) {

@@ -4,11 +4,20 @@
 #ifndef OCL_HOST_COPY_H
 #define OCL_HOST_COPY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
-// Writes `bytes`, a multiple of 4. If it narrows, it reads 64-bit integers and writes 32-bit ones.
-void ocl_host_copy(void *to, const void *from, size_t bytes, bool narrows);
+typedef enum {
+  OCL_COPY_PLAIN,
+  OCL_COPY_NARROWING, // from 64-bit integers to 32-bit ones
+  OCL_COPY_WIDENING,  // the reverse
+  OCL_COPY_ZEROS      // reads nothing
+} ocl_copy_kind;
+
+// `bytes` is a multiple of 4, and counts the narrower side.
+void ocl_host_copy(void *to, const void *from, size_t bytes, ocl_copy_kind kind);
+
+// For memory that is about to be written for the first time, where page faults cost the most.
+void ocl_host_expect_first_touch(void *memory, size_t bytes);
 
 // Stops the threads.
 void ocl_host_copy_close(void);

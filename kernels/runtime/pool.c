@@ -106,6 +106,19 @@ void ocl_buffer_release(ocl_buffer *buffer) {
   *buffer = (ocl_buffer){0};
 }
 
+void ocl_buffer_move(ocl_buffer *from, ocl_buffer *to) {
+  ocl_buffer_release(to);
+  *to = *from;
+  *from = (ocl_buffer){0};
+}
+
+ocl_status ocl_buffer_copy(ocl_buffer from, ocl_buffer to, size_t to_offset, size_t bytes) {
+  if (bytes == 0) return OCL_OK;
+  ocl.counters.launches++;
+  OCL_CALL(clEnqueueCopyBuffer, ocl.queue, from.mem, to.mem, 0, to_offset, bytes, 0, NULL, NULL);
+  return OCL_OK;
+}
+
 static ocl_status fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes, size_t count) {
   OCL_CALL(clEnqueueFillBuffer, ocl.queue, buffer.mem, pattern, pattern_bytes, 0,
            pattern_bytes * count, 0, NULL, NULL);

@@ -15,6 +15,14 @@ ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer);
 // Safe while kernels still use the buffer, because its next user queues behind them.
 void ocl_buffer_release(ocl_buffer *buffer);
 
+// Declares a buffer that is released when it goes out of scope, on an early return too.
+#define OCL_SCRATCH(name) __attribute__((cleanup(ocl_buffer_release))) ocl_buffer name = {0}
+
+// Hands a buffer to a new owner, whose old one is released.
+void ocl_buffer_move(ocl_buffer *from, ocl_buffer *to);
+
+ocl_status ocl_buffer_copy(ocl_buffer from, ocl_buffer to, size_t to_offset, size_t bytes);
+
 // Repeats a pattern of 1, 2, 4, 8 or 16 bytes `count` times from the start of the buffer.
 ocl_status ocl_buffer_fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes,
                            size_t count);

@@ -42,6 +42,11 @@ static inline size_t ocl_ceil_div(size_t count, size_t size) {
   return (count + size - 1) / size;
 }
 
+// How many bits hold every number up to `largest`.
+static inline int ocl_bits_for(uint64_t largest) {
+  return largest ? 64 - __builtin_clzll(largest) : 0;
+}
+
 static inline size_t ocl_min(size_t a, size_t b) {
   return a < b ? a : b;
 }

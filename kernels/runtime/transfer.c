@@ -9,7 +9,7 @@ enum { CHUNK_BYTES = 4 << 20 };
 
 typedef struct {
   bool is_upload;
-  bool narrows; // the host holds 64-bit indices
+  bool is_wide; // the host holds 64-bit indices
   char *host;
   ocl_buffer buffer;
   size_t offset, bytes; // on the device
@@ -22,11 +22,15 @@ static size_t chunk_bytes(const copy_job *job, size_t at) {
   return ocl_min(CHUNK_BYTES, job->bytes - at);
 }
 
+static char *host_at(const copy_job *job, size_t at) {
+  return job->host + (job->is_wide ? 2 * at : at);
+}
+
 static ocl_status upload_chunk(const copy_job *job, size_t at) {
   ocl_pinned *stage = &stages[turn ^= 1];
   OCL_TRY(ocl_pinned_wait(stage));
-  ocl_host_copy(stage->host, job->host + (job->narrows ? 2 * at : at), chunk_bytes(job, at),
-                job->narrows);
+  ocl_host_copy(stage->host, host_at(job, at), chunk_bytes(job, at),
+                job->is_wide ? OCL_COPY_NARROWING : OCL_COPY_PLAIN);
   return ocl_pinned_start_upload(stage, job->buffer, job->offset + at, chunk_bytes(job, at));
 }
 
@@ -40,7 +44,8 @@ static ocl_status download_chunk(const copy_job *job, size_t at) {
   if (at == 0) OCL_TRY(request_chunk(job, at, stage));
   OCL_TRY(request_chunk(job, at + CHUNK_BYTES, &stages[!turn]));
   OCL_TRY(ocl_pinned_wait(stage));
-  ocl_host_copy(job->host + at, stage->host, chunk_bytes(job, at), false);
+  ocl_host_copy(host_at(job, at), stage->host, chunk_bytes(job, at),
+                job->is_wide ? OCL_COPY_WIDENING : OCL_COPY_PLAIN);
   return OCL_OK;
 }
 
@@ -70,7 +75,7 @@ static ocl_status copy(ocl_cargo cargo, copy_job job) {
                     job.bytes);
   ocl_begin(activity);
   return ocl_end(activity,
-                 ocl.can.gpu_shaped || job.narrows ? copy_in_stages(&job) : copy_directly(&job));
+                 ocl.can.gpu_shaped || job.is_wide ? copy_in_stages(&job) : copy_directly(&job));
 }
 
 ocl_status ocl_upload(ocl_cargo cargo, ocl_buffer to, size_t offset, const void *from,
@@ -87,6 +92,17 @@ ocl_status ocl_upload_indices(ocl_cargo cargo, ocl_buffer *to, const void *from,
   const size_t bytes = count * sizeof(cl_int);
   OCL_TRY(ocl_buffer_acquire(bytes, to));
   return copy(cargo, (copy_job){true, index_bytes > sizeof(cl_int), (char *)from, *to, 0, bytes});
+}
+
+ocl_status ocl_download_indices(ocl_cargo cargo, void *to, size_t index_bytes, ocl_buffer from,
+                                size_t count) {
+  return copy(cargo,
+              (copy_job){false, index_bytes > sizeof(cl_int), to, from, 0, count * sizeof(cl_int)});
+}
+
+ocl_status ocl_upload_new(ocl_cargo cargo, ocl_buffer *to, const void *from, size_t bytes) {
+  OCL_TRY(ocl_buffer_acquire(bytes, to));
+  return ocl_upload(cargo, *to, 0, from, bytes);
 }
 
 void ocl_transfers_close(void) {

@@ -8,9 +8,14 @@ ocl_status ocl_upload(ocl_cargo cargo, ocl_buffer to, size_t offset, const void 
                       size_t bytes);
 ocl_status ocl_download(ocl_cargo cargo, void *to, ocl_buffer from, size_t offset, size_t bytes);
 
+// Acquires `to` first.
+ocl_status ocl_upload_new(ocl_cargo cargo, ocl_buffer *to, const void *from, size_t bytes);
+
 // Acquires `to` and fills it with 32-bit copies of host indices of 4 or 8 bytes, which must fit.
 ocl_status ocl_upload_indices(ocl_cargo cargo, ocl_buffer *to, const void *from, size_t index_bytes,
                               size_t count);
+ocl_status ocl_download_indices(ocl_cargo cargo, void *to, size_t index_bytes, ocl_buffer from,
+                                size_t count);
 
 void ocl_transfers_close(void);
 

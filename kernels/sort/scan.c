@@ -48,3 +48,11 @@ ocl_status ocl_scan_for_total(ocl_buffer counts, size_t count, size_t *total) {
   *total = last;
   return OCL_OK;
 }
+
+ocl_status ocl_compact(ocl_buffer marks, size_t count, ocl_buffer *list, size_t *kept) {
+  static const ocl_kernel list_marked = {
+      .source = scan_cl, .name = "list_marked", .defines = defines};
+  OCL_TRY(ocl_scan_for_total(marks, count, kept));
+  OCL_TRY(ocl_buffer_acquire((*kept + 1) * sizeof(cl_uint), list));
+  return OCL_LAUNCH(list_marked, count + 1, ocl_int(count), ocl_mem(marks), ocl_mem(*list));
+}

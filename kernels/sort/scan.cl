@@ -37,3 +37,9 @@ KERNEL void scan_tiles(index_t count, global uint *counts, global const uint *ti
     sum = add_sat(sum, own);
   }
 }
+
+// `places` are the scanned marks.
+KERNEL void list_marked(index_t count, global const uint *places, global index_t *list) {
+  const index_t i = get_global_id(0);
+  if (i == count || (i < count && places[i + 1] > places[i])) list[places[i]] = i;
+}

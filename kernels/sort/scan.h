@@ -10,4 +10,8 @@ ocl_status ocl_scan(ocl_buffer counts, size_t count);
 // The same, and waits for the total.
 ocl_status ocl_scan_for_total(ocl_buffer counts, size_t count, size_t *total);
 
+// Lists the places of the marks that are 1, in order, and then `count`. The marks are 0 or 1, with
+// room for one more, and are overwritten. Acquires `list`, and waits for the number `kept`.
+ocl_status ocl_compact(ocl_buffer marks, size_t count, ocl_buffer *list, size_t *kept);
+
 #endif

@@ -40,8 +40,3 @@ KERNEL void mark_filled_rows(CSR_PATTERN, global uint *marks) {
   const index_t row = get_global_id(0);
   if (row < rows) marks[row] = row_start[row + 1] > row_start[row];
 }
-
-KERNEL void list_filled_rows(CSR_PATTERN, global const uint *places, global index_t *list) {
-  const index_t row = get_global_id(0);
-  if (row < rows && row_start[row + 1] > row_start[row]) list[places[row]] = row;
-}

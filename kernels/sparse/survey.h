@@ -13,6 +13,6 @@ typedef struct {
 ocl_status ocl_survey_pattern(const ocl_csr *csr, ocl_survey *survey);
 
 // Acquires `list` and fills it with the rows that have an entry, in order.
-ocl_status ocl_list_filled_rows(const ocl_csr *csr, const ocl_survey *survey, ocl_buffer *list);
+ocl_status ocl_list_filled_rows(const ocl_csr *csr, ocl_buffer *list);
 
 #endif

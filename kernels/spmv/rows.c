@@ -17,7 +17,7 @@ static ocl_status prepare(const ocl_csr *csr, const ocl_survey *survey, size_t l
   data->width = lanes;
   (void)snprintf(data->defines, sizeof data->defines, "#define LANES %zu\n", lanes);
   if (2 * survey->filled_rows >= csr->rows) return OCL_OK;
-  return ocl_list_filled_rows(csr, survey, &data->buffers[FILLED_ROWS]);
+  return ocl_list_filled_rows(csr, &data->buffers[FILLED_ROWS]);
 }
 
 static ocl_status build_scalar(const ocl_csr *csr, const ocl_survey *survey, size_t budget,

@@ -17,17 +17,17 @@ enum { WINDOW = 256 }; // a place in it fits a byte
       ocl_mem((data)->buffers[FIRST_COLUMN]), ocl_mem((data)->buffers[CODES]),                     \
       ocl_mem((data)->buffers[VALUES])
 
-static ocl_status sort_and_count(const ocl_csr *csr, ocl_layout_data *data, ocl_buffer *lengths,
-                                 size_t *slots) {
+static ocl_status sort_and_count(const ocl_csr *csr, ocl_layout_data *data, size_t *slots) {
   const ocl_kernel measure_rows = ocl_layout_kernel(sliced_cl, "measure_rows", data);
   const ocl_kernel sort_windows = ocl_layout_kernel(sliced_cl, "sort_windows", data);
   const size_t slices = ocl_ceil_div(data->count, OCL_SLICE);
-  OCL_TRY(ocl_buffer_acquire(data->count * sizeof(cl_uint), lengths));
+  OCL_SCRATCH(lengths);
+  OCL_TRY(ocl_buffer_acquire(data->count * sizeof(cl_uint), &lengths));
   OCL_TRY(ocl_buffer_acquire(data->count, &data->buffers[ORDER]));
   OCL_TRY(ocl_buffer_acquire((slices + 1) * sizeof(cl_uint), &data->buffers[SLICE_START]));
   OCL_TRY(OCL_LAUNCH(measure_rows, data->count, ocl_int(data->count), ocl_mem(csr->row_start),
-                     ocl_mem(csr->column), ocl_mem(*lengths)));
-  OCL_TRY(OCL_LAUNCH(sort_windows, data->count, SLICED(data), ocl_mem(*lengths)));
+                     ocl_mem(csr->column), ocl_mem(lengths)));
+  OCL_TRY(OCL_LAUNCH(sort_windows, data->count, SLICED(data), ocl_mem(lengths)));
   return ocl_scan_for_total(data->buffers[SLICE_START], slices, slots);
 }
 
@@ -36,15 +36,12 @@ static ocl_status build(const ocl_csr *csr, size_t block, bool steps, size_t bud
   const ocl_kernel fill_codes = ocl_layout_kernel(sliced_cl, "fill_codes", data);
   const size_t code_bytes = OCL_SLICE * (steps ? sizeof(cl_ushort) : sizeof(cl_uint));
   const size_t value_bytes = OCL_SLICE * block * block * ocl.scalar_bytes;
-  ocl_buffer lengths = {0};
   size_t slots = 0;
   data->count = csr->rows / block;
   (void)snprintf(data->defines, sizeof data->defines,
                  "#define SLICE %d\n#define WINDOW %d\n#define BLOCK %zu\n#define STEPS %d\n",
                  OCL_SLICE, WINDOW, block, steps);
-  const ocl_status status = sort_and_count(csr, data, &lengths, &slots);
-  ocl_buffer_release(&lengths);
-  OCL_TRY(status);
+  OCL_TRY(sort_and_count(csr, data, &slots));
 
   const size_t first_column_bytes = steps ? data->count * sizeof(cl_uint) : 0;
   *accepted = slots <= INT32_MAX &&

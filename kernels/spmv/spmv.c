@@ -1,5 +1,15 @@
 #include "kernels/spmv/spmv.h"
 
+#include "kernels/sparse/transpose.h"
+
+#include <stdlib.h>
+
+struct ocl_cached_transpose {
+  ocl_matrix matrix;
+  ocl_buffer source;
+  bool has_values, is_conjugated;
+};
+
 const char *const ocl_spmv_names[] = {"auto", "scalar", "vector", "balanced",
                                       "grid", "block",  "mesh"};
 
@@ -69,21 +79,69 @@ ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
   return choose_layout(matrix, &survey);
 }
 
+static void release_own(ocl_matrix *matrix) {
+  drop_layout(matrix);
+  ocl_csr_release(&matrix->csr);
+}
+
+static void drop_transpose(ocl_matrix *matrix) {
+  if (!matrix->transpose) return;
+  release_own(&matrix->transpose->matrix);
+  ocl_buffer_release(&matrix->transpose->source);
+  free(matrix->transpose);
+  matrix->transpose = NULL;
+}
+
+void ocl_matrix_release(ocl_matrix *matrix) {
+  drop_transpose(matrix);
+  release_own(matrix);
+}
+
+void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind requested) {
+  ocl_matrix_release(matrix);
+  matrix->requested = requested;
+  matrix->csr = *csr;
+  *csr = (ocl_csr){0};
+}
+
 ocl_status ocl_matrix_set_pattern(ocl_matrix *matrix, const ocl_host_pattern *pattern,
                                   ocl_spmv_kind requested) {
-  drop_layout(matrix);
+  ocl_matrix_release(matrix);
   matrix->requested = requested;
   return ocl_csr_upload_pattern(&matrix->csr, pattern);
 }
 
-ocl_status ocl_matrix_set_values(ocl_matrix *matrix, const void *values) {
+void ocl_matrix_note_new_values(ocl_matrix *matrix) {
   matrix->layout_has_values = false;
+  if (matrix->transpose) matrix->transpose->has_values = false;
+}
+
+ocl_status ocl_matrix_set_values(ocl_matrix *matrix, const void *values) {
+  ocl_matrix_note_new_values(matrix);
   return ocl_csr_upload_values(&matrix->csr, values);
 }
 
-void ocl_matrix_release(ocl_matrix *matrix) {
-  drop_layout(matrix);
-  ocl_csr_release(&matrix->csr);
+static ocl_status create_transpose(ocl_matrix *matrix) {
+  struct ocl_cached_transpose *cached = matrix->transpose = calloc(1, sizeof *cached);
+  if (!cached) return OCL_OUT_OF_HOST_MEMORY();
+  cached->matrix.requested = matrix->requested;
+  const ocl_status status =
+      ocl_transpose_pattern(&matrix->csr, &cached->matrix.csr, &cached->source);
+  if (status != OCL_OK) drop_transpose(matrix);
+  return status;
+}
+
+ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_matrix **transpose) {
+  if (!matrix->transpose) OCL_TRY(create_transpose(matrix));
+  struct ocl_cached_transpose *cached = matrix->transpose;
+  conjugates = conjugates && ocl.settings.precision.is_complex;
+  *transpose = &cached->matrix;
+  if (cached->has_values && cached->is_conjugated == conjugates) return OCL_OK;
+  ocl_matrix_note_new_values(&cached->matrix);
+  OCL_TRY(ocl_transpose_values(&matrix->csr, cached->source, conjugates, &cached->matrix.csr));
+  cached->has_values = true;
+  cached->is_conjugated = conjugates;
+  return OCL_OK;
 }
 
 ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product) {

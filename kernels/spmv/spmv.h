@@ -24,11 +24,21 @@ typedef struct {
   ocl_spmv_kind kind;      // OCL_SPMV_AUTO until one is built
   ocl_layout_data layout;
   bool layout_has_values;
+  struct ocl_cached_transpose *transpose; // made for the first transposed product
 } ocl_matrix;
 
 ocl_status ocl_matrix_set_pattern(ocl_matrix *matrix, const ocl_host_pattern *pattern,
                                   ocl_spmv_kind requested);
 ocl_status ocl_matrix_set_values(ocl_matrix *matrix, const void *values);
+
+// For what is computed on the device: a pattern that the matrix takes over, and a note that a
+// kernel has written its CSR values.
+void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind requested);
+void ocl_matrix_note_new_values(ocl_matrix *matrix);
+
+// The transpose stays the matrix's own, and is current until the matrix changes.
+ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_matrix **transpose);
+
 void ocl_matrix_release(ocl_matrix *matrix);
 
 // Chooses and builds the layout, which the first product does too.

@@ -9,6 +9,6 @@ PetscErrorCode InterposeAll(void);
 // What follows the stock creator. Each changes nothing for objects that stay on the host.
 typedef PetscErrorCode AfterCreation(PetscObject object);
 
-AfterCreation InterposeKSP, InterposeScatter, InterposeFieldSplit;
+AfterCreation InterposeKSP, InterposeScatter, InterposeFieldSplit, InterposeHypre;
 
 #endif

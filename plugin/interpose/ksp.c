@@ -67,7 +67,9 @@ static PetscErrorCode SolveWithTwins(KSP ksp, Wrapper *wrapper) {
   PetscCall(TwinCopyIn(&twins->rhs, false));
   PetscCall(TwinCopyIn(&twins->solution, ksp->guess_zero));
   CallbacksDivert(&callbacks, ksp, twins);
+  vec_running_solves++;
   const PetscErrorCode outcome = wrapper->stock_solve(ksp);
+  vec_running_solves--;
   CallbacksRestore(&callbacks, ksp);
   PetscCall(outcome);
   // On every rank, as a monitor may have brought x up to date on some only.

@@ -89,14 +89,9 @@ static PetscErrorCode UsesPlan(PetscSF sf, const Call *call, MPI_Op op, bool *us
 static PetscErrorCode GetPlan(PetscSF sf, Call *call, bool is_reverse) {
   Scatter **plan = &((Wrapper *)SideTableFind(&wrappers, sf))->plans[is_reverse];
   ScatterEnds roots, leaves;
-  CompatRankCount count;
   PetscFunctionBegin;
   if (!*plan) {
-    PetscCall(PetscSFGetLeafRanks(sf, &count, &roots.ranks, &roots.offsets, &roots.indices));
-    roots.rank_count = (int)count;
-    PetscCall(
-        PetscSFGetRootRanks(sf, &count, &leaves.ranks, &leaves.offsets, &leaves.indices, NULL));
-    leaves.rank_count = (int)count;
+    PetscCall(ScatterEndsOfSF(sf, &roots, &leaves));
     PetscCall(ScatterCreate(PetscObjectComm((PetscObject)sf), ((PetscObject)sf)->tag,
                             is_reverse ? leaves : roots, is_reverse ? roots : leaves,
                             PetscMax(call->sf->vscat.bs, 1), plan));

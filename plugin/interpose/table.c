@@ -15,6 +15,7 @@ static const struct {
     {VecInitializePackage, &VecList, VECMPI, VecTakeOver},
     {MatInitializePackage, &MatList, MATSEQAIJ, MatTakeOver},
     {MatInitializePackage, &MatList, MATMPIAIJ, MatTakeOver},
+    {MatInitializePackage, &MatList, MATHYPRE, InterposeHypre},
     {PetscSFInitializePackage, &PetscSFList, PETSCSFBASIC, InterposeScatter},
     {PCInitializePackage, &PCList, PCFIELDSPLIT, InterposeFieldSplit},
     {KSPInitializePackage, &KSPList, NULL, InterposeKSP},

@@ -1,6 +1,6 @@
 // Registering, creating and destroying the Mat types.
 #include "plugin/attachment.h"
-#include "plugin/mat/state.h"
+#include "plugin/mat/plan.h"
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
 
@@ -13,7 +13,9 @@ MatFamily mat_mpi_family = {.stock_name = MATMPIAIJ, .name = MATMPIAIJOPENCL};
 
 // Only a named matrix needs the last two, as PETSc finds its way by the stock name otherwise.
 #define TAKEOVER_OPERATIONS(f)                                                                     \
-  f(destroy) f(mult) f(multadd) f(getdiagonal) f(assemblyend) f(getdiagonalblock)
+  f(destroy) f(mult) f(multadd) f(multtranspose) f(multtransposeadd) f(multhermitiantranspose)     \
+      f(multhermitiantransposeadd) f(getdiagonal) f(transpose) f(duplicate) f(setoption)           \
+          f(assemblyend) f(getdiagonalblock)
 #define NAMED_OPERATIONS(f) f(view) f(convertfrom)
 
 // An operation that the program has set for itself stays.
@@ -92,9 +94,13 @@ PetscErrorCode MatOpenCLStateGet(Mat A, MatOpenCLState **state) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode MatOpenCLStateDrop(Mat A) {
+  return PetscObjectCompose((PetscObject)A, state_key, NULL);
+}
+
 static PetscErrorCode RemoveOwnParts(Mat A, const MatFamily *family) {
   PetscFunctionBegin;
-  PetscCall(PetscObjectCompose((PetscObject)A, state_key, NULL));
+  PetscCall(MatOpenCLStateDrop(A));
   if (A->ops->view == family->ours.view) PetscCall(ComposeForOurName(A, family, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -103,6 +109,7 @@ static PetscErrorCode RemoveOwnParts(Mat A, const MatFamily *family) {
 static PetscErrorCode Destroy(Mat A, const MatFamily *family) {
   PetscFunctionBegin;
   PetscCall(RemoveOwnParts(A, family));
+  PetscCall(MatPlansDrop(A));
   PetscCall(family->stock.destroy(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -126,10 +133,16 @@ static PetscErrorCode LearnOperations(MatFamily *family) {
   family->ours = family->stock = *sample->ops;
   PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatRetrieveValues_C",
                                      &family->stock_retrieve_values));
+  PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSetPreallocationCOO_C",
+                                     &family->stock_preallocate_coo));
+  PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSetValuesCOO_C",
+                                     &family->stock_set_values_coo));
   PetscCall(MatDestroy(&sample));
   const bool is_mpi = family == &mat_mpi_family;
-  family->ours.destroy = is_mpi ? MatDestroy_MPIAIJOpenCL : MatDestroy_SeqAIJOpenCL;
+  family->ours.destroy = OF_FAMILY(MatDestroy);
   MatInstallMultiply(&family->ours, is_mpi);
+  MatInstallTranspose(&family->ours, is_mpi);
+  MatInstallCOO(&family->ours, is_mpi);
   MatInstallView(&family->ours);
   MatInstallConversions(&family->ours);
   if (is_mpi) MatInstallBlockCare(&family->ours);
@@ -143,6 +156,7 @@ PetscErrorCode MatOpenCLAttach(Mat A, bool takes_our_name) {
   if (!IsNamed(A, family->stock_name)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(LearnOperations(family));
   SwitchOperations(A, &family->stock, &family->ours, takes_our_name);
+  if (!A->assembled || takes_our_name) PetscCall(MatComposeCOO(A));
   if (!takes_our_name) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ComposeForOurName(A, family, true));
   PetscCall(MatSetVecType(A, VECOPENCL));

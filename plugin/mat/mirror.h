@@ -30,4 +30,11 @@ static inline bool PatternKeysMatch(PatternKey a, PatternKey b) {
 // Uploads what has changed: nothing, the values, or the pattern too.
 PetscErrorCode MatMirrorUpdate(MatMirror *mirror, Mat block);
 
+// Whether it holds the block's pattern, whatever its values.
+bool MatMirrorHasPattern(const MatMirror *mirror, Mat block, size_t entries);
+
+// For what was made on the device, and has been written through to the block.
+void MatMirrorTakePattern(MatMirror *mirror, Mat block, ocl_csr *csr);
+void MatMirrorNoteValues(MatMirror *mirror, Mat block, const PetscScalar values[]);
+
 #endif

@@ -1,4 +1,4 @@
-// The Mat operations that run on the device.
+// Products of a Mat with a Vec, and its diagonal.
 #include "plugin/device.h"
 #include "plugin/mat/state.h"
 #include "plugin/vec/vec.h"
@@ -28,57 +28,77 @@ PetscErrorCode MatNoteHostVectors(Mat A, PetscInt products) {
 
 static PetscErrorCode LogFlops(DistributedRows rows, bool adds) {
   const ocl_csr *diagonal = &rows.diagonal->csr;
-  const size_t entries = diagonal->entries + (rows.halo ? rows.off_diagonal->csr.entries : 0);
+  const size_t entries = DistributedEntries(rows);
   return PetscLogFlops(
       (PetscLogDouble)(2 * entries - (adds ? 0 : ocl_min(diagonal->rows, entries))));
 }
 
 // `addend` may be NULL.
-static PetscErrorCode MultiplyOnDevice(Mat A, Vec x, Vec addend, Vec z) {
+static PetscErrorCode MultiplyOnDevice(Mat A, ProductForm form, Vec x, Vec addend, Vec z) {
   enum { X, ADDEND, Z, OPERANDS };
+  const PetscInt in = (form == FORM_PLAIN ? A->cmap : A->rmap)->n;
+  const PetscInt out = (form == FORM_PLAIN ? A->rmap : A->cmap)->n;
   const bool in_place = addend == z;
   VecOperand operands[OPERANDS];
   DistributedRows rows;
   PetscFunctionBegin;
   PetscCall(MatGetDeviceRows(A, &rows));
-  PetscCall(VecOperandGet(x, OCL_READ, A->cmap->n, &operands[X]));
-  PetscCall(VecOperandGet(in_place ? NULL : addend, OCL_READ, A->rmap->n, &operands[ADDEND]));
-  PetscCall(VecOperandGet(z, OCL_WRITE, A->rmap->n, &operands[Z]));
-  PetscCall(DistributedMultiply(rows, operands[X].vector, operands[in_place ? Z : ADDEND].vector,
-                                operands[Z].vector));
+  PetscCall(VecOperandGet(x, OCL_READ, in, &operands[X]));
+  PetscCall(VecOperandGet(in_place ? NULL : addend, OCL_READ, out, &operands[ADDEND]));
+  PetscCall(VecOperandGet(z, OCL_WRITE, out, &operands[Z]));
+  PetscCall(DistributedMultiply(rows, form, operands[X].vector,
+                                operands[in_place ? Z : ADDEND].vector, operands[Z].vector));
   PetscCall(VecOperandsRestore(OPERANDS, operands));
   if (operands[X].is_foreign || operands[Z].is_foreign) PetscCall(MatNoteHostVectors(A, 1));
-  PetscCall(LogFlops(rows, addend != NULL));
+  PetscCall(LogFlops(rows, addend || form != FORM_PLAIN));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Multiply(Mat A, const MatFamily *family, Vec x, Vec addend, Vec z) {
+// Stock AIJ has no such operation: PETSc makes do with the transpose when it finds none.
+static PetscErrorCode MultiplyHermitianOnHost(Mat A, const struct _MatOps *stock, Vec x, Vec addend,
+                                              Vec z) {
+  const struct _MatOps before = *A->ops;
+  A->ops->multhermitiantranspose = stock->multhermitiantranspose;
+  A->ops->multhermitiantransposeadd = stock->multhermitiantransposeadd;
+  const PetscErrorCode outcome =
+      addend ? MatMultHermitianTransposeAdd(A, x, addend, z) : MatMultHermitianTranspose(A, x, z);
+  A->ops->multhermitiantranspose = before.multhermitiantranspose;
+  A->ops->multhermitiantransposeadd = before.multhermitiantransposeadd;
+  return outcome;
+}
+
+static PetscErrorCode Multiply(Mat A, const MatFamily *family, ProductForm form, Vec x, Vec addend,
+                               Vec z) {
+  const struct _MatOps *stock = &family->stock;
   bool on_device = false;
   PetscFunctionBegin;
   PetscCall(MatRunsOnDevice(A, &on_device));
   if (on_device)
-    PetscCall(MultiplyOnDevice(A, x, addend, z));
+    PetscCall(MultiplyOnDevice(A, form, x, addend, z));
+  else if (form == FORM_HERMITIAN)
+    PetscCall(MultiplyHermitianOnHost(A, stock, x, addend, z));
+  else if (addend)
+    PetscCall((form == FORM_PLAIN ? stock->multadd : stock->multtransposeadd)(A, x, addend, z));
   else
-    PetscCall(addend ? family->stock.multadd(A, x, addend, z) : family->stock.mult(A, x, z));
+    PetscCall((form == FORM_PLAIN ? stock->mult : stock->multtranspose)(A, x, z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // A subclass that was built on ours may have any name, so each family has its own functions.
-static PetscErrorCode MatMult_SeqAIJOpenCL(Mat A, Vec x, Vec y) {
-  return Multiply(A, &mat_seq_family, x, NULL, y);
-}
+#define PRODUCTS_OF_FAMILY(Name, form, Type, family)                                               \
+  static PetscErrorCode Name##_##Type(Mat A, Vec x, Vec y) {                                       \
+    return Multiply(A, &(family), form, x, NULL, y);                                               \
+  }                                                                                                \
+  static PetscErrorCode Name##Add_##Type(Mat A, Vec x, Vec addend, Vec z) {                        \
+    return Multiply(A, &(family), form, x, addend, z);                                             \
+  }
+#define PRODUCTS(Name, form)                                                                       \
+  PRODUCTS_OF_FAMILY(Name, form, SeqAIJOpenCL, mat_seq_family)                                     \
+  PRODUCTS_OF_FAMILY(Name, form, MPIAIJOpenCL, mat_mpi_family)
 
-static PetscErrorCode MatMult_MPIAIJOpenCL(Mat A, Vec x, Vec y) {
-  return Multiply(A, &mat_mpi_family, x, NULL, y);
-}
-
-static PetscErrorCode MatMultAdd_SeqAIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {
-  return Multiply(A, &mat_seq_family, x, addend, z);
-}
-
-static PetscErrorCode MatMultAdd_MPIAIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {
-  return Multiply(A, &mat_mpi_family, x, addend, z);
-}
+PRODUCTS(MatMult, FORM_PLAIN)
+PRODUCTS(MatMultTranspose, FORM_TRANSPOSE)
+PRODUCTS(MatMultHermitianTranspose, FORM_HERMITIAN)
 
 static PetscErrorCode MatGetDiagonal_SeqAIJOpenCL(Mat A, Vec diagonal) {
   bool on_device = false;
@@ -106,7 +126,11 @@ static PetscErrorCode MatGetDiagonal_MPIAIJOpenCL(Mat A, Vec diagonal) {
 }
 
 void MatInstallMultiply(MatOps ops, bool is_mpi) {
-  ops->mult = is_mpi ? MatMult_MPIAIJOpenCL : MatMult_SeqAIJOpenCL;
-  ops->multadd = is_mpi ? MatMultAdd_MPIAIJOpenCL : MatMultAdd_SeqAIJOpenCL;
-  ops->getdiagonal = is_mpi ? MatGetDiagonal_MPIAIJOpenCL : MatGetDiagonal_SeqAIJOpenCL;
+  ops->mult = OF_FAMILY(MatMult);
+  ops->multadd = OF_FAMILY(MatMultAdd);
+  ops->multtranspose = OF_FAMILY(MatMultTranspose);
+  ops->multtransposeadd = OF_FAMILY(MatMultTransposeAdd);
+  ops->multhermitiantranspose = OF_FAMILY(MatMultHermitianTranspose);
+  ops->multhermitiantransposeadd = OF_FAMILY(MatMultHermitianTransposeAdd);
+  ops->getdiagonal = OF_FAMILY(MatGetDiagonal);
 }

@@ -3,7 +3,7 @@
 #include "plugin/mat/state.h"
 #include "plugin/takeover.h"
 
-static PetscErrorCode GetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal) {
+PetscErrorCode MatGetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal) {
   PetscFunctionBegin;
   *diagonal = *off_diagonal = NULL;
   if (MatFamilyOf(A) == &mat_mpi_family)
@@ -14,7 +14,7 @@ static PetscErrorCode GetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal) {
 PetscErrorCode MatGetPatternKey(Mat A, PatternKey *key) {
   Mat diagonal, off_diagonal;
   PetscFunctionBegin;
-  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
   *key = (PatternKey){((PetscObject)(off_diagonal ? off_diagonal : A))->id, A->nonzerostate};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -38,7 +38,7 @@ static PetscErrorCode SettleBlocks(Mat A, bool on_device) {
   Mat diagonal, off_diagonal;
   MatOpenCLState *state, *block_state;
   PetscFunctionBegin;
-  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
   if (off_diagonal && off_diagonal->assembled) PetscCall(MatOpenCLDetach(off_diagonal));
   if (!diagonal || !diagonal->assembled) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(on_device ? MatOpenCLAttach(diagonal, MatHasOurName(A)) : MatOpenCLDetach(diagonal));
@@ -85,7 +85,7 @@ static PetscErrorCode LearnWhetherItWraps(Mat A, MatOpenCLState *state) {
   PetscCall(MatGetPatternKey(A, &key));
   if ((MatHasOurName(A) && !state->was_converted) || PatternKeysMatch(key, state->wraps_key))
     PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
   PetscCall(BlockWrapsArrays(diagonal ? diagonal : A, &wraps));
   if (off_diagonal) {
     PetscCall(BlockWrapsArrays(off_diagonal, &wraps));
@@ -106,7 +106,7 @@ static PetscErrorCode GetStateIfOnDevice(Mat A, MatOpenCLState **state) {
   if (!MatIsOpenCL(A) || !A->assembled || A->factortype) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatBelongsOnDevice(A, &belongs));
   PetscCall(belongs ? SettleBlocks(A, true) : MatReturnToHost(A));
-  PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
   if (!belongs || (diagonal && !MatIsOpenCL(diagonal))) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatOpenCLStateGet(A, state));
   PetscCall(LearnWhetherItWraps(A, *state));
@@ -135,7 +135,7 @@ PetscErrorCode MatHoldStill(Mat A, bool begins) {
   Mat diagonal = NULL, off_diagonal;
   PetscFunctionBegin;
   PetscCall(Hold(A, begins));
-  if (MatIsOpenCL(A)) PetscCall(GetBlocks(A, &diagonal, &off_diagonal));
+  if (MatIsOpenCL(A)) PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
   if (diagonal) PetscCall(Hold(diagonal, begins));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -18,6 +18,8 @@ typedef struct {
   PetscErrorCode (*create_stock)(Mat);
   struct _MatOps stock, ours;
   PetscErrorCode (*stock_retrieve_values)(Mat);
+  PetscErrorCode (*stock_preallocate_coo)(Mat, PetscCount, PetscInt[], PetscInt[]);
+  PetscErrorCode (*stock_set_values_coo)(Mat, const PetscScalar[], InsertMode);
 } MatFamily;
 
 extern MatFamily mat_seq_family, mat_mpi_family;
@@ -37,6 +39,7 @@ typedef struct {
   bool wraps_arrays;  // of the program's, as of `wraps_key`
   PatternKey wraps_key;
   int holds;
+  bool ignores_foreign_rows; // MAT_IGNORE_OFF_PROC_ENTRIES, which PETSc does not give back
 } MatOpenCLState;
 
 // Of a matrix that is AIJ or any subclass of it.
@@ -54,11 +57,15 @@ PetscErrorCode MatReturnToHost(Mat A);
 
 // Made on first use, and again after PETSc has replaced the matrix's insides.
 PetscErrorCode MatOpenCLStateGet(Mat A, MatOpenCLState **state);
+PetscErrorCode MatOpenCLStateDrop(Mat A);
 // NULL if it has not been made.
 PetscErrorCode MatOpenCLStateFind(Mat A, MatOpenCLState **state);
 
 // Collective. Whether an operation that is called now runs there.
 PetscErrorCode MatRunsOnDevice(Mat A, bool *runs);
+
+// Of a matrix that is AIJ or any subclass of it. Both are NULL if it is sequential.
+PetscErrorCode MatGetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal);
 
 // Gives the blocks of an MPI matrix of ours their types.
 PetscErrorCode MatSettleBlocks(Mat A);
@@ -74,11 +81,15 @@ PetscErrorCode MatGetDeviceDiagonalBlock(Mat A, ocl_matrix **block);
 PetscErrorCode MatGetDeviceRows(Mat A, DistributedRows *rows);
 
 // Each file installs its own operations, and composes or removes its own functions.
+#define OF_FAMILY(Name) (is_mpi ? Name##_MPIAIJOpenCL : Name##_SeqAIJOpenCL)
 void MatInstallMultiply(MatOps ops, bool is_mpi);
+void MatInstallTranspose(MatOps ops, bool is_mpi);
+void MatInstallCOO(MatOps ops, bool is_mpi);
 void MatInstallBlockCare(MatOps ops);
 void MatInstallView(MatOps ops);
 void MatInstallConversions(MatOps ops);
 PetscErrorCode MatComposeConversions(Mat A, const MatFamily *family, bool present);
 PetscErrorCode MatComposeProducts(Mat A, bool present);
+PetscErrorCode MatComposeCOO(Mat A);
 
 #endif

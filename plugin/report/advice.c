@@ -11,7 +11,6 @@ static const struct {
     {"MatSolve", "has no kernel; -pc_type jacobi, or -sub_pc_type jacobi for blocks, has"},
     {"MatSOR", "has no kernel; -pc_type jacobi, or -mg_levels_pc_type jacobi in multigrid, has"},
     {"PCApply", "this step has no kernel; -pc_type jacobi uses the host only once, to set up"},
-    {"MatMultTranspose", "has no kernel; -ksp_type bcgs or gmres needs no transpose"},
     {"MatMult", "the matrix is not on the device; -mat_type aijopencl or -dm_mat_type aijopencl "
                 "moves one that is assembled, and -opencl_min_size a small one under takeover"},
     {"VecScatter", "the other vector, or the target's next reader, is on the host"},

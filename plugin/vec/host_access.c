@@ -4,6 +4,7 @@
 #include "plugin/vec/aliases.h"
 
 VecDeferral vec_deferral;
+int vec_running_solves;
 
 PetscErrorCode VecOpenHostArray(Vec v, ocl_access access, void **array) {
   ocl_vector data;
@@ -41,8 +42,17 @@ static PetscErrorCode VecGetArray_OpenCL(Vec v, PetscScalar *array[]) {
   return Lend(v, OCL_READ_WRITE, (void **)array);
 }
 
+// A DM's vectors get written after a request to read: local ones by programs that set boundary
+// values, and global ones by PETSc's VecLoad() with MPI-IO. Only the Krylov vectors are trusted.
+static ocl_access AccessOfReader(Vec v) {
+  PetscObject dm = NULL;
+  if (PetscObjectQuery((PetscObject)v, "__PETSc_dm", &dm)) return OCL_READ_WRITE;
+  const bool is_local = dm && dm->comm != ((PetscObject)v)->comm;
+  return is_local || (dm && vec_running_solves == 0) ? OCL_READ_WRITE : OCL_READ;
+}
+
 static PetscErrorCode VecGetArrayRead_OpenCL(Vec v, const PetscScalar *array[]) {
-  return Lend(v, OCL_READ, (void **)array);
+  return Lend(v, AccessOfReader(v), (void **)array);
 }
 
 static PetscErrorCode VecRestoreArray_OpenCL(Vec v, PETSC_UNUSED PetscScalar *array[]) {
@@ -50,7 +60,7 @@ static PetscErrorCode VecRestoreArray_OpenCL(Vec v, PETSC_UNUSED PetscScalar *ar
 }
 
 static PetscErrorCode VecRestoreArrayRead_OpenCL(Vec v, PETSC_UNUSED const PetscScalar *array[]) {
-  return TakeBack(v, OCL_READ);
+  return TakeBack(v, AccessOfReader(v));
 }
 
 bool VecIsOpenCL(Vec v) {

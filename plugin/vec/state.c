@@ -28,6 +28,7 @@ PetscErrorCode VecOpenCLAttach(Vec v) {
   VecInstallReductions(v->ops);
   VecInstallLocalVectors(v->ops);
   VecInstallSubvectors(v->ops);
+  VecInstallCOO(v->ops);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -76,6 +77,7 @@ PetscErrorCode VecStateDestroy(Vec v) {
   SideTableRemove(&states, v);
   ocl_vector_release(&state->data);
   ocl_vector_release(&state->hidden);
+  PetscCall(AssemblyDestroy(&state->assembly));
   PetscCall(PetscFree(state));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -19,6 +19,7 @@ typedef struct {
   PetscObjectState state_when_got; // of a subvector
   int watched_accesses;            // see aliases.h
   PetscObjectId objects_at_access; // 0 unless one is being watched
+  Assembly assembly;               // from COO entries
 } VecState;
 
 // The sequential or the MPI type.
@@ -59,5 +60,6 @@ void VecInstallUpdates(VecOps ops);
 void VecInstallReductions(VecOps ops);
 void VecInstallLocalVectors(VecOps ops);
 void VecInstallSubvectors(VecOps ops);
+void VecInstallCOO(VecOps ops);
 
 #endif

@@ -3,6 +3,7 @@
 #define PETSCOPENCL_VEC_H
 
 #include "kernels/vector/multi.h"
+#include "mpi/assembly.h"
 #include "plugin/compat.h"
 
 #include <petscvec.h>
@@ -25,6 +26,10 @@ PetscErrorCode VecHasPlacedArray(Vec v, bool *is_placed);
 PetscErrorCode VecOpenHostArray(Vec v, ocl_access access, void **array);
 PetscErrorCode VecCloseHostArray(Vec v, ocl_access access);
 
+// COO assembly of a Vec that is ours. The first fails if its coordinates have not been set.
+PetscErrorCode VecGetAssembly(Vec v, const Assembly **assembly);
+PetscErrorCode VecAssemble(Vec v, const Assembly *assembly, ocl_buffer given, InsertMode mode);
+
 // Lets a caller of VecGetArrayAndMemType() put off the download. Each function is given the address
 // that the array is asked for at, and returns true if the Vec is to leave its array alone.
 typedef struct {
@@ -33,6 +38,9 @@ typedef struct {
 } VecDeferral;
 
 extern VecDeferral vec_deferral;
+
+// How many KSP solves are under way, one inside the other.
+extern int vec_running_solves;
 
 // A Vec of any type as a kernel's operand. PETSc does not check that operands share a type, so a
 // Vec that is not ours lends its host array, and pays for the transfers.

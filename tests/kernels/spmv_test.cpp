@@ -117,10 +117,11 @@ public:
     ok(ocl_matrix_set_values(&device, pack(values_).data()));
   }
 
-  Numbers multiply(ocl_vector x, ocl_vector addend, const TestVector &z) {
+  Numbers multiply(ocl_vector x, ocl_vector addend, const TestVector &z,
+                   ocl_matrix *form = nullptr) {
     ocl_product product;
     ok(ocl_product_open(x, addend, z, &product));
-    ok(ocl_matrix_launch(&device, &product));
+    ok(ocl_matrix_launch(form ? form : &device, &product));
     ok(ocl_device_close(z, OCL_WRITE));
     return z.read();
   }
@@ -129,6 +130,14 @@ public:
     for (size_t i = 0; i < sums.size(); i++)
       for (int k = pattern_.row_start[i]; k < pattern_.row_start[i + 1]; k++)
         sums[i] += values_[k] * x[pattern_.column[k]];
+    return sums;
+  }
+
+  Numbers transposed_reference(const Numbers &x, bool conjugates) const {
+    Numbers sums(pattern_.columns);
+    for (size_t i = 0; i < x.size(); i++)
+      for (int k = pattern_.row_start[i]; k < pattern_.row_start[i + 1]; k++)
+        sums[pattern_.column[k]] += (conjugates ? std::conj(values_[k]) : values_[k]) * x[i];
     return sums;
   }
 
@@ -141,6 +150,23 @@ private:
 
 double tolerance() {
   return 2000 * epsilon();
+}
+
+TEST(Transpose, MultipliesAndFollowsNewValues) {
+  for (const Pattern &pattern : hard_patterns()) {
+    if (small_cases_only && pattern.columns > 300) continue;
+    SCOPED_TRACE(pattern.name);
+    const Numbers xs = random_numbers(pattern.rows(), 2);
+    const TestVector x(xs, 1), z(Numbers(pattern.columns, NAN), 3);
+    Matrix A(pattern, OCL_SPMV_SCALAR);
+    for (const unsigned step : {0, 1, 2}) {
+      ocl_matrix *transpose = nullptr;
+      if (step == 2) A.set_values(step);
+      ok(ocl_matrix_get_transpose(&A.device, step > 0, &transpose));
+      expect_close(A.multiply(x, {}, z, transpose), A.transposed_reference(xs, step > 0),
+                   tolerance());
+    }
+  }
 }
 
 class EveryKernel : public testing::TestWithParam<ocl_spmv_kind> {};

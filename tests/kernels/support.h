@@ -45,6 +45,37 @@ void expect_close(const Numbers &found, const Numbers &expected, double toleranc
 
 std::vector<char> pack(const Numbers &values);
 
+template <typename T> std::vector<T> read_buffer(ocl_buffer buffer, size_t count) {
+  std::vector<T> items(count);
+  ok(ocl_download(OCL_CARGO_OTHER, items.data(), buffer, 0, count * sizeof(T)));
+  return items;
+}
+
+class TestBuffer {
+public:
+  TestBuffer() = default;
+  template <typename T> explicit TestBuffer(const std::vector<T> &items) {
+    ok(ocl_upload_new(OCL_CARGO_OTHER, &buffer_, items.data(), items.size() * sizeof(T)));
+  }
+  TestBuffer(const TestBuffer &) = delete;
+  TestBuffer &operator=(const TestBuffer &) = delete;
+  ~TestBuffer() {
+    ocl_buffer_release(&buffer_);
+  }
+  operator ocl_buffer() const {
+    return buffer_;
+  }
+  ocl_buffer *out() {
+    return &buffer_;
+  }
+  template <typename T> std::vector<T> read(size_t count) const {
+    return read_buffer<T>(buffer_, count);
+  }
+
+private:
+  ocl_buffer buffer_{};
+};
+
 // A vector with host memory of its own, at an offset into its array.
 class TestVector {
 public:

@@ -100,7 +100,7 @@ TEST(MatrixMarket, ConjugatesAHermitianFileOrRefusesComplexValues) {
 }
 
 // For x_i = 1 + (i mod 7) / 8, as in the index.
-PetscReal norm_of_product(Mat stock, ocl_spmv_kind kind) {
+PetscReal norm_of_product(Mat stock, ocl_spmv_kind kind, Product *product) {
   OwnedMat A;
   OwnedVec x, y;
   PetscInt first = 0, end = 0;
@@ -108,12 +108,13 @@ PetscReal norm_of_product(Mat stock, ocl_spmv_kind kind) {
   plugin_options.spmv = kind;
   ok(MatConvert(stock, MATAIJOPENCL, MAT_INITIAL_MATRIX, A.out()));
   ok(MatCreateVecs(A, x.out(), y.out()));
+  if (product != MatMult) std::swap(x, y);
   ok(VecGetOwnershipRange(x, &first, &end));
   ok(VecGetArrayWrite(x, &values));
   for (PetscInt i = first; i < end; i++) values[i - first] = 1 + PetscReal(i % 7) / 8;
   ok(VecRestoreArrayWrite(x, &values));
   const Meter meter;
-  ok(MatMult(A, x, y));
+  ok(product(A, x, y));
   EXPECT_GT(meter.launches(), 0U);
   plugin_options.spmv = OCL_SPMV_AUTO;
   return norm_of(y);
@@ -123,13 +124,16 @@ TEST(PublicMatrices, GiveTheirNormsWithEveryKernel) {
   if (public_matrices().empty()) GTEST_SKIP() << no_public_matrices;
   for (const auto &matrix : public_matrices()) {
     if (matrix.at("field") == "complex" && !PetscDefined(USE_COMPLEX)) continue;
-    const double expected = std::stod(matrix.at("norm_Ax"));
     OwnedMat stock;
     ok(MatrixMarketRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), stock.out()));
-    for (int kind = 0; kind < OCL_SPMV_KINDS; kind++)
-      EXPECT_NEAR(norm_of_product(stock, ocl_spmv_kind(kind)), expected,
-                  1000 * PETSC_MACHINE_EPSILON * expected)
-          << matrix.at("file") << " with " << ocl_spmv_names[kind];
+    for (const auto &[column, product] :
+         {std::pair("norm_Ax", MatMult), {"norm_ATx", MatMultTranspose}}) {
+      const double expected = std::stod(matrix.at(column));
+      for (int kind = 0; kind < OCL_SPMV_KINDS; kind++)
+        EXPECT_NEAR(norm_of_product(stock, ocl_spmv_kind(kind), product), expected,
+                    1000 * PETSC_MACHINE_EPSILON * expected)
+            << column << " of " << matrix.at("file") << " with " << ocl_spmv_names[kind];
+    }
   }
 }
 

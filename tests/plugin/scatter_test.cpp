@@ -1,4 +1,5 @@
 #include "tests/plugin/support.h"
+#include "tests/support/files.h"
 
 extern "C" {
 #include "plugin/tool/bench/matrices.h"
@@ -102,5 +103,32 @@ TEST_F(Grid, GhostUpdatesForTheHostCostOneDownload) {
   EXPECT_EQ(step(), PetscScalar(3));
   EXPECT_EQ(meter.vector_transfers(), 1U);
 }
+
+TEST_F(Grid, AWriteThroughAReadOnlyLocalArrayIsKept) {
+  const PetscScalar *array = nullptr;
+  ok(DMGlobalToLocal(grid, global, INSERT_VALUES, local));
+  ok(VecGetArrayRead(local, &array));
+  *const_cast<PetscScalar *>(array) = 7;
+  ok(VecRestoreArrayRead(local, &array));
+  ok(VecScale(local, 2));
+  EXPECT_EQ(local_values(local).front(), PetscScalar(14));
+}
+
+#if defined(PETSC_HAVE_MPIIO)
+TEST_F(Grid, ARestartFileLoadsThroughMpiIo) {
+  const ScopedOptions options("-viewer_binary_mpiio -viewer_binary_skip_info");
+  const ScratchDirectory scratch;
+  char file[PETSC_MAX_PATH_LEN];
+  ok(PetscStrncpy(file, (scratch.path() + "/restart").c_str(), sizeof file));
+  MPI_Bcast(file, sizeof file, MPI_CHAR, 0, PETSC_COMM_WORLD);
+  for (const PetscFileMode mode : {FILE_MODE_WRITE, FILE_MODE_READ}) {
+    Owned<PetscViewer, PetscViewerDestroy> viewer;
+    ok(PetscViewerBinaryOpen(PETSC_COMM_WORLD, file, mode, viewer.out()));
+    ok((mode == FILE_MODE_WRITE ? VecView : VecLoad)(global, viewer));
+    ok(VecShift(global, 1));
+  }
+  EXPECT_EQ(norm_of(global, NORM_INFINITY), 2);
+}
+#endif
 
 } // namespace

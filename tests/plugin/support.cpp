@@ -167,13 +167,30 @@ PetscReal norm_of(Vec v, NormType type) {
   return norm;
 }
 
-OwnedVec product_of(Mat A) {
+OwnedVec product_of(Mat A, Product *product) {
   OwnedVec x, y;
   ok(MatCreateVecs(A, x.out(), y.out()));
+  if (product != MatMult) std::swap(x, y);
   fill_random(x, 7);
   ok(VecShift(y, PetscReal(NAN)));
-  ok(MatMult(A, x, y));
+  ok(product(A, x, y));
   return y;
+}
+
+LocalRows local_rows(Mat A) {
+  LocalRows all;
+  PetscInt first = 0, end = 0, length = 0;
+  const PetscInt *columns = nullptr;
+  const PetscScalar *values = nullptr;
+  ok(MatGetOwnershipRange(A, &first, &end));
+  for (PetscInt row = first; row < end; row++) {
+    ok(MatGetRow(A, row, &length, &columns, &values));
+    all.columns.insert(all.columns.end(), columns, columns + length);
+    all.columns.push_back(-1);
+    all.values.insert(all.values.end(), values, values + length);
+    ok(MatRestoreRow(A, row, &length, &columns, &values));
+  }
+  return all;
 }
 
 void expect_close(const Scalars &found, const Scalars &expected, PetscReal tolerance) {
@@ -188,6 +205,13 @@ void expect_close(const Scalars &found, const Scalars &expected, PetscReal toler
 
 void expect_same_vec(Vec found, Vec expected) {
   expect_close(local_values(found), local_values(expected));
+}
+
+void expect_same_mat(Mat found, Mat expected) {
+  const LocalRows ours = local_rows(found), stock = local_rows(expected);
+  EXPECT_EQ(ours.columns, stock.columns);
+  expect_close(ours.values, stock.values);
+  expect_same_vec(product_of(found), product_of(expected));
 }
 
 int main(int argc, char **argv) {

@@ -106,11 +106,21 @@ void assemble(Mat A);
 OwnedVec duplicate(Vec v);
 Scalars local_values(Vec v);
 PetscReal norm_of(Vec v, NormType type = NORM_2);
-// A x for a random x, with a y that was full of NaN.
-OwnedVec product_of(Mat A);
+// A x, or a transposed product, for a random x and with a y that was full of NaN.
+using Product = PetscErrorCode(Mat, Vec, Vec);
+OwnedVec product_of(Mat A, Product *product = MatMult);
+
+// A rank's rows as the host sees them. Each row's columns end with -1.
+struct LocalRows {
+  std::vector<PetscInt> columns;
+  Scalars values;
+};
+LocalRows local_rows(Mat A);
 
 void expect_close(const Scalars &found, const Scalars &expected,
                   PetscReal tolerance = 1000 * PETSC_MACHINE_EPSILON);
 void expect_same_vec(Vec found, Vec expected);
+// On the host, and in a product.
+void expect_same_mat(Mat found, Mat expected);
 
 #endif

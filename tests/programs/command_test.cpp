@@ -72,18 +72,20 @@ TEST(Command, BenchmarksEveryCaseAndChecksEachResult) {
   ASSERT_EQ(done.status, 0) << done.out << done.err;
   for (const char *part : {"graph", "CG + Jacobi", "VecMDot", "triad", "| aij ", "| aijopencl"})
     EXPECT_TRUE(has(done.out, part));
-  EXPECT_EQ(count_of(read_file(json), "\"correct\": true"), 2U * (5 * 3 + 1 + 4) + 1);
+  EXPECT_EQ(count_of(read_file(json), "\"correct\": true"), 2U * (5 * 9 + 1 + 4) + 1 + 3);
 }
 
 TEST(Command, BenchmarksAFileAndMarksAWrongResult) {
   const ScratchDirectory scratch;
   const std::string bench = "petsc-opencl bench " + scratch.write("A.mtx", small_matrix);
-  EXPECT_TRUE(has(run(bench + " -samples 1 -mat_type baij,aijopencl:vector").out, ", vector, "));
+  EXPECT_TRUE(has(run(bench + " -samples 1 -cases multiply -mat_type baij,aijopencl:vector").out,
+                  ", vector, "));
 
   // SBAIJ takes the lower triangle from the upper one.
   const std::string lopsided = scratch.write(
       "B.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 1\n1 2 1\n2 2 1\n");
-  const Finished done = run("petsc-opencl bench " + lopsided + " -samples 1 -mat_type sbaij");
+  const Finished done =
+      run("petsc-opencl bench " + lopsided + " -samples 1 -cases multiply -mat_type sbaij");
   EXPECT_EQ(done.status, 3);
   EXPECT_TRUE(has(done.out, "WRONG"));
 }

@@ -10,10 +10,15 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CASE_MULTIPLY, CASE_CG, CASE_VECTORS, CASES };
+enum { CASE_MULTIPLY, CASE_TRANSPOSE, CASE_COO, CASE_CG, CASE_VECTORS, CASE_SORT, CASES };
 enum { MAX_GRIDS = 16, LIST_SIZE = 512 };
 
-static const char *const case_names[CASES] = {"multiply", "cg", "vectors"};
+static const char *const case_names[CASES] = {"multiply", "transpose", "coo",
+                                              "cg",       "vectors",   "sort"};
+
+// The first cases, which take any matrix.
+static PetscErrorCode (*const matrix_cases[])(Bench *, const char[],
+                                              Mat) = {BenchMultiply, BenchTranspose, BenchCOO};
 
 typedef struct {
   bool cases[CASES], classes[MATRIX_CLASSES];
@@ -74,22 +79,24 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   PetscCall(PetscOptionsString("-mat_type",
                                "Types to compare, or takeover; aijopencl:KERNEL forces a kernel",
                                NULL, types, types, sizeof types, NULL));
-  PetscCall(PetscOptionsString("-cases", "Some of multiply,cg,vectors", NULL, cases, cases,
-                               sizeof cases, NULL));
+  PetscCall(PetscOptionsString("-cases", "Some of multiply,transpose,coo,cg,vectors,sort", NULL,
+                               cases, cases, sizeof cases, NULL));
   PetscCall(PetscOptionsString("-matrices", "Some of 7-point,27-point,block,mesh,graph", NULL,
                                classes, classes, sizeof classes, NULL));
   PetscCall(PetscOptionsBoundedInt("-rows", "Rows of each matrix, roughly; 0 for its standard size",
                                    NULL, plan->rows, &plan->rows, NULL, 0));
   PetscCall(PetscOptionsIntArray("-grids", "Sides of the 7-point grids for CG", NULL, plan->grids,
                                  &grid_count, &has_grids));
-  PetscCall(PetscOptionsBoundedInt("-length", "Entries of each vector", NULL, plan->length,
-                                   &plan->length, NULL, 1));
+  PetscCall(PetscOptionsBoundedInt("-length", "Entries of each vector, and keys of each sort", NULL,
+                                   plan->length, &plan->length, NULL, 1));
   PetscCall(PetscOptionsRangeInt("-samples", "Times of which the median is taken", NULL,
                                  bench->samples, &bench->samples, NULL, 1, MAX_SAMPLES));
   PetscCall(PetscOptionsString("-json", "A file to write the results to", NULL, plan->json,
                                plan->json, sizeof plan->json, NULL));
   PetscCall(PetscOptionsBool("-progress", "Print each result on stderr as it comes", NULL,
                              bench->shows_progress, &bench->shows_progress, NULL));
+  PetscCall(PetscOptionsBool("-shuffle", "Give COO entries in random order, not row by row", NULL,
+                             bench->shuffles, &bench->shuffles, NULL));
   PetscOptionsEnd();
   if (has_grids) plan->grid_count = grid_count;
   PetscCall(PetscOptionsClearValue(NULL, "-mat_type")); // a list is no type
@@ -99,13 +106,20 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunOnFile(Bench *bench, const char file[]) {
+static PetscErrorCode RunOnMatrix(Bench *bench, const Plan *plan, const char subject[], Mat stock) {
+  PetscFunctionBegin;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(matrix_cases); i++)
+    if (plan->cases[i]) PetscCall(matrix_cases[i](bench, subject, stock));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunOnFile(Bench *bench, const Plan *plan, const char file[]) {
   const char *slash = strrchr(file, '/');
   Mat stock;
   PetscFunctionBegin;
   BenchSelect(bench, -1);
   PetscCall(MatrixMarketRead(PETSC_COMM_WORLD, file, &stock));
-  PetscCall(BenchMultiply(bench, slash ? slash + 1 : file, stock));
+  PetscCall(RunOnMatrix(bench, plan, slash ? slash + 1 : file, stock));
   PetscCall(MatDestroy(&stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -128,16 +142,18 @@ static PetscErrorCode RunOnGrid(Bench *bench, PetscInt side) {
 static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
   Mat stock;
   PetscFunctionBegin;
-  for (int i = 0; plan->cases[CASE_MULTIPLY] && i < MATRIX_CLASSES; i++) {
+  const bool takes_matrices = memchr(plan->cases, true, PETSC_STATIC_ARRAY_LENGTH(matrix_cases));
+  for (int i = 0; takes_matrices && i < MATRIX_CLASSES; i++) {
     if (!plan->classes[i]) continue;
     BenchSelect(bench, -1);
     PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, (MatrixClass)i, plan->rows, &stock));
-    PetscCall(BenchMultiply(bench, matrix_class_names[i], stock));
+    PetscCall(RunOnMatrix(bench, plan, matrix_class_names[i], stock));
     PetscCall(MatDestroy(&stock));
   }
   for (PetscInt i = 0; plan->cases[CASE_CG] && i < plan->grid_count; i++)
     PetscCall(RunOnGrid(bench, plan->grids[i]));
   if (plan->cases[CASE_VECTORS]) PetscCall(BenchVectors(bench, plan->length));
+  if (plan->cases[CASE_SORT]) PetscCall(BenchSort(bench, plan->length));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -161,7 +177,7 @@ PetscErrorCode CommandBench(const char file[], int *status) {
   // Opened first, so that a bad path does not cost a whole run.
   if (*plan.json) PetscCall(PetscFOpen(PETSC_COMM_WORLD, plan.json, "w", &json));
   PetscCall(PetscSegBufferCreate(sizeof(Result), MAX_CONTENDERS, &bench.results));
-  PetscCall(file ? RunOnFile(&bench, file) : RunOnClasses(&bench, &plan));
+  PetscCall(file ? RunOnFile(&bench, &plan, file) : RunOnClasses(&bench, &plan));
   PetscCall(Report(&bench, json, status));
   if (*plan.json) PetscCall(PetscFClose(PETSC_COMM_WORLD, json));
   PetscCall(PetscSegBufferDestroy(&bench.results));

@@ -23,7 +23,7 @@ typedef struct {
   double seconds; // the median
   bool is_correct;
   // Each of these may be absent.
-  double bytes_moved, memory_over_csr, device_bytes;
+  double bytes_moved, memory_over_csr, device_bytes, bytes_an_entry;
   const char *kernel;
 } Result;
 
@@ -31,7 +31,7 @@ typedef struct {
   int contender_count;
   Contender contenders[MAX_CONTENDERS];
   PetscInt samples;
-  PetscBool shows_progress;
+  PetscBool shows_progress, shuffles;
   double triad_bytes_per_second; // 0 until measured
   PetscSegBuffer results;
   size_t result_count;
@@ -39,8 +39,11 @@ typedef struct {
 
 // The cases. `stock` is the matrix as stock AIJ, against which results are checked.
 PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchTranspose(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchVectors(Bench *bench, PetscInt length);
+PetscErrorCode BenchSort(Bench *bench, PetscInt length);
 
 // Sets the plugin's options for a contender, or back for the reference if that is -1.
 void BenchSelect(const Bench *bench, int contender);

@@ -1,4 +1,5 @@
-// MatMult: steady, for the first time after assembly on the host, and after new values.
+// MatMult and MatMultTranspose: steady, for the first time after assembly on the host, and after
+// new values.
 #include "plugin/mat/state.h"
 #include "plugin/tool/bench/bench.h"
 #include "plugin/tool/matrix_copy.h"
@@ -6,19 +7,30 @@
 enum { ASSEMBLIES = 3 };
 
 typedef struct {
+  const char *steady, *first, *renewed;
+  PetscErrorCode (*call)(Mat, Vec, Vec);
+} Form;
+
+static const Form plain = {"MatMult", "first MatMult", "MatMult, new values", MatMult};
+static const Form transposed = {"MatMultTranspose", "first MatMultTranspose",
+                                "the same, new values", MatMultTranspose};
+
+typedef struct {
+  const Form *form;
   Mat A;
   Vec x, y;
 } Product;
 
 static PetscErrorCode Multiply(void *context) {
   const Product *product = context;
-  return MatMult(product->A, product->x, product->y);
+  return product->form->call(product->A, product->x, product->y);
 }
 
 static PetscErrorCode CreateVectors(Product *product) {
   PetscScalar ignored;
   PetscFunctionBegin;
-  PetscCall(MatCreateVecs(product->A, &product->x, &product->y));
+  PetscCall(product->form == &plain ? MatCreateVecs(product->A, &product->x, &product->y)
+                                    : MatCreateVecs(product->A, &product->y, &product->x));
   PetscCall(BenchFillRandom(product->x, 1));
   PetscCall(BenchFillRandom(product->y, 2));
   // Moves them to their device, outside the times.
@@ -35,14 +47,17 @@ static PetscErrorCode DestroyProduct(Product *product) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode DescribeOurs(Mat A, size_t bytes_before, Result *result) {
+static PetscErrorCode DescribeOurs(const Product *product, size_t bytes_before, Result *result) {
+  Mat A = product->A;
   DistributedRows rows;
   PetscFunctionBegin;
   if (!MatIsOpenCL(A)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatGetDeviceRows(A, &rows));
   const size_t csr_bytes =
       ocl_csr_bytes(&rows.diagonal->csr) + (rows.halo ? ocl_csr_bytes(&rows.off_diagonal->csr) : 0);
-  result->kernel = ocl_spmv_names[rows.diagonal->kind];
+  ocl_matrix *used = rows.diagonal;
+  if (product->form == &transposed) PetscCallOpenCL(ocl_matrix_get_transpose(used, false, &used));
+  result->kernel = ocl_spmv_names[used->kind];
   result->memory_over_csr = (double)(ocl.counters.bytes_held - bytes_before) / (double)csr_bytes;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -59,7 +74,8 @@ static PetscErrorCode TimeFirst(const Bench *bench, Mat stock, Product *product,
     ocl_pool_drain();
     const size_t bytes_before = ocl.counters.bytes_held;
     PetscCall(BenchTimeOnce(product->x, Multiply, product, 1, &samples[i]));
-    PetscCall(DescribeOurs(product->A, bytes_before, steady));
+    if (product->form == &transposed) ocl_pool_drain(); // the sort's scratch
+    PetscCall(DescribeOurs(product, bytes_before, steady));
   }
   result->seconds = BenchMedian(samples, ASSEMBLIES);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -91,7 +107,7 @@ static PetscErrorCode Check(const Product *product, Vec expected, Result *result
 static PetscErrorCode Run(Bench *bench, int contender, const char subject[],
                           const Product *reference) {
   Result first = {.contender = contender}, steady = first, renewed = first;
-  Product product = {0};
+  Product product = {.form = reference->form};
   PetscFunctionBegin;
   PetscCall(TimeFirst(bench, reference->A, &product, &first, &steady));
   PetscCall(Check(&product, reference->y, &first));
@@ -100,14 +116,14 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[],
   PetscCall(TimeNewValues(bench, reference->A, &product, &renewed));
   PetscCall(Check(&product, reference->y, &renewed));
   PetscCall(DestroyProduct(&product));
-  PetscCall(BenchRecord(bench, "MatMult", subject, steady));
-  PetscCall(BenchRecord(bench, "first MatMult", subject, first));
-  PetscCall(BenchRecord(bench, "MatMult, new values", subject, renewed));
+  PetscCall(BenchRecord(bench, product.form->steady, subject, steady));
+  PetscCall(BenchRecord(bench, product.form->first, subject, first));
+  PetscCall(BenchRecord(bench, product.form->renewed, subject, renewed));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock) {
-  Product reference = {.A = stock};
+static PetscErrorCode RunAll(Bench *bench, const Form *form, const char subject[], Mat stock) {
+  Product reference = {.form = form, .A = stock};
   PetscFunctionBegin;
   PetscCall(PetscObjectReference((PetscObject)stock));
   PetscCall(CreateVectors(&reference));
@@ -115,4 +131,12 @@ PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock) {
   for (int i = 0; i < bench->contender_count; i++) PetscCall(Run(bench, i, subject, &reference));
   PetscCall(DestroyProduct(&reference));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock) {
+  return RunAll(bench, &plain, subject, stock);
+}
+
+PetscErrorCode BenchTranspose(Bench *bench, const char subject[], Mat stock) {
+  return RunAll(bench, &transposed, subject, stock);
 }

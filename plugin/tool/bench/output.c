@@ -30,6 +30,7 @@ static void FormatCell(const Bench *bench, const Result *result, const Result *b
     APPEND(cell, " (%.0f%%)", 100 * bandwidth / bench->triad_bytes_per_second);
   if (result->kernel) APPEND(cell, ", %s, %.2f CSR", result->kernel, result->memory_over_csr);
   if (result->device_bytes > 0) APPEND(cell, ", %.0f MB a rank", result->device_bytes / 1e6);
+  if (result->bytes_an_entry > 0) APPEND(cell, ", %.1f B an entry", result->bytes_an_entry);
   if (!result->is_correct) APPEND(cell, " WRONG");
 }
 
@@ -38,7 +39,7 @@ static PetscErrorCode PrintRow(const Bench *bench, const Result *first, const Re
   PetscFunctionBegin;
   for (const Result *result = first; result < end; result++)
     if (SameRow(result, first)) cells[result->contender] = result;
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%-22s %-17s", first->measure, first->subject));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%-24s %-17s", first->measure, first->subject));
   for (int i = 0; i < bench->contender_count; i++) {
     char cell[CELL_SIZE] = "";
     if (cells[i]) FormatCell(bench, cells[i], cells[0], cell);
@@ -53,7 +54,7 @@ PetscErrorCode BenchPrintTable(const Bench *bench, const Result results[], size_
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                         "OpenCL device: %s; ranks: %d; PETSc %d.%d.%d\n"
                         "Medians. x: speed over the first column's; %%: of the triad's bandwidth; "
-                        "CSR: device memory over the CSR's.\n%-40s",
+                        "CSR: device memory over the CSR's.\n%-42s",
                         DeviceName(), PetscGlobalSize, PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR,
                         PETSC_VERSION_SUBMINOR, ""));
   for (int i = 0; i < bench->contender_count; i++)
@@ -82,6 +83,8 @@ static void WriteResult(const Bench *bench, const Result *result, FILE *file) {
   if (result->kernel) (void)fprintf(file, "\"memory_over_csr\": %.4g, ", result->memory_over_csr);
   if (result->device_bytes > 0)
     (void)fprintf(file, "\"device_bytes\": %.0f, ", result->device_bytes);
+  if (result->bytes_an_entry > 0)
+    (void)fprintf(file, "\"bytes_an_entry\": %.4g, ", result->bytes_an_entry);
   if (result->bytes_moved > 0) (void)fprintf(file, "\"bytes_moved\": %.0f, ", result->bytes_moved);
   (void)fprintf(file, "\"seconds\": %.6g, \"correct\": %s", result->seconds,
                 result->is_correct ? "true" : "false");

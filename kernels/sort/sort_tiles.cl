@@ -1,0 +1,156 @@
+// The sort's shape for a GPU. A group sorts each tile of its run in local memory, so that it then
+// writes the keys of a digit side by side.
+//
+// A team is TEAM neighbouring work-items, and takes a consecutive part of the tile. The portable
+// form assumes nothing of how teams are scheduled; with VOTES a team is one of NVIDIA's warps.
+#define TEAMS (GROUP / TEAM)
+#define TILE (GROUP * ITEMS)
+#define SEGMENT 16 // of the digits, in the scan
+
+#define FOR_EACH_DIGIT(digit) for (index_t digit = get_local_id(0); digit < DIGITS; digit += GROUP)
+#define FOR_EACH_TILE(base)                                                                        \
+  for (index_t base = get_group_id(0) * run, end = min(count, base + run); base < end; base += TILE)
+
+#if VOTES
+#define FOR_EACH_RANKED(k) UNROLLED_FOR (k, ITEMS)
+#define TEAM_BARRIER() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+
+FUNCTION uint vote(uint is_set) {
+  uint voters;
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
+               " @!p not.b32 %0, %0;}"
+               : "=r"(voters)
+               : "r"(is_set));
+  return voters;
+}
+
+// The work-items of the team that hold the same digit, a bit each.
+FUNCTION uint find_peers(index_t digit, local uint *marks) {
+  uint peers = ~0u;
+  UNROLLED_FOR (bit, 8) peers &= vote(digit & 1u << bit);
+  return peers;
+}
+#else
+// Unrolling a loop of barriers makes some compilers take minutes.
+#define FOR_EACH_RANKED(k) for (index_t k = 0; k < ITEMS; k++)
+#define TEAM_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+
+FUNCTION uint find_peers(index_t digit, local uint *marks) {
+  atomic_or(&marks[digit], 1u << get_local_id(0) % TEAM);
+  TEAM_BARRIER();
+  return marks[digit];
+}
+#endif
+
+// These atomics are on integers, so their order does not show.
+KERNEL void count_digits(PASS) {
+  local index_t counts[DIGITS];
+  FOR_EACH_DIGIT (digit) counts[digit] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH_TILE (base) {
+    const index_t first = base + get_local_id(0);
+    key_t own[ITEMS];
+    UNROLLED_FOR (k, ITEMS) own[k] = first + k * GROUP < end ? (keys + first)[k * GROUP] : 0;
+    UNROLLED_FOR (k, ITEMS)
+      if (first + k * GROUP < end) atomic_inc(&counts[DIGIT(own[k])]);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH_DIGIT (digit) START(digit) = counts[digit];
+}
+
+// How many keys with this digit the team has met before this one.
+FUNCTION index_t rank_in_team(index_t digit, local index_t *met, local uint *marks) {
+  const uint peers = find_peers(digit, marks);
+  const uint earlier = peers & ((1u << get_local_id(0) % TEAM) - 1);
+  const index_t before = met[digit];
+  TEAM_BARRIER();
+  if (!earlier) met[digit] = before + popcount(peers);
+  if (!earlier && !VOTES) marks[digit] = 0;
+  TEAM_BARRIER();
+  return before + popcount(earlier);
+}
+
+typedef struct {
+  index_t of_team[TEAMS][DIGITS]; // a count, and then the place of the first in the sorted tile
+  index_t of_tile[DIGITS], of_segment[DIGITS / SEGMENT];
+  index_t next[DIGITS];   // in the result
+  index_t offset[DIGITS]; // from the sorted tile to the result
+} tallies;
+
+// Turns the counts into places.
+FUNCTION void scan_tallies(local tallies *t) {
+  FOR_EACH_DIGIT (digit) {
+    index_t total = 0;
+    UNROLLED_FOR (team, TEAMS) total += t->of_team[team][digit];
+    t->of_tile[digit] = total;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (index_t segment = get_local_id(0); segment < DIGITS / SEGMENT; segment += GROUP) {
+    index_t total = 0;
+    UNROLLED_FOR (i, SEGMENT) {
+      t->offset[segment * SEGMENT + i] = total;
+      total += t->of_tile[segment * SEGMENT + i];
+    }
+    t->of_segment[segment] = total;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH_DIGIT (digit) {
+    index_t place = t->offset[digit];
+    UNROLLED_FOR (segment, DIGITS / SEGMENT)
+      place += segment < digit / SEGMENT ? t->of_segment[segment] : 0;
+    t->offset[digit] = t->next[digit] - place;
+    t->next[digit] += t->of_tile[digit];
+    UNROLLED_FOR (team, TEAMS) {
+      const index_t met = t->of_team[team][digit];
+      t->of_team[team][digit] = place;
+      place += met;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// The last tile is filled up with keys that sort to its end.
+KERNEL void move_keys(PASS, MOVED) {
+  local tallies t;
+  local union {
+    uint marks[TEAMS][DIGITS];
+    key_t keys[TILE];
+    value_t values[TILE];
+  } stage;
+  const index_t item = get_local_id(0), team = item / TEAM;
+  FOR_EACH_DIGIT (digit) t.next[digit] = START(digit);
+  FOR_EACH_TILE (base) {
+    const index_t first = base + team * TEAM * ITEMS + item % TEAM, live = end - base;
+    key_t own[ITEMS];
+    index_t place[ITEMS], target[ITEMS];
+    UNROLLED_FOR (k, ITEMS) own[k] = first + k * TEAM < end ? (keys + first)[k * TEAM] : LAST_KEY;
+    UNROLLED_FOR (k, DIGITS / TEAM) {
+      t.of_team[team][k * TEAM + item % TEAM] = 0;
+      if (!VOTES) stage.marks[team][k * TEAM + item % TEAM] = 0;
+    }
+    TEAM_BARRIER();
+    FOR_EACH_RANKED (k) place[k] = rank_in_team(DIGIT(own[k]), t.of_team[team], stage.marks[team]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    scan_tallies(&t);
+
+    UNROLLED_FOR (k, ITEMS) place[k] += t.of_team[team][DIGIT(own[k])];
+    UNROLLED_FOR (k, ITEMS) stage.keys[place[k]] = own[k];
+    value_t value[ITEMS];
+    UNROLLED_FOR (k, ITEMS)
+      value[k] = VALUE_BYTES && first + k * TEAM < end ? VALUE_AT(first + k * TEAM) : 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED_FOR (k, ITEMS) {
+      const key_t key = stage.keys[k * GROUP + item];
+      target[k] = t.offset[DIGIT(key)] + k * GROUP + item;
+      if (k * GROUP + item < live) new_keys[target[k]] = key;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#if VALUE_BYTES
+    UNROLLED_FOR (k, ITEMS) stage.values[place[k]] = value[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED_FOR (k, ITEMS)
+      if (k * GROUP + item < live) new_values[target[k]] = stage.values[k * GROUP + item];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+  }
+}

@@ -1,0 +1,11 @@
+KERNEL void find_rows(CSR_PATTERN, index_t entries, global const index_t *source,
+                      global index_t *row) {
+  const index_t k = get_global_id(0);
+  if (k < entries) row[k] = row_of_entry(rows, row_start, source[k]);
+}
+
+KERNEL void permute_values(index_t entries, global const index_t *source, index_t conjugates,
+                           global const scalar *value, global scalar *permuted) {
+  const index_t k = get_global_id(0);
+  if (k < entries) permuted[k] = conjugates ? conjugate(value[source[k]]) : value[source[k]];
+}

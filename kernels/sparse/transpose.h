@@ -1,0 +1,13 @@
+// The transpose of a CSR matrix, by one stable sort of its columns.
+#ifndef OCL_TRANSPOSE_H
+#define OCL_TRANSPOSE_H
+
+#include "kernels/sparse/csr.h"
+
+// Acquires `source` for the entry of `csr` that each entry of the transpose comes from.
+ocl_status ocl_transpose_pattern(const ocl_csr *csr, ocl_csr *transpose, ocl_buffer *source);
+
+ocl_status ocl_transpose_values(const ocl_csr *csr, ocl_buffer source, bool conjugates,
+                                const ocl_csr *transpose);
+
+#endif

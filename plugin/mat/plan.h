@@ -1,0 +1,32 @@
+// A plan fills a matrix from coordinates on the device, and writes the result through to PETSc's
+// host CSR. COO assembly and MatTranspose() each keep one with the matrix.
+#ifndef PETSCOPENCL_MAT_PLAN_H
+#define PETSCOPENCL_MAT_PLAN_H
+
+#include "mpi/assembly.h"
+#include "plugin/mat/state.h"
+
+typedef enum { PLAN_OF_COO, PLAN_OF_TRANSPOSE, PLAN_KINDS } MatPlanKind;
+
+typedef struct {
+  Assembly assembly;
+  size_t entries[2];         // of the diagonal and the off-diagonal block
+  PatternKey source, result; // of a transpose
+} MatPlan;
+
+AssemblyTarget MatAssemblyTarget(Mat A);
+
+// Collective. Uses the list up, and gives the matrix its new pattern, with zeros, unassembled.
+PetscErrorCode MatPlanCreate(Mat A, MatPlanKind kind, AssemblyTarget target, ocl_coo_list *list);
+// NULL if there is none.
+PetscErrorCode MatPlanGet(Mat A, MatPlanKind kind, MatPlan **plan);
+PetscErrorCode MatPlanShare(Mat A, MatPlanKind kind, Mat copy);
+PetscErrorCode MatPlansDrop(Mat A);
+
+// Collective. The matrix must be assembled next, and its mirrors are current once it has been.
+PetscErrorCode MatPlanSetValues(Mat A, const MatPlan *plan, ocl_buffer given, InsertMode mode);
+
+// Keeps the mirrors current through one rise of the matrix's own state that changes no value.
+PetscErrorCode MatExpectStateRise(Mat A);
+
+#endif

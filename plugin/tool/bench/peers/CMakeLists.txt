@@ -1,0 +1,5 @@
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES native)
+endif()
+enable_language(CUDA)
+add_executable(cub_sort cub_sort.cu)
