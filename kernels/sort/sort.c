@@ -1,5 +1,5 @@
-// A pass counts the digits in each group's run of keys, scans the counts, and moves the keys. No
-// group waits for another.
+// A pass counts the digits in each run of tiles, scans the counts, and moves the keys a tile at a
+// time. No group waits for another.
 #include "kernels/sort/sort.h"
 
 #include "kernels/runtime/launch.h"
@@ -14,13 +14,13 @@ enum {
   DIGITS = 1 << DIGIT_BITS,
   TEAM = 32,
   MAX_ITEMS = 16,
-  MAX_GROUPS = 4096,
-  SERIAL_RUN = 1 << 15
+  RUN_TILES = 8,
+  SERIAL_TILE = 1 << 15
 };
 
 typedef struct {
-  size_t run, groups; // keys a group, and how many groups
-  char defines[192];
+  size_t tiles, runs;
+  char defines[256];
 } sort_shape;
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 // As many keys a work-item as local memory holds beside the counters of sort_tiles.cl.
 static size_t items_for(const ocl_sort_job *job) {
   const size_t group = (size_t)ocl.can.tile_group;
-  const size_t counters = (ocl_ceil_div(group, TEAM) + 4) * DIGITS * sizeof(cl_uint);
+  const size_t counters = (ocl_ceil_div(group, TEAM) + 3) * DIGITS * sizeof(cl_uint);
   const size_t widest = job->key_bytes > job->value_bytes ? job->key_bytes : job->value_bytes;
   size_t items = MAX_ITEMS;
   while (items > 1 && counters + items * group * widest > ocl.device.local_memory) items--;
@@ -39,14 +39,16 @@ static size_t items_for(const ocl_sort_job *job) {
 
 static sort_shape shape_for(const ocl_sort_job *job) {
   const size_t group = (size_t)ocl.can.tile_group, items = items_for(job);
-  const size_t tile = group > 1 ? group * items : SERIAL_RUN;
-  sort_shape shape = {.run = ocl_ceil_div(ocl_ceil_div(job->count, tile), MAX_GROUPS) * tile};
-  shape.groups = ocl_ceil_div(job->count, shape.run);
+  const size_t tile = group > 1 ? group * items : SERIAL_TILE,
+               run_tiles = group > 1 ? RUN_TILES : 1;
+  sort_shape shape = {.tiles = ocl_ceil_div(job->count, tile)};
+  shape.runs = ocl_ceil_div(shape.tiles, run_tiles);
   (void)snprintf(shape.defines, sizeof shape.defines,
                  "#define KIND %d\n#define KEY_BYTES %zu\n#define VALUE_BYTES %zu\n"
-                 "#define DIGITS %d\n#define TEAM %zu\n#define ITEMS %zu\n#define VOTES %d\n",
-                 job->kind, job->key_bytes, job->value_bytes, DIGITS, ocl_min(TEAM, group), items,
-                 ocl.can.warp_votes);
+                 "#define DIGITS %d\n#define TEAM %zu\n#define TILE %zuu\n#define RUN_TILES %zu\n"
+                 "#define VOTES %d\n",
+                 job->kind, job->key_bytes, job->value_bytes, DIGITS, ocl_min(TEAM, group), tile,
+                 run_tiles, ocl.can.warp_votes);
   return shape;
 }
 
@@ -57,16 +59,20 @@ static ocl_kernel kernel_for(const sort_shape *shape, const char *name) {
 }
 
 static ocl_status run_pass(size_t count, const sort_shape *shape, int shift, int bits,
-                           ocl_buffer starts, sort_side from, sort_side to) {
+                           sort_side from, sort_side to) {
   const ocl_kernel count_digits = kernel_for(shape, "count_digits");
   const ocl_kernel move_keys = kernel_for(shape, "move_keys");
-  const size_t work_items = shape->groups * (size_t)ocl.can.tile_group;
+  const size_t group = (size_t)ocl.can.tile_group;
+  OCL_SCRATCH(of_runs);
+  OCL_SCRATCH(of_tiles);
+  OCL_TRY(ocl_buffer_acquire((DIGITS * shape->runs + 1) * sizeof(cl_uint), &of_runs));
+  OCL_TRY(ocl_buffer_acquire(DIGITS * shape->tiles * sizeof(cl_uint), &of_tiles));
 #define PASS                                                                                       \
-  ocl_int(count), ocl_int(shape->run), ocl_int((size_t)shift), ocl_int((1U << bits) - 1),          \
-      ocl_mem(starts), ocl_mem(from.keys)
-  OCL_TRY(OCL_LAUNCH(count_digits, work_items, PASS));
-  OCL_TRY(ocl_scan(starts, DIGITS * shape->groups));
-  return OCL_LAUNCH(move_keys, work_items, PASS, ocl_mem(from.values), ocl_mem(to.keys),
+  ocl_int(count), ocl_int(shape->runs), ocl_int((size_t)shift), ocl_int((1U << bits) - 1),         \
+      ocl_mem(of_runs), ocl_mem(of_tiles), ocl_mem(from.keys)
+  OCL_TRY(OCL_LAUNCH(count_digits, shape->runs * group, PASS));
+  OCL_TRY(ocl_scan(of_runs, DIGITS * shape->runs));
+  return OCL_LAUNCH(move_keys, shape->tiles * group, PASS, ocl_mem(from.values), ocl_mem(to.keys),
                     ocl_mem(to.values));
 }
 
@@ -79,10 +85,8 @@ ocl_status ocl_sort(const ocl_sort_job *job) {
   if (job->count == 0 || passes == 0) return OCL_OK;
 
   const sort_shape shape = shape_for(job);
-  OCL_SCRATCH(starts);
   OCL_SCRATCH(keys);
   OCL_SCRATCH(values);
-  OCL_TRY(ocl_buffer_acquire((DIGITS * shape.groups + 1) * sizeof(cl_uint), &starts));
   OCL_TRY(ocl_buffer_acquire(job->count * job->key_bytes, &keys));
   OCL_TRY(ocl_buffer_acquire(job->count * job->value_bytes, &values));
   const sort_side sides[] = {{job->keys, job->values}, {keys, values}};
@@ -90,8 +94,8 @@ ocl_status ocl_sort(const ocl_sort_job *job) {
     const int low = bits * pass / passes, high = bits * (pass + 1) / passes;
     sort_side from = sides[pass % 2];
     if (pass == 0 && job->numbers_values) from.values = (ocl_buffer){0};
-    OCL_TRY(run_pass(job->count, &shape, job->begin_bit + low, high - low, starts, from,
-                     sides[1 - pass % 2]));
+    OCL_TRY(
+        run_pass(job->count, &shape, job->begin_bit + low, high - low, from, sides[1 - pass % 2]));
   }
   if (passes % 2 == 0) return OCL_OK;
   OCL_TRY(ocl_buffer_copy(keys, job->keys, 0, job->count * job->key_bytes));

@@ -19,11 +19,13 @@ typedef uint value_t;
 #define SIGN (~(ALL_ONES >> 1))
 #define LAST_KEY (KIND == UNSIGNED ? ALL_ONES : ALL_ONES >> 1)
 
-// `starts` holds a number for each digit and group: first a count, and after the scan a place.
+// OF_RUN() is first the count of a digit in a run, and after the scan the place of its first key.
+// OF_TILE() counts the digit in the earlier tiles of the same run.
 #define PASS                                                                                       \
-  index_t count, index_t run, index_t shift, index_t mask, global index_t *starts,                 \
-      global const key_t *keys
-#define START(digit) starts[(digit)*get_num_groups(0) + get_group_id(0)]
+  index_t count, index_t runs, index_t shift, index_t mask, global index_t *of_runs,               \
+      global index_t *of_tiles, global const key_t *keys
+#define OF_RUN(run, digit) of_runs[(digit)*runs + (run)]
+#define OF_TILE(tile, digit) of_tiles[(tile)*DIGITS + (digit)]
 
 // Null values stand for 0, 1, 2 and so on.
 #define MOVED global const value_t *values, global key_t *new_keys, global value_t *new_values

@@ -1,15 +1,14 @@
-// The sort's shape for a GPU. A group sorts each tile of its run in local memory, so that it then
-// writes the keys of a digit side by side.
+// The sort's shape for a GPU. A group sorts a tile in local memory, so that it then writes the keys
+// of a digit side by side. Groups that run together take neighbouring tiles, so the cache joins
+// their writes into whole lines.
 //
 // A team is TEAM neighbouring work-items, and takes a consecutive part of the tile. The portable
 // form assumes nothing of how teams are scheduled; with VOTES a team is one of NVIDIA's warps.
 #define TEAMS (GROUP / TEAM)
-#define TILE (GROUP * ITEMS)
+#define ITEMS (TILE / GROUP)
 #define SEGMENT 16 // of the digits, in the scan
 
 #define FOR_EACH_DIGIT(digit) for (index_t digit = get_local_id(0); digit < DIGITS; digit += GROUP)
-#define FOR_EACH_TILE(base)                                                                        \
-  for (index_t base = get_group_id(0) * run, end = min(count, base + run); base < end; base += TILE)
 
 #if VOTES
 #define FOR_EACH_RANKED(k) UNROLLED_FOR (k, ITEMS)
@@ -45,17 +44,20 @@ FUNCTION uint find_peers(index_t digit, local uint *marks) {
 // These atomics are on integers, so their order does not show.
 KERNEL void count_digits(PASS) {
   local index_t counts[DIGITS];
+  const index_t run = get_group_id(0);
   FOR_EACH_DIGIT (digit) counts[digit] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_TILE (base) {
-    const index_t first = base + get_local_id(0);
+  for (index_t tile = run * RUN_TILES; tile < (run + 1) * RUN_TILES && tile * TILE < count;
+       tile++) {
+    const index_t first = tile * TILE + get_local_id(0);
     key_t own[ITEMS];
-    UNROLLED_FOR (k, ITEMS) own[k] = first + k * GROUP < end ? (keys + first)[k * GROUP] : 0;
+    UNROLLED_FOR (k, ITEMS) own[k] = first + k * GROUP < count ? (keys + first)[k * GROUP] : 0;
+    FOR_EACH_DIGIT (digit) OF_TILE(tile, digit) = counts[digit];
+    barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED_FOR (k, ITEMS)
-      if (first + k * GROUP < end) atomic_inc(&counts[DIGIT(own[k])]);
+      if (first + k * GROUP < count) atomic_inc(&counts[DIGIT(own[k])]);
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_DIGIT (digit) START(digit) = counts[digit];
+  FOR_EACH_DIGIT (digit) OF_RUN(run, digit) = counts[digit];
 }
 
 // How many keys with this digit the team has met before this one.
@@ -72,9 +74,8 @@ FUNCTION index_t rank_in_team(index_t digit, local index_t *met, local uint *mar
 
 typedef struct {
   index_t of_team[TEAMS][DIGITS]; // a count, and then the place of the first in the sorted tile
-  index_t of_tile[DIGITS], of_segment[DIGITS / SEGMENT];
-  index_t next[DIGITS];   // in the result
-  index_t offset[DIGITS]; // from the sorted tile to the result
+  index_t in_segment[DIGITS], of_segment[DIGITS / SEGMENT];
+  index_t offset[DIGITS]; // to the result: from 0, and then from the sorted tile
 } tallies;
 
 // Turns the counts into places.
@@ -82,24 +83,24 @@ FUNCTION void scan_tallies(local tallies *t) {
   FOR_EACH_DIGIT (digit) {
     index_t total = 0;
     UNROLLED_FOR (team, TEAMS) total += t->of_team[team][digit];
-    t->of_tile[digit] = total;
+    t->in_segment[digit] = total;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (index_t segment = get_local_id(0); segment < DIGITS / SEGMENT; segment += GROUP) {
     index_t total = 0;
     UNROLLED_FOR (i, SEGMENT) {
-      t->offset[segment * SEGMENT + i] = total;
-      total += t->of_tile[segment * SEGMENT + i];
+      const index_t own = t->in_segment[segment * SEGMENT + i];
+      t->in_segment[segment * SEGMENT + i] = total;
+      total += own;
     }
     t->of_segment[segment] = total;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_DIGIT (digit) {
-    index_t place = t->offset[digit];
+    index_t place = t->in_segment[digit];
     UNROLLED_FOR (segment, DIGITS / SEGMENT)
       place += segment < digit / SEGMENT ? t->of_segment[segment] : 0;
-    t->offset[digit] = t->next[digit] - place;
-    t->next[digit] += t->of_tile[digit];
+    t->offset[digit] -= place;
     UNROLLED_FOR (team, TEAMS) {
       const index_t met = t->of_team[team][digit];
       t->of_team[team][digit] = place;
@@ -109,6 +110,12 @@ FUNCTION void scan_tallies(local tallies *t) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+#define LOAD_VALUES                                                                                \
+  if (VALUE_BYTES && values) {                                                                     \
+    UNROLLED_FOR (k, ITEMS) value[k] = first + k * TEAM < count ? (values + first)[k * TEAM] : 0;  \
+  } else {                                                                                         \
+    UNROLLED_FOR (k, ITEMS) value[k] = first + k * TEAM;                                           \
+  }
 // The last tile is filled up with keys that sort to its end.
 KERNEL void move_keys(PASS, MOVED) {
   local tallies t;
@@ -117,40 +124,38 @@ KERNEL void move_keys(PASS, MOVED) {
     key_t keys[TILE];
     value_t values[TILE];
   } stage;
-  const index_t item = get_local_id(0), team = item / TEAM;
-  FOR_EACH_DIGIT (digit) t.next[digit] = START(digit);
-  FOR_EACH_TILE (base) {
-    const index_t first = base + team * TEAM * ITEMS + item % TEAM, live = end - base;
-    key_t own[ITEMS];
-    index_t place[ITEMS], target[ITEMS];
-    UNROLLED_FOR (k, ITEMS) own[k] = first + k * TEAM < end ? (keys + first)[k * TEAM] : LAST_KEY;
-    UNROLLED_FOR (k, DIGITS / TEAM) {
-      t.of_team[team][k * TEAM + item % TEAM] = 0;
-      if (!VOTES) stage.marks[team][k * TEAM + item % TEAM] = 0;
-    }
-    TEAM_BARRIER();
-    FOR_EACH_RANKED (k) place[k] = rank_in_team(DIGIT(own[k]), t.of_team[team], stage.marks[team]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    scan_tallies(&t);
-
-    UNROLLED_FOR (k, ITEMS) place[k] += t.of_team[team][DIGIT(own[k])];
-    UNROLLED_FOR (k, ITEMS) stage.keys[place[k]] = own[k];
-    value_t value[ITEMS];
-    UNROLLED_FOR (k, ITEMS)
-      value[k] = VALUE_BYTES && first + k * TEAM < end ? VALUE_AT(first + k * TEAM) : 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED_FOR (k, ITEMS) {
-      const key_t key = stage.keys[k * GROUP + item];
-      target[k] = t.offset[DIGIT(key)] + k * GROUP + item;
-      if (k * GROUP + item < live) new_keys[target[k]] = key;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-#if VALUE_BYTES
-    UNROLLED_FOR (k, ITEMS) stage.values[place[k]] = value[k];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED_FOR (k, ITEMS)
-      if (k * GROUP + item < live) new_values[target[k]] = stage.values[k * GROUP + item];
-    barrier(CLK_LOCAL_MEM_FENCE);
-#endif
+  const index_t tile = get_group_id(0), item = get_local_id(0), team = item / TEAM;
+  const index_t first = tile * TILE + team * TEAM * ITEMS + item % TEAM, live = count - tile * TILE;
+  key_t own[ITEMS];
+  value_t value[ITEMS];
+  index_t place[ITEMS], target[ITEMS];
+  UNROLLED_FOR (k, ITEMS) own[k] = first + k * TEAM < count ? (keys + first)[k * TEAM] : LAST_KEY;
+  FOR_EACH_DIGIT (digit) t.offset[digit] = OF_RUN(tile / RUN_TILES, digit) + OF_TILE(tile, digit);
+  // EARLY
+  UNROLLED_FOR (k, DIGITS / TEAM) {
+    t.of_team[team][k * TEAM + item % TEAM] = 0;
+    if (!VOTES) stage.marks[team][k * TEAM + item % TEAM] = 0;
   }
+  TEAM_BARRIER();
+  FOR_EACH_RANKED (k) place[k] = rank_in_team(DIGIT(own[k]), t.of_team[team], stage.marks[team]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // MID
+  scan_tallies(&t);
+
+  UNROLLED_FOR (k, ITEMS) place[k] += t.of_team[team][DIGIT(own[k])];
+  UNROLLED_FOR (k, ITEMS) stage.keys[place[k]] = own[k];
+  LOAD_VALUES; // LATE
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLLED_FOR (k, ITEMS) {
+    const key_t key = stage.keys[k * GROUP + item];
+    target[k] = t.offset[DIGIT(key)] + k * GROUP + item;
+    if (k * GROUP + item < live) new_keys[target[k]] = key;
+  }
+#if VALUE_BYTES
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLLED_FOR (k, ITEMS) stage.values[place[k]] = value[k];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLLED_FOR (k, ITEMS)
+    if (k * GROUP + item < live) new_values[target[k]] = stage.values[k * GROUP + item];
+#endif
 }

@@ -3,21 +3,45 @@
 #include "kernels/runtime/host_copy.h"
 #include "kernels/runtime/transfer.h"
 
-// PETSc has no call that takes whole arrays into a matrix that owns them. But its insertion of full
-// sorted rows copies nothing when it is given the place that the row already has.
-static PetscErrorCode DeclareRowsFull(Mat block, const PetscInt row_start[],
-                                      const PetscInt column[], const PetscScalar values[]) {
-  PetscErrorCode (*set_values)(Mat, PetscInt, const PetscInt[], PetscInt, const PetscInt[],
-                               const PetscScalar[], InsertMode) = block->ops->setvalues;
+enum { SHORT_ROW = 128, BATCH = 64 };
+
+// Rows of one length share a call, as a call costs more than a row.
+static PetscErrorCode InsertByLength(Mat block, const PetscInt row_start[]) {
+  struct {
+    PetscInt count, rows[BATCH];
+  } * waiting;
+  PetscFunctionBegin;
+#define INSERT(count, rows, length)                                                                \
+  block->ops->setvalues(block, count, rows, length, NULL, NULL, INSERT_VALUES)
+  PetscCall(PetscCalloc1(SHORT_ROW, &waiting));
+  for (PetscInt row = 0; row < block->rmap->n; row++) {
+    const PetscInt length = row_start[row + 1] - row_start[row];
+    if (length >= SHORT_ROW) {
+      PetscCall(INSERT(1, &row, length));
+      continue;
+    }
+    waiting[length].rows[waiting[length].count++] = row;
+    if (waiting[length].count < BATCH) continue;
+    PetscCall(INSERT(BATCH, waiting[length].rows, length));
+    waiting[length].count = 0;
+  }
+  for (PetscInt length = 1; length < SHORT_ROW; length++)
+    PetscCall(INSERT(waiting[length].count, waiting[length].rows, length));
+  PetscCall(PetscFree(waiting));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc has no call that takes whole arrays into a matrix that owns them. But with these two flags,
+// its insertion of full sorted rows leaves columns and values alone, and only records the lengths.
+static PetscErrorCode DeclareRowsFull(Mat block, const PetscInt row_start[]) {
+  const struct _MatOps ops = *block->ops;
   PetscFunctionBegin;
   PetscCall(MatSetOption(block, MAT_SORTED_FULL, PETSC_TRUE));
-  for (PetscInt row = 0; row < block->rmap->n; row++) {
-    const PetscInt start = row_start[row], length = row_start[row + 1] - start;
-    if (length)
-      PetscCall(block->ops->setvalues(block, 1, &row, length, column + start, values + start,
-                                      INSERT_VALUES));
-  }
-  block->ops->setvalues = set_values;
+  block->was_assembled = block->structure_only = PETSC_TRUE;
+  const PetscErrorCode outcome = InsertByLength(block, row_start);
+  block->was_assembled = block->structure_only = PETSC_FALSE;
+  *block->ops = ops;
+  PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -35,7 +59,7 @@ static PetscErrorCode FillBlock(Mat block, ocl_buffer columns, size_t entries,
           ? ocl_download(OCL_CARGO_PATTERN, to, columns, 0, entries * sizeof *column)
           : ocl_download_indices(OCL_CARGO_PATTERN, to, sizeof *column, columns, entries));
   ocl_host_copy(values, NULL, entries * sizeof *values, OCL_COPY_ZEROS);
-  PetscCall(DeclareRowsFull(block, row_start, column, values));
+  PetscCall(DeclareRowsFull(block, row_start));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -124,7 +124,7 @@ TEST_F(Sort, TakesEveryKindOfKeyAndValue) {
 
 TEST_F(Sort, TakesLengthsRoundEveryEdge) {
   const size_t group = ocl.can.group;
-  for (const size_t edge : {size_t(1), size_t(32), group, tile / 2, tile, 2 * tile}) {
+  for (const size_t edge : {size_t(1), size_t(32), group, tile / 2, tile, 8 * tile}) {
     for (const size_t count : {edge - 1, edge, edge + 1})
       if (!small_cases_only || count == 0 || count == tile + 1)
         expect_sorts_random_keys<uint32_t, uint32_t>(count);
@@ -151,7 +151,7 @@ TEST_F(Sort, LooksOnlyAtTheChosenBits) {
   }
 }
 
-// Only so many keys give a group more than one tile.
+// So many that the groups of a GPU come in several waves.
 TEST_F(Sort, TakesTwentyMillionKeys) {
   if (small_cases_only || !ocl_is_gpu(&ocl.device)) GTEST_SKIP() << "too slow without a GPU";
   expect_sorts_random_keys<uint32_t, uint32_t>(20'000'003);

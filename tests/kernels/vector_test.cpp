@@ -9,6 +9,7 @@ extern "C" {
 #include "kernels/vector/multi.h"
 #include "kernels/vector/reduction.h"
 #include "kernels/vector/route.h"
+#include "kernels/vector/tiles.h"
 }
 
 #include <deque>
@@ -185,6 +186,7 @@ std::vector<std::pair<size_t, size_t>> counts_and_lengths() {
   return {{3, 0}, {1, longest}, {9, longest}, {8, 77}, {OCL_MULTI_VECTORS, 1030}};
 }
 
+// A vector that one work-item takes alone is added as in stock, where the two orders differ.
 TEST(MultiDot, GivesTheBitsOfSingleDots) {
   for (const auto &[count, n] : counts_and_lengths()) {
     const Many many(count, n);
@@ -194,9 +196,11 @@ TEST(MultiDot, GivesTheBitsOfSingleDots) {
       const auto launches = ocl.counters.launches;
       ok(ocl_multi_dot(x, count, many.vectors.data(), conjugates, dots.data()));
       EXPECT_EQ(ocl.counters.launches - launches, n ? 1U : 0U);
+      const bool is_alone = ocl_tile_for_reduction(n).work_items == 1;
       for (size_t j = 0; j < count; j++)
-        EXPECT_EQ(to_number(dots[j]),
-                  reduce(conjugates ? OCL_DOT : OCL_TRANSPOSE_DOT, x, many.vectors[j])[0]);
+        expect_close({to_number(dots[j])},
+                     {reduce(conjugates ? OCL_DOT : OCL_TRANSPOSE_DOT, x, many.vectors[j])[0]},
+                     is_alone ? double(n) * epsilon() : 0);
     }
   }
 }
