@@ -2,7 +2,7 @@
 add_executable(poisson poisson.c)
 target_link_libraries(poisson PRIVATE PETSc::PETSc m)
 
-foreach(example linked sort_keys)
+foreach(example linked sort_keys dense_lu)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE petscopencl)
 endforeach()

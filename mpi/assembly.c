@@ -69,7 +69,7 @@ PetscErrorCode AssemblyUploadIndices(AssemblyTarget target, PetscCount count, co
 PetscErrorCode AssemblyCreate(AssemblyTarget target, ocl_coo_list *list, Assembly *assembly,
                               ocl_coo_pattern *pattern) {
   const ocl_coo_frame frame = AssemblyFrame(target);
-  ASSEMBLY_LIST(received);
+  OCL_SCRATCH_LIST(received);
   PetscMPIInt size;
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(target.comm, &size));
@@ -84,8 +84,7 @@ PetscErrorCode AssemblyCreate(AssemblyTarget target, ocl_coo_list *list, Assembl
 }
 
 PetscErrorCode AssemblyDestroy(Assembly *assembly) {
-  ocl_buffer_release(&assembly->runs.starts);
-  ocl_buffer_release(&assembly->runs.order);
+  ocl_runs_release(&assembly->runs);
   return ScatterDestroy(&assembly->exchange);
 }
 

@@ -21,8 +21,6 @@ typedef struct {
   Scatter *exchange;      // NULL if none cross ranks
 } Assembly;
 
-#define ASSEMBLY_LIST(name) __attribute__((cleanup(ocl_coo_list_release))) ocl_coo_list name = {0}
-
 ocl_coo_frame AssemblyFrame(AssemblyTarget target);
 
 // Collective. An index that the target does not allow is an error on every rank.

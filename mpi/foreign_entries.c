@@ -51,7 +51,7 @@ static PetscErrorCode FindOwners(AssemblyTarget target, size_t count, Entries *o
 
 static PetscErrorCode PickOutgoing(AssemblyTarget target, const ocl_coo_list *list, Entries *out) {
   const ocl_coo_frame frame = AssemblyFrame(target);
-  ASSEMBLY_LIST(foreign);
+  OCL_SCRATCH_LIST(foreign);
   OCL_SCRATCH(places);
   PetscFunctionBegin;
   if (!target.ignores_foreign_rows)

@@ -11,6 +11,14 @@ static PetscErrorCode MultiplyPlain(DistributedRows rows, ocl_product product) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode MultiplyOffDiagonal(DistributedRows rows, ocl_product product) {
+  PetscFunctionBegin;
+  PetscCall(HaloBegin(rows.halo, product.x));
+  PetscCall(HaloEnd(rows.halo, &product.x));
+  PetscCallOpenCL(ocl_matrix_launch(rows.off_diagonal, &product));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // The other ranks' part comes first, so that it travels while the diagonal block multiplies.
 static PetscErrorCode MultiplyTransposed(DistributedRows rows, bool conjugates,
                                          ocl_product product) {
@@ -34,7 +42,9 @@ PetscErrorCode DistributedMultiply(DistributedRows rows, ProductForm form, ocl_v
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_product_open(x, addend, z, &product));
   PetscCall(form == FORM_PLAIN ? MultiplyPlain(rows, product)
-                               : MultiplyTransposed(rows, form == FORM_HERMITIAN, product));
+            : form == FORM_OFF_DIAGONAL
+                ? MultiplyOffDiagonal(rows, product)
+                : MultiplyTransposed(rows, form == FORM_HERMITIAN, product));
   PetscCallOpenCL(ocl_device_close(z, OCL_WRITE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

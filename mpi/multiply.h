@@ -15,7 +15,7 @@ static inline size_t DistributedEntries(DistributedRows rows) {
   return rows.diagonal->csr.entries + (rows.halo ? rows.off_diagonal->csr.entries : 0);
 }
 
-typedef enum { FORM_PLAIN, FORM_TRANSPOSE, FORM_HERMITIAN } ProductForm;
+typedef enum { FORM_PLAIN, FORM_OFF_DIAGONAL, FORM_TRANSPOSE, FORM_HERMITIAN } ProductForm;
 
 // Collective. z = form(A) x + addend, where the addend may be absent, {0}, or z itself.
 PetscErrorCode DistributedMultiply(DistributedRows rows, ProductForm form, ocl_vector x,

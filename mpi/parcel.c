@@ -1,5 +1,7 @@
 #include "mpi/parcel.h"
 
+#include "kernels/runtime/alarm.h"
+
 static size_t bytes_of(const ocl_parcel *parcel) {
   return parcel->count * ocl.scalar_bytes;
 }
@@ -31,7 +33,8 @@ ocl_status ocl_parcel_start_upload(ocl_parcel *parcel) {
 static ocl_status wait_for_both(ocl_parcel *out, ocl_parcel *in) {
   OCL_TRY(ocl_flush());
   OCL_TRY(ocl_pinned_wait(&out->host));
-  return ocl_pinned_wait(&in->host);
+  OCL_TRY(ocl_pinned_wait(&in->host));
+  return ocl_check_after_wait();
 }
 
 ocl_status ocl_parcels_wait(ocl_parcel *out, ocl_parcel *in) {

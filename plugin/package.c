@@ -1,6 +1,8 @@
 // The library's entry points.
 #include "plugin/abi.h"
+#include "plugin/dense/dense.h"
 #include "plugin/device.h"
+#include "plugin/factor/factor.h"
 #include "plugin/interpose/interpose.h"
 #include "plugin/mat/mat.h"
 #include "plugin/options.h"
@@ -32,6 +34,8 @@ static PetscErrorCode RegisterTypes(void) {
   if (other_copy) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(VecOpenCLRegister());
   PetscCall(MatOpenCLRegister());
+  PetscCall(MatDenseOpenCLRegister());
+  PetscCall(FactorsRegister());
   PetscCall(InterposeAll());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

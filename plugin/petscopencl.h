@@ -19,6 +19,12 @@ typedef struct _cl_mem *cl_mem;                     /* NOLINT(bugprone-reserved-
 #define MATSEQAIJOPENCL "seqaijopencl"
 #define MATMPIAIJOPENCL "mpiaijopencl"
 
+#define MATDENSEOPENCL "denseopencl"
+#define MATSEQDENSEOPENCL "seqdenseopencl"
+#define MATMPIDENSEOPENCL "mpidenseopencl"
+
+#define MATSOLVEROPENCL "opencl"
+
 /*@C
   PetscOpenCLInitializePackage - Registers the OpenCL types with PETSc
 
@@ -131,6 +137,27 @@ PETSC_EXTERN PetscErrorCode MatOpenCLSetValuesCOO(Mat A, cl_mem values, InsertMo
 .seealso: `MatOpenCLSetValuesCOO()`
 @*/
 PETSC_EXTERN PetscErrorCode VecOpenCLSetValuesCOO(Vec v, cl_mem values, InsertMode mode);
+
+/*@C
+  MatOpenCLCreateRowOrder - Gives the P of P A = L U, for the LU factor of a `MATSEQDENSEOPENCL`
+matrix
+
+  Not Collective
+
+  Input Parameter:
+. F - the factor, after `MatLUFactorNumeric()`
+
+  Output Parameter:
+. order - the row of A that each row of P A is; the caller destroys it
+
+  Note:
+  `MatDenseGetArrayRead()` on the factor gives L, without its unit diagonal, and U.
+
+  Level: advanced
+
+.seealso: `MatGetFactor()`, `MATSOLVEROPENCL`
+@*/
+PETSC_EXTERN PetscErrorCode MatOpenCLCreateRowOrder(Mat F, IS *order);
 
 /*E
   PetscOpenCLKeyType - What the keys of a sort are

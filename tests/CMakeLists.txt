@@ -98,7 +98,7 @@ find_program(PYTHON python3 HINTS "${PETSC_PREFIX}/bin" /usr/bin)
 list(GET PETSC_LINK_LIBRARIES 0 petsc_library)
 
 add_test_program(program_tests programs GTest::gtest_main)
-add_dependencies(program_tests petsc-opencl petscopencl poisson linked sort_keys elements
+add_dependencies(program_tests petsc-opencl petscopencl poisson linked sort_keys dense_lu elements
                  faulty_opencl user_plugin)
 foreach(client laplace eigenvalue)
   if(TARGET ${client})

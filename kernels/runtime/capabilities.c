@@ -2,7 +2,11 @@
 
 #include <string.h>
 
-enum { LARGEST_GROUP = 256 };
+enum { LARGEST_GROUP = 256, PATIENCE = 1 << 23 /* a few seconds */ };
+
+void *ocl_host_buffer_creator(const ocl_device *device) {
+  return clGetExtensionFunctionAddressForPlatform(device->platform, "clCreateBufferNV");
+}
 
 static int group_size(const ocl_device *device, ocl_precision precision) {
   const size_t bytes_per_item = OCL_LOCAL_SCALARS * ocl_scalar_size(precision);
@@ -32,7 +36,8 @@ ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision pre
   }
   // The platform, not the vendor of the card: PoCL and Mesa drive NVIDIA cards too.
   const bool nvidia = !portable && !strcmp(device->platform_name, "NVIDIA CUDA");
-  can.polled_results = nvidia;
+  can.polled_results = nvidia && ocl_host_buffer_creator(device);
+  can.patience = can.polled_results && can.gpu_shaped ? PATIENCE : 0;
   can.streaming_loads = nvidia;
   can.warp_votes = nvidia && can.group >= 32;
   return can;

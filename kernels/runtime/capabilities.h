@@ -23,7 +23,13 @@ typedef struct {
   bool polled_results;  // kernels write reductions to host memory, which the host polls
   bool streaming_loads; // inline PTX keeps matrix entries from evicting x from the caches
   bool warp_votes;      // inline PTX lets 32 work-items compare digits with no group barrier
+  // A group that has started keeps running, so another may wait for its results. It gives up after
+  // this many looks; 0 for no waiting.
+  unsigned patience;
 } ocl_capabilities;
+
+// NVIDIA's clCreateBufferNV(), or NULL.
+void *ocl_host_buffer_creator(const ocl_device *device);
 
 ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,
                                      ocl_shape shape, bool portable);

@@ -8,6 +8,10 @@ ocl_arg ocl_int(size_t integer) {
   return (ocl_arg){.bytes = sizeof(cl_uint), .value.integer = (cl_uint)integer};
 }
 
+ocl_arg ocl_long(cl_long integer) {
+  return (ocl_arg){.bytes = sizeof integer, .value.wide = integer};
+}
+
 ocl_arg ocl_value(ocl_scalar scalar) {
   ocl_arg arg = {.bytes = ocl.scalar_bytes};
   ocl_scalar_store(ocl.settings.precision, &arg.value, 0, scalar);

@@ -11,6 +11,7 @@ typedef struct {
   union {
     cl_mem mem;
     cl_uint integer;
+    cl_long wide;
     cl_double doubles[2];
     cl_float floats[2];
   } value;
@@ -19,6 +20,7 @@ typedef struct {
 ocl_arg ocl_mem(ocl_buffer buffer); // an empty buffer gives a null pointer
 ocl_arg ocl_int(size_t integer);
 ocl_arg ocl_value(ocl_scalar scalar);
+ocl_arg ocl_long(cl_long integer);
 ocl_arg ocl_bytes(const void *data, size_t bytes);
 
 // The two arguments that a kernel declares with VECTOR().

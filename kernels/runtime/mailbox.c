@@ -1,43 +1,24 @@
 // The portable form reads the slots from the device. The polled form, at half the latency, keeps
-// them in host memory and marks each real empty with a bit pattern that publish() never writes,
+// them in host memory and marks each real empty with a bit pattern that no kernel writes,
 // so it relies on no order among the device's writes.
 #include "kernels/runtime/mailbox.h"
 
+#include "kernels/runtime/alarm.h"
 #include "kernels/runtime/pinned.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-enum {
-  MEM_LOCATION_HOST_NV = 1, // from the extension cl_nv_create_buffer
-  MAX_POLLS = 1 << 24       // some milliseconds; after that the driver waits, and reports faults
-};
-
-typedef cl_mem(CL_API_CALL *create_buffer_nv)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *,
-                                              cl_int *);
+enum { MAX_POLLS = 1 << 24 }; // some milliseconds; after that the driver waits, and reports faults
 
 static ocl_pinned on_host;
 static ocl_buffer on_device; // unused if polled
 static size_t expected_bytes;
 
-static ocl_status create_polled(create_buffer_nv create, size_t bytes) {
-  cl_int code = CL_SUCCESS;
-  cl_mem mem = create(ocl.context, CL_MEM_READ_WRITE, MEM_LOCATION_HOST_NV, bytes, NULL, &code);
-  OCL_TRY(ocl_check(code, "clCreateBufferNV"));
-  return ocl_pinned_adopt(mem, bytes, &on_host);
-}
-
 static ocl_status create(void) {
   const size_t bytes =
       (size_t)ocl.can.reduction_groups * OCL_MAX_RESULTS_PER_GROUP * ocl.scalar_bytes;
-  if (ocl.can.polled_results) {
-    const union {
-      void *address;
-      create_buffer_nv call;
-    } found = {clGetExtensionFunctionAddressForPlatform(ocl.device.platform, "clCreateBufferNV")};
-    if (found.call) return create_polled(found.call, bytes);
-    ocl.can.polled_results = false;
-  }
+  if (ocl.can.polled_results) return ocl_pinned_create_visible(bytes, &on_host);
   OCL_TRY(ocl_buffer_acquire(bytes, &on_device));
   return ocl_pinned_create(bytes, &on_host);
 }
@@ -87,7 +68,7 @@ ocl_status ocl_mailbox_wait(const void **scalars) {
   ocl.counters.reductions++;
   ocl_begin(OCL_ACTIVITY_WAIT);
   OCL_TRY(ocl_end(OCL_ACTIVITY_WAIT, ocl.can.polled_results ? poll_slots() : read_slots()));
-  return ocl_take_late_failure();
+  return ocl_check_after_wait();
 }
 
 void ocl_mailbox_close(void) {

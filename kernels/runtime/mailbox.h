@@ -6,7 +6,7 @@
 
 enum { OCL_MAX_RESULTS_PER_GROUP = 32 };
 
-// Readies `count` slots, each of which the next kernel must write once with publish().
+// Readies `count` slots, each of which the next kernel must write once through never_all_ones().
 ocl_status ocl_mailbox_expect(size_t count, ocl_buffer *slots);
 
 // Waits for them. The scalars stay valid until the next ocl_mailbox_expect().

@@ -1,14 +1,6 @@
 #include "kernels/runtime/pinned.h"
 
-ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned) {
-  cl_int code = CL_SUCCESS;
-  cl_mem mem =
-      clCreateBuffer(ocl.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
-  OCL_TRY(ocl_check(code, "clCreateBuffer"));
-  return ocl_pinned_adopt(mem, bytes, pinned);
-}
-
-ocl_status ocl_pinned_adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
+static ocl_status adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
   cl_int code = CL_SUCCESS;
   void *host = clEnqueueMapBuffer(ocl.queue, mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
                                   NULL, NULL, &code);
@@ -17,6 +9,28 @@ ocl_status ocl_pinned_adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
   ocl.counters.allocations++;
   *pinned = (ocl_pinned){.mem = mem, .host = host};
   return OCL_OK;
+}
+
+ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned) {
+  cl_int code = CL_SUCCESS;
+  cl_mem mem =
+      clCreateBuffer(ocl.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+  OCL_TRY(ocl_check(code, "clCreateBuffer"));
+  return adopt(mem, bytes, pinned);
+}
+
+ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned) {
+  enum { MEM_LOCATION_HOST_NV = 1 }; // from the extension cl_nv_create_buffer
+  const union {
+    void *address;
+    cl_mem(CL_API_CALL *call)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
+  } create = {ocl_host_buffer_creator(&ocl.device)};
+  cl_int code = CL_SUCCESS;
+  if (!create.call) return ocl_pinned_create(bytes, pinned);
+  cl_mem mem =
+      create.call(ocl.context, CL_MEM_READ_WRITE, MEM_LOCATION_HOST_NV, bytes, NULL, &code);
+  OCL_TRY(ocl_check(code, "clCreateBufferNV"));
+  return adopt(mem, bytes, pinned);
 }
 
 static cl_int await(ocl_pinned *pinned) {

@@ -11,8 +11,8 @@ typedef struct {
 } ocl_pinned;
 
 ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned);
-// Takes over a buffer that already lies in host memory.
-ocl_status ocl_pinned_adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned);
+// For what a kernel writes and the host reads with no copy. Only vendor paths may count on that.
+ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned);
 void ocl_pinned_destroy(ocl_pinned *pinned);
 
 ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes);

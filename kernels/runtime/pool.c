@@ -132,6 +132,11 @@ ocl_status ocl_buffer_fill(ocl_buffer buffer, const void *pattern, size_t patter
   return fill(buffer, pattern, pattern_bytes, count);
 }
 
+ocl_status ocl_buffer_acquire_filled(size_t count, cl_uint value, ocl_buffer *buffer) {
+  OCL_TRY(ocl_buffer_acquire(count * sizeof value, buffer));
+  return ocl_buffer_fill(*buffer, &value, sizeof value, count);
+}
+
 ocl_status ocl_buffer_poison(ocl_buffer buffer) {
   const cl_uint all_ones = CL_UINT_MAX; // a NaN in either precision
   if (!ocl.settings.check || !buffer.mem) return OCL_OK;

@@ -27,6 +27,9 @@ ocl_status ocl_buffer_copy(ocl_buffer from, ocl_buffer to, size_t to_offset, siz
 ocl_status ocl_buffer_fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes,
                            size_t count);
 
+// Acquires `count` 32-bit numbers, all with one value.
+ocl_status ocl_buffer_acquire_filled(size_t count, cl_uint value, ocl_buffer *buffer);
+
 // Fills the buffer with NaN if the settings ask for checks.
 ocl_status ocl_buffer_poison(ocl_buffer buffer);
 

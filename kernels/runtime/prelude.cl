@@ -9,9 +9,17 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
 typedef double2 real2;
+typedef ulong real_bits;
+#define as_real as_double
+#define as_real_bits as_ulong
+#define EPSILON DBL_EPSILON
 #else
 typedef float real;
 typedef float2 real2;
+typedef uint real_bits;
+#define as_real as_float
+#define as_real_bits as_uint
+#define EPSILON FLT_EPSILON
 #endif
 
 // Rows, columns and entries of one rank number fewer than 2^31, so sums of two do not overflow.
@@ -84,6 +92,31 @@ typedef real scalar;
 #endif
 
 #define ZERO from_real(0)
+#define ONE from_real(1)
+#define NO_INDEX UINT_MAX
+
+// All ones marks a place that has not been written yet, so that NaN becomes another.
+FUNCTION real real_never_all_ones(real x) {
+  return as_real(min(as_real_bits(x), ~(real_bits)1));
+}
+
+#if COMPLEX
+#define never_all_ones(z) (scalar)(real_never_all_ones((z).x), real_never_all_ones((z).y))
+#define is_unwritten(z) (!~as_real_bits((z).x) || !~as_real_bits((z).y))
+#else
+#define never_all_ones(x) real_never_all_ones(x)
+#define is_unwritten(x) (!~as_real_bits(x))
+#endif
+
+// The device's half of alarm.h.
+#define WAITING uint patience, global uint *alarm
+
+FUNCTION scalar await(volatile global const scalar *place, WAITING) {
+  scalar found = *place;
+  while (is_unwritten(found) && patience-- > 0) found = *place;
+  if (is_unwritten(found)) *alarm = 1;
+  return found;
+}
 
 // PETSc's PetscMax() and PetscMin(), which treat NaN otherwise than OpenCL's functions do.
 FUNCTION real larger(real x, real y) {

@@ -1,5 +1,6 @@
 #include "kernels/runtime/runtime.h"
 
+#include "kernels/runtime/alarm.h"
 #include "kernels/runtime/mailbox.h"
 #include "kernels/runtime/program.h"
 #include "kernels/runtime/transfer.h"
@@ -32,6 +33,7 @@ bool ocl_is_open(void) {
 ocl_status ocl_close(void) {
   if (!ocl_is_open()) return OCL_OK;
   ocl_mailbox_close();
+  ocl_alarm_close();
   ocl_transfers_close();
   OCL_CLEAN_UP(clFinish, ocl.queue);
   ocl_programs_close();
@@ -48,7 +50,7 @@ ocl_status ocl_flush(void) {
 
 ocl_status ocl_finish(void) {
   OCL_CALL(clFinish, ocl.queue);
-  return ocl_take_late_failure();
+  return ocl_check_after_wait();
 }
 
 void ocl_begin(ocl_activity activity) {

@@ -2,6 +2,7 @@
 // empties the other.
 #include "kernels/runtime/transfer.h"
 
+#include "kernels/runtime/alarm.h"
 #include "kernels/runtime/host_copy.h"
 #include "kernels/runtime/pinned.h"
 
@@ -74,8 +75,9 @@ static ocl_status copy(ocl_cargo cargo, copy_job job) {
   ocl_count_traffic(job.is_upload ? &ocl.counters.uploads[cargo] : &ocl.counters.downloads[cargo],
                     job.bytes);
   ocl_begin(activity);
-  return ocl_end(activity,
-                 ocl.can.gpu_shaped || job.is_wide ? copy_in_stages(&job) : copy_directly(&job));
+  OCL_TRY(ocl_end(activity,
+                  ocl.can.gpu_shaped || job.is_wide ? copy_in_stages(&job) : copy_directly(&job)));
+  return job.is_upload ? OCL_OK : ocl_check_after_wait();
 }
 
 ocl_status ocl_upload(ocl_cargo cargo, ocl_buffer to, size_t offset, const void *from,
@@ -103,6 +105,13 @@ ocl_status ocl_download_indices(ocl_cargo cargo, void *to, size_t index_bytes, o
 ocl_status ocl_upload_new(ocl_cargo cargo, ocl_buffer *to, const void *from, size_t bytes) {
   OCL_TRY(ocl_buffer_acquire(bytes, to));
   return ocl_upload(cargo, *to, 0, from, bytes);
+}
+
+ocl_status ocl_read_index(ocl_buffer indices, size_t place, size_t *index) {
+  cl_uint found = 0;
+  OCL_TRY(ocl_download(OCL_CARGO_OTHER, &found, indices, place * sizeof found, sizeof found));
+  *index = found;
+  return OCL_OK;
 }
 
 void ocl_transfers_close(void) {

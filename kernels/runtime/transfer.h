@@ -17,6 +17,9 @@ ocl_status ocl_upload_indices(ocl_cargo cargo, ocl_buffer *to, const void *from,
 ocl_status ocl_download_indices(ocl_cargo cargo, void *to, size_t index_bytes, ocl_buffer from,
                                 size_t count);
 
+// Waits for one 32-bit number.
+ocl_status ocl_read_index(ocl_buffer indices, size_t place, size_t *index);
+
 void ocl_transfers_close(void);
 
 #endif

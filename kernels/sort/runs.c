@@ -29,6 +29,11 @@ ocl_status ocl_find_numbered_runs(ocl_sorted_keys sorted, int shift, size_t runs
                     ocl_int(runs), ocl_mem(*starts));
 }
 
+void ocl_runs_release(ocl_runs *runs) {
+  ocl_buffer_release(&runs->starts);
+  ocl_buffer_release(&runs->order);
+}
+
 ocl_status ocl_sum_runs(ocl_runs runs, size_t first, size_t count, ocl_terms terms, bool adds,
                         ocl_span sums) {
   return OCL_LAUNCH(sum_runs, count, ocl_int(first), ocl_int(count), ocl_mem(runs.starts),

@@ -28,6 +28,8 @@ typedef struct {
   ocl_buffer order;  // the place that each sorted key came from
 } ocl_runs;
 
+void ocl_runs_release(ocl_runs *runs);
+
 // Adds the values of each of `count` runs one by one, and stores the sum or adds it to the old one.
 ocl_status ocl_sum_runs(ocl_runs runs, size_t first, size_t count, ocl_terms terms, bool adds,
                         ocl_span sums);

@@ -42,11 +42,8 @@ ocl_status ocl_scan(ocl_buffer counts, size_t count) {
 }
 
 ocl_status ocl_scan_for_total(ocl_buffer counts, size_t count, size_t *total) {
-  cl_uint last = 0;
   OCL_TRY(ocl_scan(counts, count));
-  OCL_TRY(ocl_download(OCL_CARGO_OTHER, &last, counts, count * sizeof last, sizeof last));
-  *total = last;
-  return OCL_OK;
+  return ocl_read_index(counts, count, total);
 }
 
 ocl_status ocl_compact(ocl_buffer marks, size_t count, ocl_buffer *list, size_t *kept) {

@@ -10,15 +10,12 @@
 
 extern const char coo_cl[];
 
-#define COO_KERNEL(function)                                                                       \
-  static const ocl_kernel function = {                                                             \
-      .source = coo_cl, .name = #function, .library = csr_arguments_cl}
-COO_KERNEL(list_transposed);
-COO_KERNEL(find_fault);
-COO_KERNEL(mark_foreign);
-COO_KERNEL(pick_indices);
-COO_KERNEL(make_keys);
-COO_KERNEL(extract_columns);
+OCL_CSR_KERNEL(coo_cl, list_transposed);
+OCL_CSR_KERNEL(coo_cl, find_fault);
+OCL_CSR_KERNEL(coo_cl, mark_foreign);
+OCL_CSR_KERNEL(coo_cl, pick_indices);
+OCL_CSR_KERNEL(coo_cl, make_keys);
+OCL_CSR_KERNEL(coo_cl, extract_columns);
 
 #define FRAME(frame) ocl_bytes(frame, sizeof *(frame))
 #define LIST(list)                                                                                 \
@@ -41,6 +38,12 @@ ocl_status ocl_coo_upload(const void *rows, const void *columns, bool has_column
   return has_columns ? ocl_upload_new(OCL_CARGO_PATTERN, &list->columns, columns, bytes) : OCL_OK;
 }
 
+ocl_status ocl_coo_list_acquire(ocl_coo_list *list) {
+  OCL_TRY(check_count(list->count));
+  OCL_TRY(ocl_buffer_acquire(list->count * list->index_bytes, &list->rows));
+  return ocl_buffer_acquire(list->count * list->index_bytes, &list->columns);
+}
+
 void ocl_coo_list_release(ocl_coo_list *list) {
   ocl_buffer_release(&list->rows);
   ocl_buffer_release(&list->columns);
@@ -53,20 +56,16 @@ void ocl_coo_pattern_release(ocl_coo_pattern *pattern) {
 
 ocl_status ocl_coo_list_transposed(const ocl_coo_frame *frame, const ocl_csr *block,
                                    ocl_buffer ghosts, size_t at, const ocl_coo_list *list) {
-  OCL_TRY(check_count(list->count));
   return OCL_LAUNCH(list_transposed, block->entries, FRAME(frame), OCL_PATTERN(block),
                     ocl_int(block->entries), ocl_mem(ghosts), ocl_int(at), ocl_mem(list->rows),
                     ocl_mem(list->columns));
 }
 
 ocl_status ocl_coo_find_fault(const ocl_coo_frame *frame, const ocl_coo_list *list, size_t *place) {
-  cl_uint first = (cl_uint)list->count;
   OCL_SCRATCH(on_device);
-  OCL_TRY(ocl_upload_new(OCL_CARGO_OTHER, &on_device, &first, sizeof first));
+  OCL_TRY(ocl_buffer_acquire_filled(1, (cl_uint)list->count, &on_device));
   OCL_TRY(OCL_LAUNCH(find_fault, list->count, FRAME(frame), LIST(list), ocl_mem(on_device)));
-  OCL_TRY(ocl_download(OCL_CARGO_OTHER, &first, on_device, 0, sizeof first));
-  *place = first;
-  return OCL_OK;
+  return ocl_read_index(on_device, 0, place);
 }
 
 static ocl_status pick(const ocl_coo_list *list, ocl_buffer indices, ocl_buffer places,
@@ -132,13 +131,6 @@ ocl_status ocl_coo_merge_vector(const ocl_coo_frame *frame, ocl_coo_list *const 
   return ocl_find_numbered_runs(sorted, 0, lines_of(frame), &runs->starts);
 }
 
-static ocl_status read_index(ocl_buffer indices, size_t place, size_t *index) {
-  cl_uint found = 0;
-  OCL_TRY(ocl_download(OCL_CARGO_OTHER, &found, indices, place * sizeof found, sizeof found));
-  *index = found;
-  return OCL_OK;
-}
-
 static ocl_status extract(const ocl_coo_frame *frame, ocl_sorted_keys merged, size_t first,
                           size_t count, bool is_own, size_t index_bytes, ocl_buffer *columns) {
   OCL_TRY(ocl_buffer_acquire(count * index_bytes, columns));
@@ -162,9 +154,9 @@ ocl_status ocl_coo_merge_matrix(const ocl_coo_frame *frame, size_t other_index_b
   OCL_TRY(ocl_find_numbered_runs(merged, column_bits(frame), lines_of(frame), &own->row_start));
   own->rows = (size_t)frame->own_rows;
   own->columns = (size_t)frame->own_columns;
-  OCL_TRY(read_index(own->row_start, own->rows, &own->entries));
-  OCL_TRY(read_index(own->row_start, lines_of(frame), &entries));
-  OCL_TRY(read_index(runs->starts, entries, &terms));
+  OCL_TRY(ocl_read_index(own->row_start, own->rows, &own->entries));
+  OCL_TRY(ocl_read_index(own->row_start, lines_of(frame), &entries));
+  OCL_TRY(ocl_read_index(runs->starts, entries, &terms));
   pattern->other_entries = entries - own->entries;
   OCL_TRY(extract(frame, merged, 0, own->entries, true, sizeof(cl_uint), &own->column));
   OCL_TRY(extract(frame, merged, own->entries, pattern->other_entries, false, other_index_bytes,

@@ -22,7 +22,11 @@ typedef struct {
 // `columns` is ignored unless the list `has_columns`.
 ocl_status ocl_coo_upload(const void *rows, const void *columns, bool has_columns,
                           ocl_coo_list *list);
+ocl_status ocl_coo_list_acquire(ocl_coo_list *list);
 void ocl_coo_list_release(ocl_coo_list *list);
+
+#define OCL_SCRATCH_LIST(name)                                                                     \
+  __attribute__((cleanup(ocl_coo_list_release))) ocl_coo_list name = {0}
 
 // Lists the transposes of a block's entries from place `at` on, in a list of 8-byte indices.
 // `ghosts`, if present, holds the global number of each column in 8 bytes.
@@ -57,5 +61,8 @@ static inline size_t ocl_coo_blocks(const ocl_coo_frame *frame) {
 }
 
 void ocl_coo_pattern_release(ocl_coo_pattern *pattern);
+
+#define OCL_SCRATCH_PATTERN(name)                                                                  \
+  __attribute__((cleanup(ocl_coo_pattern_release))) ocl_coo_pattern name = {0}
 
 #endif

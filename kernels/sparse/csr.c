@@ -5,29 +5,40 @@
 
 extern const char csr_cl[];
 
-static const ocl_kernel get_diagonal = {
-    .source = csr_cl, .name = "get_diagonal", .library = csr_arguments_cl};
+OCL_CSR_KERNEL(csr_cl, get_diagonal);
 
-ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern) {
-  if (pattern->rows > INT32_MAX || pattern->columns > INT32_MAX || pattern->entries > INT32_MAX)
+ocl_status ocl_csr_acquire(size_t rows, size_t columns, size_t entries, ocl_csr *csr) {
+  if (rows > INT32_MAX || columns > INT32_MAX || entries > INT32_MAX)
     return OCL_FAIL(OCL_ERROR_LIMIT,
                     "a matrix with %zu rows, %zu columns and %zu entries on one rank exceeds the "
                     "limit of 2^31 - 1 of each. Spread it over more ranks",
-                    pattern->rows, pattern->columns, pattern->entries);
+                    rows, columns, entries);
   ocl_csr_release(csr);
+  OCL_TRY(ocl_buffer_acquire((rows + 1) * sizeof(cl_uint), &csr->row_start));
+  OCL_TRY(ocl_buffer_acquire(entries * sizeof(cl_uint), &csr->column));
+  OCL_TRY(ocl_buffer_acquire(entries * ocl.scalar_bytes, &csr->value));
+  csr->rows = rows;
+  csr->columns = columns;
+  csr->entries = entries;
+  return OCL_OK;
+}
+
+ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern) {
+  OCL_TRY(ocl_csr_acquire(pattern->rows, pattern->columns, pattern->entries, csr));
   OCL_TRY(ocl_upload_indices(OCL_CARGO_PATTERN, &csr->row_start, pattern->row_start,
                              pattern->index_bytes, pattern->rows + 1));
-  OCL_TRY(ocl_upload_indices(OCL_CARGO_PATTERN, &csr->column, pattern->column, pattern->index_bytes,
-                             pattern->entries));
-  OCL_TRY(ocl_buffer_acquire(pattern->entries * ocl.scalar_bytes, &csr->value));
-  csr->rows = pattern->rows;
-  csr->columns = pattern->columns;
-  csr->entries = pattern->entries;
-  return OCL_OK;
+  return ocl_upload_indices(OCL_CARGO_PATTERN, &csr->column, pattern->column, pattern->index_bytes,
+                            pattern->entries);
 }
 
 ocl_status ocl_csr_upload_values(ocl_csr *csr, const void *values) {
   return ocl_upload(OCL_CARGO_VALUES, csr->value, 0, values, csr->entries * ocl.scalar_bytes);
+}
+
+ocl_status ocl_csr_copy_pattern(const ocl_csr *csr, ocl_csr *copy) {
+  OCL_TRY(ocl_csr_acquire(csr->rows, csr->columns, csr->entries, copy));
+  OCL_TRY(ocl_buffer_copy(csr->row_start, copy->row_start, 0, (csr->rows + 1) * sizeof(cl_uint)));
+  return ocl_buffer_copy(csr->column, copy->column, 0, csr->entries * sizeof(cl_uint));
 }
 
 void ocl_csr_release(ocl_csr *csr) {

@@ -15,6 +15,9 @@ typedef struct {
   const void *row_start, *column;
 } ocl_host_pattern;
 
+// The contents are undefined. Whatever `csr` held before is released first.
+ocl_status ocl_csr_acquire(size_t rows, size_t columns, size_t entries, ocl_csr *csr);
+
 // After a new pattern the values are undefined.
 ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern);
 ocl_status ocl_csr_upload_values(ocl_csr *csr, const void *values);
@@ -24,8 +27,16 @@ size_t ocl_csr_bytes(const ocl_csr *csr);
 // Zero where the pattern has no diagonal entry.
 ocl_status ocl_csr_get_diagonal(const ocl_csr *csr, ocl_vector diagonal);
 
+// Acquires a copy of the pattern, with undefined values.
+ocl_status ocl_csr_copy_pattern(const ocl_csr *csr, ocl_csr *copy);
+
+#define OCL_SCRATCH_CSR(name) __attribute__((cleanup(ocl_csr_release))) ocl_csr name = {0}
+
 // The arguments that a kernel declares with CSR_PATTERN, from csr_arguments.cl.
 extern const char csr_arguments_cl[];
+#define OCL_CSR_KERNEL(file, function)                                                             \
+  static const ocl_kernel function = {                                                             \
+      .source = (file), .name = #function, .library = csr_arguments_cl}
 #define OCL_PATTERN(csr) ocl_int((csr)->rows), ocl_mem((csr)->row_start), ocl_mem((csr)->column)
 
 #endif

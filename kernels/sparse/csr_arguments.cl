@@ -16,3 +16,35 @@ FUNCTION index_t row_of_entry(index_t rows, global const index_t *row_start, ind
   }
   return low;
 }
+
+// The first entry from `low` on whose column is at least `wanted`, in a sorted row.
+FUNCTION index_t find_column(global const index_t *column, index_t low, index_t high,
+                             index_t wanted) {
+  while (low < high) {
+    const index_t middle = (low + high) / 2;
+    if (column[middle] < wanted)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+FUNCTION scalar entry_or_zero(global const index_t *row_start, global const index_t *column,
+                              global const scalar *value, index_t row, index_t wanted) {
+  const index_t end = row_start[row + 1], k = find_column(column, row_start[row], end, wanted);
+  return k < end && column[k] == wanted ? value[k] : ZERO;
+}
+
+// Each row's entries in three parts. `bounds` holds where the middle one begins and ends.
+enum { LOWER, UPPER, DIAGONAL };
+#define SPLIT CSR_PATTERN, global const uint2 *bounds, index_t part
+#define PART_BEGIN(row)                                                                            \
+  (part == LOWER ? row_start[row] : part == UPPER ? bounds[row].y : bounds[row].x)
+#define PART_END(row)                                                                              \
+  (part == LOWER ? bounds[row].x : part == UPPER ? row_start[(row) + 1] : bounds[row].y)
+
+// Square blocks along the diagonal. Block b has the rows from block_start[b], and its entries, row
+// by row, from block_offset[b].
+#define BLOCKS index_t blocks, global const index_t *block_start, global const index_t *block_offset
+#define BLOCK_OF(row) row_of_entry(blocks, block_start, row)

@@ -9,11 +9,8 @@ extern const char survey_cl[];
 enum { LONGEST, FILLED, BROKEN_BLOCKS, FINDINGS }; // as in survey.cl
 enum { LARGEST_BLOCK = 8 };
 
-#define SURVEY_KERNEL(function)                                                                    \
-  static const ocl_kernel function = {                                                             \
-      .source = survey_cl, .name = #function, .library = csr_arguments_cl}
-SURVEY_KERNEL(survey_rows);
-SURVEY_KERNEL(mark_filled_rows);
+OCL_CSR_KERNEL(survey_cl, survey_rows);
+OCL_CSR_KERNEL(survey_cl, mark_filled_rows);
 
 ocl_status ocl_survey_pattern(const ocl_csr *csr, ocl_survey *survey) {
   cl_uint findings[FINDINGS] = {0};

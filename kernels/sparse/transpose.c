@@ -6,10 +6,8 @@
 
 extern const char transpose_cl[];
 
-static const ocl_kernel find_rows = {
-    .source = transpose_cl, .name = "find_rows", .library = csr_arguments_cl};
-static const ocl_kernel permute_values = {
-    .source = transpose_cl, .name = "permute_values", .library = csr_arguments_cl};
+OCL_CSR_KERNEL(transpose_cl, find_rows);
+OCL_CSR_KERNEL(transpose_cl, permute_values);
 
 // The buffer of the new columns holds the old ones first, as the keys.
 ocl_status ocl_transpose_pattern(const ocl_csr *csr, ocl_csr *transpose, ocl_buffer *source) {

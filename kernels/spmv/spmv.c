@@ -79,6 +79,8 @@ ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
   return choose_layout(matrix, &survey);
 }
 
+static uint64_t latest_stamp;
+
 static void release_own(ocl_matrix *matrix) {
   drop_layout(matrix);
   ocl_csr_release(&matrix->csr);
@@ -95,6 +97,7 @@ static void drop_transpose(ocl_matrix *matrix) {
 void ocl_matrix_release(ocl_matrix *matrix) {
   drop_transpose(matrix);
   release_own(matrix);
+  matrix->pattern_stamp = ++latest_stamp;
 }
 
 void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind requested) {
@@ -104,21 +107,10 @@ void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind req
   *csr = (ocl_csr){0};
 }
 
-ocl_status ocl_matrix_set_pattern(ocl_matrix *matrix, const ocl_host_pattern *pattern,
-                                  ocl_spmv_kind requested) {
-  ocl_matrix_release(matrix);
-  matrix->requested = requested;
-  return ocl_csr_upload_pattern(&matrix->csr, pattern);
-}
-
 void ocl_matrix_note_new_values(ocl_matrix *matrix) {
   matrix->layout_has_values = false;
+  matrix->values_stamp = ++latest_stamp;
   if (matrix->transpose) matrix->transpose->has_values = false;
-}
-
-ocl_status ocl_matrix_set_values(ocl_matrix *matrix, const void *values) {
-  ocl_matrix_note_new_values(matrix);
-  return ocl_csr_upload_values(&matrix->csr, values);
 }
 
 static ocl_status create_transpose(ocl_matrix *matrix) {

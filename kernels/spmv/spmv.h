@@ -24,15 +24,11 @@ typedef struct {
   ocl_spmv_kind kind;      // OCL_SPMV_AUTO until one is built
   ocl_layout_data layout;
   bool layout_has_values;
+  uint64_t pattern_stamp, values_stamp;   // never the same twice, for caches that others keep
   struct ocl_cached_transpose *transpose; // made for the first transposed product
 } ocl_matrix;
 
-ocl_status ocl_matrix_set_pattern(ocl_matrix *matrix, const ocl_host_pattern *pattern,
-                                  ocl_spmv_kind requested);
-ocl_status ocl_matrix_set_values(ocl_matrix *matrix, const void *values);
-
-// For what is computed on the device: a pattern that the matrix takes over, and a note that a
-// kernel has written its CSR values.
+// The matrix takes the CSR over. Whoever then writes its values must say so.
 void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind requested);
 void ocl_matrix_note_new_values(ocl_matrix *matrix);
 

@@ -37,23 +37,6 @@ FUNCTION scalar combine(scalar a, scalar b, bool is_maximum) {
   return isnan(real_part(b)) || real_part(b) > real_part(a) ? b : a;
 }
 
-// All ones marks an empty slot of the mailbox, so that NaN becomes another.
-FUNCTION real never_all_ones(real x) {
-#if DOUBLE
-  return as_double(min(as_ulong(x), ULONG_MAX - 1));
-#else
-  return as_float(min(as_uint(x), UINT_MAX - 1));
-#endif
-}
-
-FUNCTION void publish(global scalar *slot, scalar x) {
-#if COMPLEX
-  *slot = (scalar)(never_all_ones(x.x), never_all_ones(x.y));
-#else
-  *slot = never_all_ones(x);
-#endif
-}
-
 // Combines `outputs` totals over the group, of which the first `maxima` are maxima, and publishes
 // the first `published`. `scratch` holds outputs x GROUP scalars.
 FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxima,
@@ -70,5 +53,5 @@ FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxi
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (index_t j = item; j < published; j += GROUP) publish(slots + j, scratch[j * GROUP]);
+  for (index_t j = item; j < published; j += GROUP) slots[j] = never_all_ones(scratch[j * GROUP]);
 }

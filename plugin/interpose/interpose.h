@@ -9,6 +9,7 @@ PetscErrorCode InterposeAll(void);
 // What follows the stock creator. Each changes nothing for objects that stay on the host.
 typedef PetscErrorCode AfterCreation(PetscObject object);
 
-AfterCreation InterposeKSP, InterposeScatter, InterposeFieldSplit, InterposeHypre;
+AfterCreation InterposeKSP, InterposeScatter, InterposeHypre;
+AfterCreation InterposeBlockJacobi, InterposeFieldSplit, InterposeILU, InterposePointBlocks;
 
 #endif

@@ -14,7 +14,7 @@ static PetscErrorCode PreallocateOnDevice(Mat A, PetscCount count, const PetscIn
                                           const PetscInt columns[]) {
   AssemblyTarget target = MatAssemblyTarget(A);
   MatOpenCLState *state;
-  ASSEMBLY_LIST(list);
+  OCL_SCRATCH_LIST(list);
   PetscFunctionBegin;
   PetscCall(PluginDeviceStart());
   PetscCall(MatOpenCLStateGet(A, &state));
@@ -24,7 +24,7 @@ static PetscErrorCode PreallocateOnDevice(Mat A, PetscCount count, const PetscIn
   PetscCall(MatPlanCreate(A, PLAN_OF_COO, target, &list));
   PetscCall(MatSetOption(A, MAT_NEW_NONZERO_LOCATION_ERR, PETSC_TRUE));
   // PETSc raises it once more when we return.
-  if (MatFamilyOf(A) == &mat_seq_family) state->mirror.pattern.nonzero_state++;
+  if (!MatFamilyOf(A)->is_mpi) state->mirror.pattern.nonzero_state++;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -83,7 +83,7 @@ PetscErrorCode MatComposeCOO(Mat A) {
 static PetscErrorCode MatSetOption_MPIAIJOpenCL(Mat A, MatOption option, PetscBool is_on) {
   MatOpenCLState *state;
   PetscFunctionBegin;
-  PetscCall(mat_mpi_family.stock.setoption(A, option, is_on));
+  PetscCall(MatFamilyLike(A, true)->stock.setoption(A, option, is_on));
   if (option != MAT_IGNORE_OFF_PROC_ENTRIES) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatOpenCLStateGet(A, &state));
   state->ignores_foreign_rows = is_on;
@@ -104,11 +104,11 @@ static PetscErrorCode Duplicate(Mat A, const MatFamily *family, MatDuplicateOpti
 }
 
 static PetscErrorCode MatDuplicate_SeqAIJOpenCL(Mat A, MatDuplicateOption option, Mat *copy) {
-  return Duplicate(A, &mat_seq_family, option, copy);
+  return Duplicate(A, MatFamilyLike(A, false), option, copy);
 }
 
 static PetscErrorCode MatDuplicate_MPIAIJOpenCL(Mat A, MatDuplicateOption option, Mat *copy) {
-  return Duplicate(A, &mat_mpi_family, option, copy);
+  return Duplicate(A, MatFamilyLike(A, true), option, copy);
 }
 
 void MatInstallCOO(MatOps ops, bool is_mpi) {

@@ -8,14 +8,17 @@
 
 static const char state_key[] = "petsc-opencl Mat";
 
-MatFamily mat_seq_family = {.stock_name = MATSEQAIJ, .name = MATSEQAIJOPENCL};
-MatFamily mat_mpi_family = {.stock_name = MATMPIAIJ, .name = MATMPIAIJOPENCL};
+static MatFamily families[2][2] = {
+    {{.stock_name = MATSEQAIJ, .name = MATSEQAIJOPENCL},
+     {.stock_name = MATMPIAIJ, .name = MATMPIAIJOPENCL, .is_mpi = true}},
+    {{.stock_name = MATSEQBAIJ, .name = MATSEQBAIJ, .is_blocked = true},
+     {.stock_name = MATMPIBAIJ, .name = MATMPIBAIJ, .is_mpi = true, .is_blocked = true}}};
 
 // Only a named matrix needs the last two, as PETSc finds its way by the stock name otherwise.
 #define TAKEOVER_OPERATIONS(f)                                                                     \
   f(destroy) f(mult) f(multadd) f(multtranspose) f(multtransposeadd) f(multhermitiantranspose)     \
-      f(multhermitiantransposeadd) f(getdiagonal) f(transpose) f(duplicate) f(setoption)           \
-          f(assemblyend) f(getdiagonalblock)
+      f(multhermitiantransposeadd) f(getdiagonal) f(transpose) f(sor) f(lufactor) f(duplicate)     \
+          f(setoption) f(assemblyend) f(getdiagonalblock)
 #define NAMED_OPERATIONS(f) f(view) f(convertfrom)
 
 // An operation that the program has set for itself stays.
@@ -33,9 +36,12 @@ static bool IsNamed(Mat A, MatType name) {
   return ((PetscObject)A)->type_name && !strcmp(((PetscObject)A)->type_name, name);
 }
 
+MatFamily *MatFamilyLike(Mat A, bool is_mpi) {
+  return &families[strstr(((PetscObject)A)->type_name, MATBAIJ) != NULL][is_mpi];
+}
+
 MatFamily *MatFamilyOf(Mat A) {
-  const bool is_mpi = !strncmp(((PetscObject)A)->type_name, "mpi", strlen("mpi"));
-  return is_mpi ? &mat_mpi_family : &mat_seq_family;
+  return MatFamilyLike(A, !strncmp(((PetscObject)A)->type_name, "mpi", strlen("mpi")));
 }
 
 bool MatHasOurName(Mat A) {
@@ -68,6 +74,8 @@ static PetscErrorCode StateDestroy(void *data) {
   MatOpenCLState *state = data;
   PetscFunctionBegin;
   ocl_matrix_release(&state->mirror.device);
+  ocl_sor_release(&state->relaxation.sor);
+  for (int i = 0; i < 2; i++) PetscCall(VecDestroy(&state->relaxation.work[i]));
   PetscCall(HaloDestroy(&state->halo));
   PetscCall(PetscFree(state));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -101,7 +109,8 @@ PetscErrorCode MatOpenCLStateDrop(Mat A) {
 static PetscErrorCode RemoveOwnParts(Mat A, const MatFamily *family) {
   PetscFunctionBegin;
   PetscCall(MatOpenCLStateDrop(A));
-  if (A->ops->view == family->ours.view) PetscCall(ComposeForOurName(A, family, false));
+  if (!family->is_blocked && A->ops->view == family->ours.view)
+    PetscCall(ComposeForOurName(A, family, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -114,12 +123,37 @@ static PetscErrorCode Destroy(Mat A, const MatFamily *family) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatDestroy_SeqAIJOpenCL(Mat A) {
-  return Destroy(A, &mat_seq_family);
+#define DESTRUCTOR(name, is_blocked, is_mpi)                                                       \
+  static PetscErrorCode name(Mat A) {                                                              \
+    return Destroy(A, &families[is_blocked][is_mpi]);                                              \
+  }
+DESTRUCTOR(MatDestroy_SeqAIJOpenCL, false, false)
+DESTRUCTOR(MatDestroy_MPIAIJOpenCL, false, true)
+DESTRUCTOR(MatDestroyBlocked_SeqAIJOpenCL, true, false)
+DESTRUCTOR(MatDestroyBlocked_MPIAIJOpenCL, true, true)
+
+// Stock factors in place by way of a factor that then replaces the matrix's insides.
+static PetscErrorCode MatLUFactor_OpenCL(Mat A, IS rows, IS columns, const MatFactorInfo *info) {
+  const MatFamily *family = MatFamilyLike(A, false);
+  PetscFunctionBegin;
+  if (!MatHasOurName(A)) PetscCall(MatReturnToHost(A));
+  PetscCall(family->stock.lufactor(A, rows, columns, info));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatDestroy_MPIAIJOpenCL(Mat A) {
-  return Destroy(A, &mat_mpi_family);
+static void InstallOperations(MatFamily *family) {
+  const bool is_mpi = family->is_mpi;
+  MatOps ops = &family->ours;
+  ops->destroy = family->is_blocked ? OF_FAMILY(MatDestroyBlocked) : OF_FAMILY(MatDestroy);
+  if (ops->lufactor) ops->lufactor = MatLUFactor_OpenCL;
+  MatInstallMultiply(ops, is_mpi);
+  if (is_mpi) MatInstallBlockCare(ops);
+  if (family->is_blocked) return;
+  MatInstallTranspose(ops, is_mpi);
+  MatInstallSOR(ops, is_mpi);
+  MatInstallCOO(ops, is_mpi);
+  MatInstallView(ops);
+  MatInstallConversions(ops);
 }
 
 // From a new matrix, whose operations are stock for certain. Its prefix keeps options away.
@@ -138,14 +172,7 @@ static PetscErrorCode LearnOperations(MatFamily *family) {
   PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSetValuesCOO_C",
                                      &family->stock_set_values_coo));
   PetscCall(MatDestroy(&sample));
-  const bool is_mpi = family == &mat_mpi_family;
-  family->ours.destroy = OF_FAMILY(MatDestroy);
-  MatInstallMultiply(&family->ours, is_mpi);
-  MatInstallTranspose(&family->ours, is_mpi);
-  MatInstallCOO(&family->ours, is_mpi);
-  MatInstallView(&family->ours);
-  MatInstallConversions(&family->ours);
-  if (is_mpi) MatInstallBlockCare(&family->ours);
+  InstallOperations(family);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -156,7 +183,8 @@ PetscErrorCode MatOpenCLAttach(Mat A, bool takes_our_name) {
   if (!IsNamed(A, family->stock_name)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(LearnOperations(family));
   SwitchOperations(A, &family->stock, &family->ours, takes_our_name);
-  if (!A->assembled || takes_our_name) PetscCall(MatComposeCOO(A));
+  if (family->is_blocked && !family->is_mpi) PetscCall(MatWatchBlockedProducts(A));
+  if (!family->is_blocked && (!A->assembled || takes_our_name)) PetscCall(MatComposeCOO(A));
   if (!takes_our_name) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ComposeForOurName(A, family, true));
   PetscCall(MatSetVecType(A, VECOPENCL));
@@ -169,7 +197,9 @@ PetscErrorCode MatOpenCLDetach(Mat A) {
   PetscFunctionBegin;
   if (!MatIsOpenCL(A)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(RemoveOwnParts(A, family));
-  SwitchOperations(A, &family->ours, &family->stock, true);
+  struct _MatOps stock = family->stock;
+  if (family->is_blocked) PetscCall(MatGetBlockedProducts(A, &stock));
+  SwitchOperations(A, &family->ours, &stock, true);
   if (!MatHasOurName(A)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatSetVecType(A, VECSTANDARD));
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, family->stock_name));
@@ -189,11 +219,11 @@ static PetscErrorCode Create(Mat A, const MatFamily *family) {
 }
 
 static PetscErrorCode MatCreate_SeqAIJOpenCL(Mat A) {
-  return Create(A, &mat_seq_family);
+  return Create(A, &families[false][false]);
 }
 
 static PetscErrorCode MatCreate_MPIAIJOpenCL(Mat A) {
-  return Create(A, &mat_mpi_family);
+  return Create(A, &families[false][true]);
 }
 
 PetscErrorCode MatOpenCLRegister(void) {
@@ -201,7 +231,9 @@ PetscErrorCode MatOpenCLRegister(void) {
   PetscCall(MatRegister(MATSEQAIJOPENCL, MatCreate_SeqAIJOpenCL));
   PetscCall(MatRegister(MATMPIAIJOPENCL, MatCreate_MPIAIJOpenCL));
   PetscCall(MatRegisterRootName(MATAIJOPENCL, MATSEQAIJOPENCL, MATMPIAIJOPENCL));
-  PetscCall(PetscFunctionListFind(MatList, MATSEQAIJ, &mat_seq_family.create_stock));
-  PetscCall(PetscFunctionListFind(MatList, MATMPIAIJ, &mat_mpi_family.create_stock));
+  for (int i = 0; i < 4; i++) {
+    MatFamily *family = &families[i / 2][i % 2];
+    PetscCall(PetscFunctionListFind(MatList, family->stock_name, &family->create_stock));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -2,13 +2,20 @@
 #ifndef PETSCOPENCL_MAT_H
 #define PETSCOPENCL_MAT_H
 
+#include "kernels/sparse/csr.h"
 #include "plugin/compat.h"
 
 #include <petscmat.h>
 
 PetscErrorCode MatOpenCLRegister(void);
 
-// Follows the creation of a stock AIJ matrix.
+// Of a matrix of any type: whether it is aijopencl.
+bool MatHasOurName(Mat A);
+
+// Lets PETSc find the products of a matrix with a name of ours.
+PetscErrorCode MatComposeProducts(Mat A, bool present);
+
+// Follows the creation of a stock AIJ or BAIJ matrix.
 PetscErrorCode MatTakeOver(PetscObject object);
 
 // After several products of a named matrix with host vectors, warns once of the missing option.
@@ -18,5 +25,12 @@ PetscErrorCode MatNoteHostVectors(Mat A, PetscInt products);
 PetscErrorCode MatBelongsOnDevice(Mat A, bool *belongs);
 // A matrix that wraps a program's arrays may change unseen, except between these two calls.
 PetscErrorCode MatHoldStill(Mat A, bool begins);
+
+// Puts a sequential matrix that we took over on the device, whatever its size.
+PetscErrorCode MatPlaceOnDevice(Mat A);
+
+// Collective. The current values of a rank's diagonal block, even of one that wraps a program's
+// arrays. NULL if the matrix does not belong on the device.
+PetscErrorCode MatGetDeviceCSR(Mat A, const ocl_csr **csr);
 
 #endif

@@ -1,9 +1,9 @@
 #include "plugin/mat/mirror.h"
 
+#include "kernels/sparse/derive.h"
 #include "plugin/device.h"
+#include "plugin/mat/state.h"
 #include "plugin/options.h"
-
-#include <petsc/private/matimpl.h>
 
 static PatternKey KeyOf(Mat block) {
   return (PatternKey){((PetscObject)block)->id, block->nonzerostate};
@@ -28,32 +28,68 @@ void MatMirrorNoteValues(MatMirror *mirror, Mat block, const PetscScalar values[
   mirror->checksum = ocl_checksum(values, mirror->device.csr.entries * sizeof *values);
 }
 
-PetscErrorCode MatMirrorUpdate(MatMirror *mirror, Mat block) {
-  const PetscInt *row_start, *column, rows = block->rmap->n;
+// A matrix's host arrays. With BAIJ the pattern is that of the blocks.
+typedef struct {
+  ocl_host_pattern pattern;
+  size_t size, entries; // of a block, and of the whole
   PetscScalar *values;
+} HostArrays;
+
+static PetscErrorCode GetHostArrays(Mat block, HostArrays *host) {
+  static const PetscInt no_rows = 0;
+  const bool is_blocked = MatFamilyLike(block, false)->is_blocked;
+  const PetscInt size = is_blocked ? block->rmap->bs : 1;
+  const PetscInt *row_start, *column;
+  PetscInt rows = block->rmap->n;
+  PetscBool done;
+  PetscFunctionBegin;
+  // In this form BAIJ lends its own arrays, so there is nothing to restore.
+  if (is_blocked) {
+    PetscCall(
+        block->ops->getrowij(block, 0, PETSC_FALSE, PETSC_TRUE, &rows, &row_start, &column, &done));
+    PetscCall(MatSeqBAIJGetArray(block, &host->values));
+  } else {
+    PetscCall(MatSeqAIJGetCSRAndMemType(block, &row_start, &column, &host->values, NULL));
+  }
+  host->pattern = (ocl_host_pattern){.rows = (size_t)rows,
+                                     .columns = (size_t)(block->cmap->n / size),
+                                     .entries = rows ? (size_t)row_start[rows] : 0,
+                                     .index_bytes = sizeof(PetscInt),
+                                     .row_start = rows ? row_start : &no_rows,
+                                     .column = column};
+  host->size = (size_t)size;
+  host->entries = host->pattern.entries * host->size * host->size;
+  PetscCheck(host->values || !host->entries, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "The matrix has a structure only, and no values");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode UploadPattern(MatMirror *mirror, Mat block, const HostArrays *host) {
+  OCL_SCRATCH_CSR(given);
+  OCL_SCRATCH_CSR(expanded);
+  PetscFunctionBegin;
+  mirror->pattern = (PatternKey){0};
+  ocl_matrix_release(&mirror->device);
+  PetscCallOpenCL(ocl_csr_upload_pattern(&given, &host->pattern));
+  if (host->size > 1) PetscCallOpenCL(ocl_expand_pattern(&given, host->size, &expanded));
+  MatMirrorTakePattern(mirror, block, host->size > 1 ? &expanded : &given);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatMirrorUpdate(MatMirror *mirror, Mat block) {
+  ocl_csr *csr = &mirror->device.csr;
+  HostArrays host = {0};
   PetscFunctionBegin;
   PetscCall(PluginDeviceStart());
-  PetscCall(MatSeqAIJGetCSRAndMemType(block, &row_start, &column, &values, NULL));
-  const PetscInt no_rows = 0;
-  const ocl_host_pattern pattern = {.rows = (size_t)rows,
-                                    .columns = (size_t)block->cmap->n,
-                                    .entries = rows ? (size_t)row_start[rows] : 0,
-                                    .index_bytes = sizeof(PetscInt),
-                                    .row_start = rows ? row_start : &no_rows,
-                                    .column = column};
-  PetscCheck(values || !pattern.entries, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
-             "The matrix has a structure only, and no values");
-  if (!MatMirrorHasPattern(mirror, block, pattern.entries)) {
-    mirror->pattern = (PatternKey){0};
-    mirror->has_values = false;
-    PetscCallOpenCL(ocl_matrix_set_pattern(&mirror->device, &pattern, plugin_options.spmv));
-    mirror->pattern = KeyOf(block);
-  }
+  PetscCall(GetHostArrays(block, &host));
+  if (!MatMirrorHasPattern(mirror, block, host.entries))
+    PetscCall(UploadPattern(mirror, block, &host));
   if (!mirror->has_values || mirror->state != ((PetscObject)block)->state) {
-    PetscCallOpenCL(ocl_matrix_set_values(&mirror->device, values));
-    MatMirrorNoteValues(mirror, block, values);
+    PetscCallOpenCL(host.size > 1 ? ocl_upload_block_values(host.values, host.size, csr)
+                                  : ocl_csr_upload_values(csr, host.values));
+    MatMirrorNoteValues(mirror, block, host.values);
   }
-  PetscCheck(ocl_checksum(values, pattern.entries * sizeof *values) == mirror->checksum,
+  PetscCheck(ocl_checksum(host.values, host.entries * sizeof *host.values) == mirror->checksum,
              PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "petsc-opencl: a matrix's values were written through a pointer that had been "
              "restored. Call MatSeqAIJGetArray() again, or PetscObjectStateIncrease() afterwards");

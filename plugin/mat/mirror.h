@@ -1,5 +1,5 @@
-// The device's copy of a sequential AIJ matrix. The host CSR is the truth, and PETSc's object
-// states tell when the copy has fallen behind.
+// The device's copy of a sequential AIJ or BAIJ matrix. The host CSR is the truth, and PETSc's
+// object states tell when the copy has fallen behind.
 #ifndef PETSCOPENCL_MAT_MIRROR_H
 #define PETSCOPENCL_MAT_MIRROR_H
 

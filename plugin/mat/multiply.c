@@ -67,15 +67,12 @@ static PetscErrorCode MultiplyHermitianOnHost(Mat A, const struct _MatOps *stock
   return outcome;
 }
 
-static PetscErrorCode Multiply(Mat A, const MatFamily *family, ProductForm form, Vec x, Vec addend,
-                               Vec z) {
-  const struct _MatOps *stock = &family->stock;
-  bool on_device = false;
+static PetscErrorCode MultiplyOnHost(Mat A, const MatFamily *family, ProductForm form, Vec x,
+                                     Vec addend, Vec z) {
+  struct _MatOps chosen = family->stock, *stock = &chosen;
   PetscFunctionBegin;
-  PetscCall(MatRunsOnDevice(A, &on_device));
-  if (on_device)
-    PetscCall(MultiplyOnDevice(A, form, x, addend, z));
-  else if (form == FORM_HERMITIAN)
+  if (family->is_blocked) PetscCall(MatGetBlockedProducts(A, stock));
+  if (form == FORM_HERMITIAN)
     PetscCall(MultiplyHermitianOnHost(A, stock, x, addend, z));
   else if (addend)
     PetscCall((form == FORM_PLAIN ? stock->multadd : stock->multtransposeadd)(A, x, addend, z));
@@ -84,17 +81,30 @@ static PetscErrorCode Multiply(Mat A, const MatFamily *family, ProductForm form,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A subclass that was built on ours may have any name, so each family has its own functions.
-#define PRODUCTS_OF_FAMILY(Name, form, Type, family)                                               \
+static PetscErrorCode Multiply(Mat A, const MatFamily *family, ProductForm form, Vec x, Vec addend,
+                               Vec z) {
+  MatOpenCLState *state = NULL;
+  bool on_device = false;
+  PetscFunctionBegin;
+  // MPISBAIJ has a sequential BAIJ block that it edits unseen, and that gets no plain product.
+  const bool may_be_inner = family->is_blocked && !family->is_mpi && (addend || form != FORM_PLAIN);
+  if (may_be_inner) PetscCall(MatOpenCLStateFind(A, &state));
+  if (!may_be_inner || state) PetscCall(MatRunsOnDevice(A, &on_device));
+  PetscCall(on_device ? MultiplyOnDevice(A, form, x, addend, z)
+                      : MultiplyOnHost(A, family, form, x, addend, z));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#define PRODUCTS_OF_FAMILY(Name, form, Type, is_mpi)                                               \
   static PetscErrorCode Name##_##Type(Mat A, Vec x, Vec y) {                                       \
-    return Multiply(A, &(family), form, x, NULL, y);                                               \
+    return Multiply(A, MatFamilyLike(A, is_mpi), form, x, NULL, y);                                \
   }                                                                                                \
   static PetscErrorCode Name##Add_##Type(Mat A, Vec x, Vec addend, Vec z) {                        \
-    return Multiply(A, &(family), form, x, addend, z);                                             \
+    return Multiply(A, MatFamilyLike(A, is_mpi), form, x, addend, z);                              \
   }
 #define PRODUCTS(Name, form)                                                                       \
-  PRODUCTS_OF_FAMILY(Name, form, SeqAIJOpenCL, mat_seq_family)                                     \
-  PRODUCTS_OF_FAMILY(Name, form, MPIAIJOpenCL, mat_mpi_family)
+  PRODUCTS_OF_FAMILY(Name, form, SeqAIJOpenCL, false)                                              \
+  PRODUCTS_OF_FAMILY(Name, form, MPIAIJOpenCL, true)
 
 PRODUCTS(MatMult, FORM_PLAIN)
 PRODUCTS(MatMultTranspose, FORM_TRANSPOSE)
@@ -107,7 +117,7 @@ static PetscErrorCode MatGetDiagonal_SeqAIJOpenCL(Mat A, Vec diagonal) {
   PetscFunctionBegin;
   if (VecIsOpenCL(diagonal)) PetscCall(MatRunsOnDevice(A, &on_device));
   if (!on_device) {
-    PetscCall(mat_seq_family.stock.getdiagonal(A, diagonal));
+    PetscCall(MatFamilyLike(A, false)->stock.getdiagonal(A, diagonal));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(MatGetDeviceDiagonalBlock(A, &block));
@@ -121,7 +131,7 @@ static PetscErrorCode MatGetDiagonal_SeqAIJOpenCL(Mat A, Vec diagonal) {
 static PetscErrorCode MatGetDiagonal_MPIAIJOpenCL(Mat A, Vec diagonal) {
   PetscFunctionBegin;
   if (MatIsOpenCL(A)) PetscCall(MatFollowOwnState(A));
-  PetscCall(mat_mpi_family.stock.getdiagonal(A, diagonal));
+  PetscCall(MatFamilyLike(A, true)->stock.getdiagonal(A, diagonal));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -3,11 +3,26 @@
 #include "plugin/mat/state.h"
 #include "plugin/takeover.h"
 
-PetscErrorCode MatGetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal) {
-  PetscFunctionBegin;
+static PetscErrorCode GetParts(Mat A, Mat *diagonal, Mat *off_diagonal, const PetscInt *ghosts[]) {
+  const MatFamily *family = MatFamilyOf(A);
   *diagonal = *off_diagonal = NULL;
-  if (MatFamilyOf(A) == &mat_mpi_family)
-    PetscCall(MatMPIAIJGetSeqAIJ(A, diagonal, off_diagonal, NULL));
+  if (!family->is_mpi) return PETSC_SUCCESS;
+  return (family->is_blocked ? MatMPIBAIJGetSeqBAIJ : MatMPIAIJGetSeqAIJ)(A, diagonal, off_diagonal,
+                                                                          ghosts);
+}
+
+PetscErrorCode MatGetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal) {
+  return GetParts(A, diagonal, off_diagonal, NULL);
+}
+
+PetscErrorCode MatCreateGhostList(Mat A, PetscInt *ghosts[]) {
+  const PetscInt *nodes = NULL, size = MatFamilyOf(A)->is_blocked ? A->cmap->bs : 1;
+  Mat diagonal, off_diagonal;
+  PetscFunctionBegin;
+  PetscCall(GetParts(A, &diagonal, &off_diagonal, &nodes));
+  const PetscInt count = off_diagonal ? off_diagonal->cmap->n : 0;
+  PetscCall(PetscMalloc1(count, ghosts));
+  for (PetscInt i = 0; i < count; i++) (*ghosts)[i] = nodes[i / size] * size + i % size;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -140,9 +155,33 @@ PetscErrorCode MatHoldStill(Mat A, bool begins) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode MatPlaceOnDevice(Mat A) {
+  MatOpenCLState *state;
+  PetscFunctionBegin;
+  if (!MatIsOpenCL(A)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatOpenCLStateGet(A, &state));
+  state->is_placed = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatGetDeviceCSR(Mat A, const ocl_csr **csr) {
+  MatOpenCLState *state = NULL;
+  ocl_matrix *block;
+  PetscFunctionBegin;
+  *csr = NULL;
+  if (!A->structure_only) PetscCall(GetStateIfOnDevice(A, &state));
+  if (!state) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatHoldStill(A, true));
+  const PetscErrorCode outcome = MatGetDeviceDiagonalBlock(A, &block);
+  PetscCall(MatHoldStill(A, false));
+  PetscCall(outcome);
+  *csr = &block->csr;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatAssemblyEnd_MPIAIJOpenCL(Mat A, MatAssemblyType type) {
   PetscFunctionBegin;
-  PetscCall(mat_mpi_family.stock.assemblyend(A, type));
+  PetscCall(MatFamilyLike(A, true)->stock.assemblyend(A, type));
   PetscCall(MatSettleBlocks(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -150,8 +189,9 @@ static PetscErrorCode MatAssemblyEnd_MPIAIJOpenCL(Mat A, MatAssemblyType type) {
 // Not collective, so a matrix under takeover must have been placed before.
 static PetscErrorCode MatGetDiagonalBlock_MPIAIJOpenCL(Mat A, Mat *block) {
   PetscFunctionBegin;
-  PetscCall(mat_mpi_family.stock.getdiagonalblock(A, block));
+  PetscCall(MatFamilyLike(A, true)->stock.getdiagonalblock(A, block));
   if (MatHasOurName(A)) PetscCall(MatSettleBlocks(A));
+  if (MatIsOpenCL(A)) PetscCall(MatFollowOwnState(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -53,7 +53,7 @@ static PetscErrorCode KeepOnDevice(Mat A, ocl_csr *own) {
 }
 
 static PetscErrorCode Build(Mat A, AssemblyTarget target, ocl_coo_list *list, MatPlan *plan) {
-  __attribute__((cleanup(ocl_coo_pattern_release))) ocl_coo_pattern pattern = {0};
+  OCL_SCRATCH_PATTERN(pattern);
   const ocl_coo_frame frame = AssemblyFrame(target);
   PetscFunctionBegin;
   PetscCall(AssemblyCreate(target, list, &plan->assembly, &pattern));
@@ -154,8 +154,7 @@ PetscErrorCode MatExpectStateRise(Mat A) {
   PetscFunctionBegin;
   PetscCall(MatOpenCLStateFind(A, &state));
   if (!state) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscObjectState *known =
-      MatFamilyOf(A) == &mat_mpi_family ? &state->state : &state->mirror.state;
+  PetscObjectState *known = MatFamilyOf(A)->is_mpi ? &state->state : &state->mirror.state;
   if (*known == ((PetscObject)A)->state) ++*known;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -2,6 +2,8 @@
 // so we repeat its search under the stock names.
 #include "plugin/mat/state.h"
 
+#include <string.h>
+
 typedef PetscErrorCode ProductSetUp(Mat);
 
 static const char any_type[] = "MatProductSetFromOptions_anytype_C";
@@ -24,10 +26,9 @@ static PetscErrorCode MatProductSetFromOptions_AIJOpenCL(Mat C) {
   char name[256] = "MatProductSetFromOptions_";
   PetscFunctionBegin;
   for (int i = 0; i < count; i++) {
-    Mat A = operands[i];
-    PetscCall(PetscStrlcat(
-        name, MatHasOurName(A) ? MatFamilyOf(A)->stock_name : ((PetscObject)A)->type_name,
-        sizeof name));
+    PetscCall(PetscStrlcat(name, ((PetscObject)operands[i])->type_name, sizeof name));
+    char *suffix = strstr(name, "opencl");
+    if (suffix) *suffix = '\0';
     PetscCall(PetscStrlcat(name, i + 1 < count ? "_" : "_C", sizeof name));
   }
   PetscCall(TryOperands(C, count, operands, name));

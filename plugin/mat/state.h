@@ -6,15 +6,17 @@
 #ifndef PETSCOPENCL_MAT_STATE_H
 #define PETSCOPENCL_MAT_STATE_H
 
+#include "kernels/factor/sor.h"
 #include "mpi/multiply.h"
 #include "plugin/mat/mat.h"
 #include "plugin/mat/mirror.h"
 
 #include <petsc/private/matimpl.h>
 
-// The sequential or the MPI type.
+// The sequential or the MPI type, of AIJ or BAIJ. BAIJ has no name of ours, and only multiplies.
 typedef struct {
   MatType stock_name, name;
+  bool is_mpi, is_blocked;
   PetscErrorCode (*create_stock)(Mat);
   struct _MatOps stock, ours;
   PetscErrorCode (*stock_retrieve_values)(Mat);
@@ -22,7 +24,14 @@ typedef struct {
   PetscErrorCode (*stock_set_values_coo)(Mat, const PetscScalar[], InsertMode);
 } MatFamily;
 
-extern MatFamily mat_seq_family, mat_mpi_family;
+// What MatSOR() keeps: the first part in a sequential matrix, and the vectors in an MPI one.
+typedef struct {
+  ocl_sor sor;
+  uint64_t pattern_stamp, values_stamp;
+  PetscInt nodes;
+  bool is_good;
+  Vec work[2];
+} Relaxation;
 
 // It is composed with the matrix, because `spptr` belongs to the other subclasses of AIJ, which
 // may be built on a matrix that we took over.
@@ -33,6 +42,7 @@ typedef struct {
   PatternKey halo_key;
   PetscObjectState state; // of the MPI matrix, which a program may raise by hand
   PetscInt host_vector_products;
+  Relaxation relaxation;
 
   bool is_placed;     // on the device, for good
   bool was_converted; // from a stock matrix, in place
@@ -42,12 +52,13 @@ typedef struct {
   bool ignores_foreign_rows; // MAT_IGNORE_OFF_PROC_ENTRIES, which PETSc does not give back
 } MatOpenCLState;
 
-// Of a matrix that is AIJ or any subclass of it.
+// Of a matrix that is AIJ, BAIJ or a subclass. One that was built on ours may have any name, so
+// each operation has a sequential and an MPI function, which use the second.
 MatFamily *MatFamilyOf(Mat A);
+MatFamily *MatFamilyLike(Mat A, bool is_mpi);
 
 // Of a matrix of any type.
 bool MatIsOpenCL(Mat A);
-bool MatHasOurName(Mat A);
 
 // Turns a stock matrix into ours, and back, in place.
 PetscErrorCode MatOpenCLAttach(Mat A, bool takes_our_name);
@@ -64,8 +75,10 @@ PetscErrorCode MatOpenCLStateFind(Mat A, MatOpenCLState **state);
 // Collective. Whether an operation that is called now runs there.
 PetscErrorCode MatRunsOnDevice(Mat A, bool *runs);
 
-// Of a matrix that is AIJ or any subclass of it. Both are NULL if it is sequential.
+// Both are NULL if it is sequential.
 PetscErrorCode MatGetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal);
+// The global column of each of the off-diagonal block's, to be freed.
+PetscErrorCode MatCreateGhostList(Mat A, PetscInt *ghosts[]);
 
 // Gives the blocks of an MPI matrix of ours their types.
 PetscErrorCode MatSettleBlocks(Mat A);
@@ -84,12 +97,17 @@ PetscErrorCode MatGetDeviceRows(Mat A, DistributedRows *rows);
 #define OF_FAMILY(Name) (is_mpi ? Name##_MPIAIJOpenCL : Name##_SeqAIJOpenCL)
 void MatInstallMultiply(MatOps ops, bool is_mpi);
 void MatInstallTranspose(MatOps ops, bool is_mpi);
+void MatInstallSOR(MatOps ops, bool is_mpi);
 void MatInstallCOO(MatOps ops, bool is_mpi);
 void MatInstallBlockCare(MatOps ops);
 void MatInstallView(MatOps ops);
 void MatInstallConversions(MatOps ops);
 PetscErrorCode MatComposeConversions(Mat A, const MatFamily *family, bool present);
-PetscErrorCode MatComposeProducts(Mat A, bool present);
 PetscErrorCode MatComposeCOO(Mat A);
+
+// Sequential BAIJ chooses its products by the block size, when it is preallocated. These follow
+// that, and put the products that it chose last into a table.
+PetscErrorCode MatWatchBlockedProducts(Mat A);
+PetscErrorCode MatGetBlockedProducts(Mat A, MatOps ops);
 
 #endif

@@ -19,12 +19,11 @@ static PetscErrorCode UploadGhosts(Mat A, ocl_buffer *on_device) {
 static PetscErrorCode SetPattern(Mat A, DistributedRows rows, Mat T) {
   const AssemblyTarget target = MatAssemblyTarget(T);
   const ocl_coo_frame frame = AssemblyFrame(target);
-  ASSEMBLY_LIST(list);
+  OCL_SCRATCH_LIST(list);
   OCL_SCRATCH(ghosts);
   PetscFunctionBegin;
   list = (ocl_coo_list){.count = DistributedEntries(rows), .index_bytes = sizeof(int64_t)};
-  PetscCallOpenCL(ocl_buffer_acquire(list.count * list.index_bytes, &list.rows));
-  PetscCallOpenCL(ocl_buffer_acquire(list.count * list.index_bytes, &list.columns));
+  PetscCallOpenCL(ocl_coo_list_acquire(&list));
   PetscCallOpenCL(ocl_coo_list_transposed(&frame, &rows.diagonal->csr, ghosts, 0, &list));
   if (rows.halo) {
     PetscCall(UploadGhosts(A, &ghosts));
@@ -126,11 +125,11 @@ static PetscErrorCode Transpose(Mat A, const MatFamily *family, MatReuse reuse, 
 }
 
 static PetscErrorCode MatTranspose_SeqAIJOpenCL(Mat A, MatReuse reuse, Mat *result) {
-  return Transpose(A, &mat_seq_family, reuse, result);
+  return Transpose(A, MatFamilyLike(A, false), reuse, result);
 }
 
 static PetscErrorCode MatTranspose_MPIAIJOpenCL(Mat A, MatReuse reuse, Mat *result) {
-  return Transpose(A, &mat_mpi_family, reuse, result);
+  return Transpose(A, MatFamilyLike(A, true), reuse, result);
 }
 
 void MatInstallTranspose(MatOps ops, bool is_mpi) {

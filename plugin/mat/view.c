@@ -16,7 +16,7 @@ static PetscErrorCode MatView_AIJOpenCL(Mat A, PetscViewer viewer) {
   PetscCall(MatGetDeviceDiagonalBlock(A, &block));
   PetscCallOpenCL(ocl_matrix_analyse(block));
   PetscCall(PetscViewerASCIIPrintf(viewer, "OpenCL SpMV kernel%s: %s (%s)\n",
-                                   family == &mat_mpi_family ? " (on process 0)" : "",
+                                   family->is_mpi ? " (on process 0)" : "",
                                    ocl_spmv_names[block->kind], block->layout.detail));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

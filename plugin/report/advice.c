@@ -8,8 +8,10 @@
 static const struct {
   const char *operation, *advice;
 } remedies[] = {
-    {"MatSolve", "has no kernel; -pc_type jacobi, or -sub_pc_type jacobi for blocks, has"},
-    {"MatSOR", "has no kernel; -pc_type jacobi, or -mg_levels_pc_type jacobi in multigrid, has"},
+    {"MatSolve", "the factor is too serial for the device, or not of the package opencl; "
+                 "-pc_type ilu or icc with few levels of fill runs there"},
+    {"MatSOR", "the matrix is not AIJ on the device, is too serial for it, or has a zero on its "
+               "diagonal; -pc_type jacobi, or -mg_levels_pc_type jacobi in multigrid, runs there"},
     {"PCApply", "this step has no kernel; -pc_type jacobi uses the host only once, to set up"},
     {"MatMult", "the matrix is not on the device; -mat_type aijopencl or -dm_mat_type aijopencl "
                 "moves one that is assembled, and -opencl_min_size a small one under takeover"},

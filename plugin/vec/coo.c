@@ -9,7 +9,7 @@ static PetscErrorCode VecSetPreallocationCOO_OpenCL(Vec v, PetscCount count,
                                  .ignores_foreign_rows = v->stash.donotstash};
   Assembly fresh = {0};
   VecState *state;
-  ASSEMBLY_LIST(list);
+  OCL_SCRATCH_LIST(list);
   PetscFunctionBegin;
   PetscCall(VecStateGet(v, &state));
   PetscCall(AssemblyUploadIndices(target, count, rows, NULL, &list));

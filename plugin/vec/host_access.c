@@ -99,19 +99,13 @@ static PetscErrorCode VecRestoreArrayReadAndMemType_OpenCL(Vec v, const PetscSca
   return CloseUnlessDeferred(v, OCL_READ, array);
 }
 
-static PetscErrorCode GetStateOfOwner(Vec v, VecState **state) {
-  PetscFunctionBegin;
-  PetscCall(VecStateGet(v, state));
-  PetscCheck(!(*state)->is_view, PETSC_COMM_SELF, PETSC_ERR_SUP,
-             "The array of a subvector cannot be changed");
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 // The caller keeps the array and may use it at any time, so the device never runs ahead of it.
 static PetscErrorCode VecPlaceArray_OpenCL(Vec v, const PetscScalar array[]) {
   VecState *state = NULL;
   PetscFunctionBegin;
-  PetscCall(GetStateOfOwner(v, &state));
+  PetscCall(VecStateGet(v, &state));
+  PetscCheck(!state->is_view, PETSC_COMM_SELF, PETSC_ERR_SUP,
+             "No array can be placed in a subvector");
   PetscCall(VecFamilyOf(v)->stock.placearray(v, array));
   PetscCall(VecAliasBegin(v, array));
   // A Vec with no array of its own may be placed twice.
@@ -137,11 +131,19 @@ static PetscErrorCode VecResetArray_OpenCL(Vec v) {
 }
 
 static PetscErrorCode VecReplaceArray_OpenCL(Vec v, const PetscScalar array[]) {
+  void *own = NULL;
   VecState *state = NULL;
   PetscFunctionBegin;
-  PetscCall(GetStateOfOwner(v, &state));
-  PetscCall(VecFamilyOf(v)->stock.replacearray(v, array));
-  PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_VALUES));
+  PetscCall(VecStateGet(v, &state));
+  if (state->is_view) { // as VecLoad() does with HDF5; the values belong in the parent
+    PetscCall(VecOpenHostArray(v, OCL_WRITE, &own));
+    PetscCall(PetscArraycpy((PetscScalar *)own, array, v->map->n));
+    PetscCall(VecCloseHostArray(v, OCL_WRITE));
+    PetscCall(PetscFree(array));
+  } else {
+    PetscCall(VecFamilyOf(v)->stock.replacearray(v, array));
+    PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_VALUES));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -90,6 +90,15 @@ PetscErrorCode VecCreateTwin(Vec model, bool on_device, Vec *twin) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v) {
+  PetscFunctionBegin;
+  PetscCall(VecCreate(layout->comm, v));
+  PetscCall(PetscLayoutReference(layout, &(*v)->map));
+  PetscCall(VecSetType(*v, VECSTANDARD));
+  if (!VecIsOpenCL(*v)) PetscCall(VecOpenCLAttach(*v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode VecDuplicate_OpenCL(Vec v, Vec *copy) {
   PetscFunctionBegin;
   PetscCall(CreateAlike(v, true, copy));

@@ -20,6 +20,10 @@ bool VecIsOpenCL(Vec v);
 // Like a duplicate of a Vec that is ours or stock, but with no ghosts, and in the place given.
 PetscErrorCode VecCreateTwin(Vec model, bool on_device, Vec *twin);
 
+// A work vector under a stock name, which every operation takes beside any other. The layout is set
+// up.
+PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v);
+
 // Of a Vec that is ours. None of these raises its state.
 PetscErrorCode VecGetData(Vec v, ocl_vector *data);
 PetscErrorCode VecHasPlacedArray(Vec v, bool *is_placed);

@@ -89,7 +89,7 @@ TEST_F(Coo, MergesAndSplitsIntoBlocks) {
   EXPECT_EQ(read_buffer<int64_t>(pattern.other_column, pattern.other_entries), distant);
   EXPECT_EQ(read_buffer<uint32_t>(runs.order, order.size()), order);
   ocl_coo_pattern_release(&pattern);
-  for (ocl_buffer *buffer : {&runs.starts, &runs.order}) ocl_buffer_release(buffer);
+  ocl_runs_release(&runs);
 }
 
 } // namespace

@@ -103,7 +103,9 @@ public:
     const ocl_host_pattern host = {pattern_.rows(),           pattern_.columns,
                                    pattern_.column.size(),    sizeof(cl_int),
                                    pattern_.row_start.data(), pattern_.column.data()};
-    ok(ocl_matrix_set_pattern(&device, &host, kind));
+    ocl_csr csr{};
+    ok(ocl_csr_upload_pattern(&csr, &host));
+    ocl_matrix_take_pattern(&device, &csr, kind);
     set_values(1);
   }
   Matrix(const Matrix &) = delete;
@@ -114,7 +116,8 @@ public:
 
   void set_values(unsigned seed) {
     values_ = random_numbers(pattern_.column.size(), seed);
-    ok(ocl_matrix_set_values(&device, pack(values_).data()));
+    ok(ocl_csr_upload_values(&device.csr, pack(values_).data()));
+    ocl_matrix_note_new_values(&device);
   }
 
   Numbers multiply(ocl_vector x, ocl_vector addend, const TestVector &z,

@@ -51,6 +51,23 @@ template <typename T> std::vector<T> read_buffer(ocl_buffer buffer, size_t count
   return items;
 }
 
+// For as long as this lives, kernels may wait between groups, or may not. A CPU runs the groups of
+// such a kernel one after the other, which only the sparse solves allow.
+class Patience {
+public:
+  explicit Patience(unsigned looks) {
+    ocl.can.patience = looks;
+  }
+  Patience(const Patience &) = delete;
+  Patience &operator=(const Patience &) = delete;
+  ~Patience() {
+    ocl.can.patience = before_;
+  }
+
+private:
+  unsigned before_ = ocl.can.patience;
+};
+
 class TestBuffer {
 public:
   TestBuffer() = default;

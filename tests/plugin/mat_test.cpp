@@ -75,12 +75,6 @@ TEST(MatView, NamesTheKernel) {
   EXPECT_EQ(read_file(file).find(": grid (") != std::string::npos, PetscGlobalRank == 0);
 }
 
-OwnedMat converted(Mat A, MatType type) {
-  OwnedMat B;
-  ok(MatConvert(A, type, MAT_INITIAL_MATRIX, B.out()));
-  return B;
-}
-
 void expect_like(Mat A, const std::string &root_name, Vec product) {
   EXPECT_EQ(type_of(A), on_world(root_name));
   const Meter meter;

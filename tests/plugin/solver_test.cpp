@@ -67,16 +67,25 @@ TEST(Solvers, ScattersInPreconditionersMoveNoVector) {
     EXPECT_EQ(expect_stock_solve("-pc_type " + pc).transfers, 0U) << pc;
 }
 
+TEST(Solvers, FactorsSweepsAndBlocksMoveNoVector) {
+  for (const std::string pc :
+       {"bjacobi", "bjacobi -pc_bjacobi_local_blocks 3", "bjacobi -sub_pc_type icc -ksp_type cg",
+        "asm", "sor", "sor -pc_sor_its 2", "pbjacobi", "bjacobi -ksp_type bicg"}) {
+    const Outcome ours = expect_stock_solve("-pc_type " + pc);
+    EXPECT_EQ(ours.transfers, 0U) << pc;
+    EXPECT_EQ(ours.allocations, 0U) << pc;
+  }
+}
+
 TEST(Solvers, MethodsThatKeepPointersWork) {
   for (const std::string &method : methods_that_keep_pointers())
     expect_stock_solve("-pc_type jacobi -ksp_type " + method);
 }
 
-TEST(Solvers, PreconditionersWithoutKernelsWork) {
+TEST(Solvers, OtherPreconditionersWork) {
   for (const std::string pc :
-       {"bjacobi", "bjacobi -pc_bjacobi_local_blocks 2", "bjacobi -sub_pc_type icc", "asm", "sor",
-        "pbjacobi", "gamg", "redundant", "ksp -ksp_type fgmres", "none -ksp_type bicg",
-        "fieldsplit -pc_fieldsplit_block_size 2",
+       {"bjacobi -sub_pc_factor_mat_solver_type petsc", "gamg", "redundant", "ksp -ksp_type fgmres",
+        "none -ksp_type bicg", "fieldsplit -pc_fieldsplit_block_size 2",
         "fieldsplit -pc_fieldsplit_block_size 2 -pc_fieldsplit_type schur -ksp_type fgmres"})
     expect_stock_solve("-pc_type " + pc);
   if (ranks() == 1) expect_stock_solve("-pc_type eisenstat"); // broken on more in some PETSc
@@ -89,7 +98,7 @@ TEST(Solvers, PreconditionersWithoutKernelsWork) {
 }
 
 TEST(Solvers, SolveATinySystem) {
-  for (const std::string pc : {"jacobi", "bjacobi", "asm", "sor", "gamg"})
+  for (const std::string pc : {"jacobi", "bjacobi", "asm", "sor", "pbjacobi", "gamg"})
     expect_stock_solve("-pc_type " + pc, 2);
 }
 

@@ -145,6 +145,12 @@ OwnedMat laplacian(MatType type, PetscInt side) {
   });
 }
 
+OwnedMat converted(Mat A, MatType type) {
+  OwnedMat B;
+  ok(MatConvert(A, type, MAT_INITIAL_MATRIX, B.out()));
+  return B;
+}
+
 OwnedVec duplicate(Vec v) {
   OwnedVec copy;
   ok(VecDuplicate(v, copy.out()));

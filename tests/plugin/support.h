@@ -103,6 +103,7 @@ OwnedMat random_mat(MatType type, PetscInt rows, PetscInt columns, uint64_t seed
 OwnedMat laplacian(MatType type, PetscInt side);
 
 void assemble(Mat A);
+OwnedMat converted(Mat A, MatType type);
 OwnedVec duplicate(Vec v);
 Scalars local_values(Vec v);
 PetscReal norm_of(Vec v, NormType type = NORM_2);

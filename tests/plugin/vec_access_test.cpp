@@ -298,4 +298,20 @@ TEST(VecAccess, DMDAArraysAndGhostUpdatesWork) {
   expect_close(endings[1], endings[0]);
 }
 
+TEST(Subvector, HandsAReplacedArraysValuesToItsParent) {
+  const OwnedVec whole = random_vec(VECOPENCL, 30, 1);
+  OwnedIS one;
+  Vec part = nullptr;
+  PetscInt first = 0;
+  PetscScalar *loaded = nullptr;
+  ok(VecGetOwnershipRange(whole, &first, nullptr));
+  ok(ISCreateStride(PETSC_COMM_WORLD, 1, first + 1, 1, one.out()));
+  ok(VecGetSubVector(whole, one, &part));
+  ok(PetscMalloc1(1, &loaded));
+  *loaded = 5;
+  ok(VecReplaceArray(part, loaded));
+  ok(VecRestoreSubVector(whole, one, &part));
+  EXPECT_EQ(norm_of(whole, NORM_INFINITY), 5);
+}
+
 } // namespace

@@ -17,4 +17,11 @@ TEST(Examples, ElementsConvergeWithTheSquareOfTheMeshWidth) {
   }
 }
 
+TEST(Examples, DenseLuPrintsFactorsWhoseProductIsRight) {
+  const Finished done = run("dense_lu");
+  EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_TRUE(has(done.out, "U =\n   4.000   2.000   0.000   2.000\n"));
+  EXPECT_TRUE(has(done.out, "P =\n   0.000   0.000   1.000   0.000\n"));
+}
+
 } // namespace

@@ -9,17 +9,19 @@ std::string poisson(const std::string &options = "-dm_vec_type opencl") {
 }
 
 TEST(Loading, ReportsEachRanksDeviceAndWhatRanOnTheHost) {
-  const Finished done = run(on_ranks(2) + poisson("-dm_vec_type opencl -opencl_view -pc_type sor"));
+  const Finished done =
+      run(on_ranks(2) + poisson("-dm_vec_type opencl -opencl_view -pc_type sor -dm_mat_type baij"));
   ASSERT_EQ(done.status, 0) << done.err;
   EXPECT_TRUE(has(done.out, "rank 1: "));
   EXPECT_GT(number_after(done.out, "launches:"), 0);
   EXPECT_GT(number_after(done.out, "peak device memory:"), 0);
-  EXPECT_TRUE(has(lines_with(done.out, "has no kernel"), "MatSOR"));
+  EXPECT_TRUE(has(lines_with(done.out, "not AIJ on the device"), "MatSOR"));
 }
 
 TEST(Loading, RanksHostWorkByItsCostAndNamesAnOption) {
-  const std::string out = run(poisson("-dm_vec_type opencl -opencl_view -pc_type ilu")).out;
-  EXPECT_TRUE(has(lines_with(out, "MatSolve"), "-pc_type jacobi"));
+  const std::string out = run(poisson("-dm_vec_type opencl -opencl_view -pc_type lu")).out;
+  EXPECT_TRUE(has(lines_with(out, "MatSolve"), "too serial"));
+  EXPECT_TRUE(has(lines_with(out, "MatSolve"), "-pc_type ilu"));
   EXPECT_TRUE(has(out, "costliest first"));
   EXPECT_EQ(count_of(run(poisson("-dm_vec_type opencl -opencl_view")).out, "MatSolve"), 0U);
 }
@@ -107,6 +109,21 @@ class Tutorials : public testing::Test {
 TEST_F(Tutorials, KspEx2) {
   expect_stock_iterations_without_transfers("ksp_ex2 -m 20 -n 20",
                                             " -mat_type aijopencl -vec_type opencl");
+}
+
+TEST_F(Tutorials, KspEx2MovesNoVectorWithTheUsualPreconditioners) {
+  for (const int ranks : {1, 3}) {
+    for (const char *pc : {"", ranks > 1 ? " -sub_pc_type icc" : " -pc_type icc", " -pc_type sor",
+                           " -pc_type pbjacobi"}) {
+      const std::string stock = on_ranks(ranks) + "ksp_ex2" + pc;
+      const Finished ours =
+          run(stock + load_plugin + " -mat_type aijopencl -vec_type opencl -opencl_view");
+      EXPECT_EQ(number_after(ours.out, "iterations"), number_after(run(stock).out, "iterations"))
+          << stock;
+      EXPECT_EQ(count_of(ours.out, "vectors: 0 uploads (0.000 MB), 0 downloads"), size_t(ranks))
+          << stock;
+    }
+  }
 }
 
 TEST_F(Tutorials, KspEx45) {

@@ -10,19 +10,25 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CASE_MULTIPLY, CASE_TRANSPOSE, CASE_COO, CASE_CG, CASE_VECTORS, CASE_SORT, CASES };
-enum { MAX_GRIDS = 16, LIST_SIZE = 512 };
+enum { CASE_VECTORS = 7, CASE_SORT, CASE_DENSE, CASES };
+enum { MAX_SIZES = 16, LIST_SIZE = 512 };
 
-static const char *const case_names[CASES] = {"multiply", "transpose", "coo",
-                                              "cg",       "vectors",   "sort"};
+static const char *const case_names[CASES] = {"multiply", "transpose", "coo",     "cg",   "ilu",
+                                              "icc",      "sor",       "vectors", "sort", "dense"};
 
-// The first cases, which take any matrix.
-static PetscErrorCode (*const matrix_cases[])(Bench *, const char[],
-                                              Mat) = {BenchMultiply, BenchTranspose, BenchCOO};
+// The first cases, and the matrices that each takes.
+enum { FILES = 1, GRAPHS = 2, MESHES = 4, GRIDS = 8, ANY_CLASS = FILES | GRAPHS | MESHES };
+static const struct {
+  PetscErrorCode (*run)(Bench *, const char[], Mat);
+  int takes;
+} matrix_cases[CASE_VECTORS] = {{BenchMultiply, ANY_CLASS}, {BenchTranspose, ANY_CLASS},
+                                {BenchCOO, ANY_CLASS},      {BenchCG, GRIDS},
+                                {BenchILU, MESHES | GRIDS}, {BenchICC, MESHES | GRIDS},
+                                {BenchSOR, GRIDS}};
 
 typedef struct {
   bool cases[CASES], classes[MATRIX_CLASSES];
-  PetscInt rows, length, grid_count, grids[MAX_GRIDS];
+  PetscInt rows, length, grid_count, grids[MAX_SIZES], order_count, orders[MAX_SIZES];
   char json[PETSC_MAX_PATH_LEN];
 } Plan;
 
@@ -72,21 +78,24 @@ static PetscErrorCode AddContender(Bench *bench, char name[]) {
 
 static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   char types[LIST_SIZE] = MATAIJ "," MATAIJOPENCL, cases[LIST_SIZE] = "", classes[LIST_SIZE] = "";
-  PetscInt grid_count = MAX_GRIDS;
-  PetscBool has_grids;
+  PetscInt grid_count = MAX_SIZES, order_count = MAX_SIZES;
+  PetscBool has_grids, has_orders;
   PetscFunctionBegin;
   PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "petsc-opencl bench options", NULL);
   PetscCall(PetscOptionsString("-mat_type",
                                "Types to compare, or takeover; aijopencl:KERNEL forces a kernel",
                                NULL, types, types, sizeof types, NULL));
-  PetscCall(PetscOptionsString("-cases", "Some of multiply,transpose,coo,cg,vectors,sort", NULL,
-                               cases, cases, sizeof cases, NULL));
+  PetscCall(PetscOptionsString("-cases",
+                               "Some of multiply,transpose,coo,cg,ilu,icc,sor,vectors,sort,dense",
+                               NULL, cases, cases, sizeof cases, NULL));
   PetscCall(PetscOptionsString("-matrices", "Some of 7-point,27-point,block,mesh,graph", NULL,
                                classes, classes, sizeof classes, NULL));
   PetscCall(PetscOptionsBoundedInt("-rows", "Rows of each matrix, roughly; 0 for its standard size",
                                    NULL, plan->rows, &plan->rows, NULL, 0));
-  PetscCall(PetscOptionsIntArray("-grids", "Sides of the 7-point grids for CG", NULL, plan->grids,
-                                 &grid_count, &has_grids));
+  PetscCall(PetscOptionsIntArray("-grids", "Sides of the 7-point grids for solves", NULL,
+                                 plan->grids, &grid_count, &has_grids));
+  PetscCall(PetscOptionsIntArray("-orders", "Rows of the dense matrices", NULL, plan->orders,
+                                 &order_count, &has_orders));
   PetscCall(PetscOptionsBoundedInt("-length", "Entries of each vector, and keys of each sort", NULL,
                                    plan->length, &plan->length, NULL, 1));
   PetscCall(PetscOptionsRangeInt("-samples", "Times of which the median is taken", NULL,
@@ -99,6 +108,7 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
                              bench->shuffles, &bench->shuffles, NULL));
   PetscOptionsEnd();
   if (has_grids) plan->grid_count = grid_count;
+  if (has_orders) plan->order_count = order_count;
   PetscCall(PetscOptionsClearValue(NULL, "-mat_type")); // a list is no type
   for (char *rest = types; rest;) PetscCall(AddContender(bench, strsep(&rest, ",")));
   PetscCall(Choose("-cases", cases, CASES, case_names, plan->cases));
@@ -106,10 +116,18 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunOnMatrix(Bench *bench, const Plan *plan, const char subject[], Mat stock) {
+static bool Takes(const Plan *plan, int kind) {
+  for (int i = 0; i < CASE_VECTORS; i++)
+    if (plan->cases[i] && matrix_cases[i].takes & kind) return true;
+  return false;
+}
+
+static PetscErrorCode RunOnMatrix(Bench *bench, const Plan *plan, int kind, const char subject[],
+                                  Mat stock) {
   PetscFunctionBegin;
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(matrix_cases); i++)
-    if (plan->cases[i]) PetscCall(matrix_cases[i](bench, subject, stock));
+  for (int i = 0; i < CASE_VECTORS; i++)
+    if (plan->cases[i] && matrix_cases[i].takes & kind)
+      PetscCall(matrix_cases[i].run(bench, subject, stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -119,12 +137,12 @@ static PetscErrorCode RunOnFile(Bench *bench, const Plan *plan, const char file[
   PetscFunctionBegin;
   BenchSelect(bench, -1);
   PetscCall(MatrixMarketRead(PETSC_COMM_WORLD, file, &stock));
-  PetscCall(RunOnMatrix(bench, plan, slash ? slash + 1 : file, stock));
+  PetscCall(RunOnMatrix(bench, plan, FILES, slash ? slash + 1 : file, stock));
   PetscCall(MatDestroy(&stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunOnGrid(Bench *bench, PetscInt side) {
+static PetscErrorCode RunOnGrid(Bench *bench, const Plan *plan, PetscInt side) {
   enum { LARGEST_SIDE = 1290 }; // whose cube a 32-bit index holds
   char subject[64];
   Mat stock;
@@ -134,7 +152,7 @@ static PetscErrorCode RunOnGrid(Bench *bench, PetscInt side) {
   PetscCall(PetscSNPrintf(subject, sizeof subject, "7-point %" PetscInt_FMT "^3", side));
   BenchSelect(bench, -1);
   PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, SEVEN_POINT, side * side * side, &stock));
-  PetscCall(BenchCG(bench, subject, stock));
+  PetscCall(RunOnMatrix(bench, plan, GRIDS, subject, stock));
   PetscCall(MatDestroy(&stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -142,18 +160,20 @@ static PetscErrorCode RunOnGrid(Bench *bench, PetscInt side) {
 static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
   Mat stock;
   PetscFunctionBegin;
-  const bool takes_matrices = memchr(plan->cases, true, PETSC_STATIC_ARRAY_LENGTH(matrix_cases));
-  for (int i = 0; takes_matrices && i < MATRIX_CLASSES; i++) {
-    if (!plan->classes[i]) continue;
+  for (int i = 0; i < MATRIX_CLASSES; i++) {
+    const int kind = i == GRAPH ? GRAPHS : MESHES;
+    if (!plan->classes[i] || !Takes(plan, kind)) continue;
     BenchSelect(bench, -1);
     PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, (MatrixClass)i, plan->rows, &stock));
-    PetscCall(RunOnMatrix(bench, plan, matrix_class_names[i], stock));
+    PetscCall(RunOnMatrix(bench, plan, kind, matrix_class_names[i], stock));
     PetscCall(MatDestroy(&stock));
   }
-  for (PetscInt i = 0; plan->cases[CASE_CG] && i < plan->grid_count; i++)
-    PetscCall(RunOnGrid(bench, plan->grids[i]));
+  for (PetscInt i = 0; Takes(plan, GRIDS) && i < plan->grid_count; i++)
+    PetscCall(RunOnGrid(bench, plan, plan->grids[i]));
   if (plan->cases[CASE_VECTORS]) PetscCall(BenchVectors(bench, plan->length));
   if (plan->cases[CASE_SORT]) PetscCall(BenchSort(bench, plan->length));
+  for (PetscInt i = 0; plan->cases[CASE_DENSE] && i < plan->order_count; i++)
+    PetscCall(BenchDense(bench, plan->orders[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -169,7 +189,11 @@ static PetscErrorCode Report(Bench *bench, FILE *json, int *status) {
 }
 
 PetscErrorCode CommandBench(const char file[], int *status) {
-  Plan plan = {.length = 1 << 26, .grid_count = 4, .grids = {32, 64, 128, 200}};
+  Plan plan = {.length = 1 << 26,
+               .grid_count = 4,
+               .grids = {32, 64, 128, 200},
+               .order_count = 2,
+               .orders = {1024, 4096}};
   Bench bench = {.samples = 7, .shows_progress = isatty(STDERR_FILENO) ? PETSC_TRUE : PETSC_FALSE};
   FILE *json = NULL;
   PetscFunctionBegin;

@@ -42,11 +42,17 @@ PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchTranspose(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchILU(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchICC(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchSOR(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchDense(Bench *bench, PetscInt n);
 PetscErrorCode BenchVectors(Bench *bench, PetscInt length);
 PetscErrorCode BenchSort(Bench *bench, PetscInt length);
 
 // Sets the plugin's options for a contender, or back for the reference if that is -1.
 void BenchSelect(const Bench *bench, int contender);
+// The first contender that is aijopencl, or -1. The cases with no peer in PETSc go in its column.
+int BenchFindOurs(const Bench *bench);
 PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A);
 PetscErrorCode BenchFillRandom(Vec v, uint64_t seed);
 

@@ -1,10 +1,12 @@
 // Timing and checking, the same for every type.
 #include "plugin/options.h"
+#include "plugin/petscopencl.h"
 #include "plugin/tool/bench/bench.h"
 #include "plugin/tool/bench/matrices.h"
 #include "plugin/tool/matrix_copy.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // Long enough to hide the one wait at its end.
 static const double batch_seconds = 0.02;
@@ -13,6 +15,12 @@ enum { MAX_CALLS_IN_BATCH = 500 };
 void BenchSelect(const Bench *bench, int contender) {
   plugin_options.takeover = contender < 0 ? PETSC_FALSE : bench->contenders[contender].takeover;
   if (contender >= 0) plugin_options.spmv = bench->contenders[contender].spmv;
+}
+
+int BenchFindOurs(const Bench *bench) {
+  for (int i = 0; i < bench->contender_count; i++)
+    if (!strcmp(bench->contenders[i].type, MATAIJOPENCL)) return i;
+  return -1;
 }
 
 PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A) {
@@ -40,7 +48,7 @@ static PetscErrorCode CreateFence(Vec sample, Vec *fence) {
   PetscCall(VecGetType(sample, &type));
   PetscCall(VecCreate(PETSC_COMM_WORLD, fence));
   PetscCall(VecSetSizes(*fence, 1, PETSC_DETERMINE));
-  PetscCall(VecSetType(*fence, type));
+  PetscCall(VecSetType(*fence, strcmp(type, VECSEQOPENCL) ? type : VECOPENCL));
   PetscCall(VecSet(*fence, 1));
   PetscCall(VecDot(*fence, *fence, &ignored));
   PetscFunctionReturn(PETSC_SUCCESS);

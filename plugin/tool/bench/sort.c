@@ -3,7 +3,6 @@
 
 #include "kernels/runtime/transfer.h"
 #include "plugin/device.h"
-#include "plugin/petscopencl.h"
 #include "plugin/tool/bench/bench.h"
 #include "plugin/tool/bench/matrices.h"
 
@@ -67,11 +66,9 @@ PetscErrorCode BenchSort(Bench *bench, PetscInt length) {
       {"sort, 32-bit keys", 4, 0}, {"sort, 32 + 32 bits", 4, 4}, {"sort, 64 + 32 bits", 8, 4}};
   Arrays a = {.count = (size_t)length};
   char subject[64];
-  int ours = 0;
+  const int ours = BenchFindOurs(bench);
   PetscFunctionBegin;
-  while (ours < bench->contender_count && strcmp(bench->contenders[ours].type, MATAIJOPENCL) != 0)
-    ours++;
-  if (ours == bench->contender_count) PetscFunctionReturn(PETSC_SUCCESS);
+  if (ours < 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PluginDeviceStart());
   PetscCall(PetscSNPrintf(subject, sizeof subject, "%" PetscInt_FMT " keys", length));
   PetscCall(PetscMalloc4(2 * a.count, &a.given, a.count, &a.places, 2 * a.count, &a.sorted, a.count,

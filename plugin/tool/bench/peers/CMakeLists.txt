@@ -3,3 +3,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
 endif()
 enable_language(CUDA)
 add_executable(cub_sort cub_sort.cu)
+
+find_package(CUDAToolkit REQUIRED)
+add_executable(cusolver_lu cusolver_lu.cu)
+target_link_libraries(cusolver_lu PRIVATE CUDA::cusolver)

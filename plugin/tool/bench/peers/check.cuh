@@ -16,6 +16,12 @@
     }                                                                                              \
   } while (0)
 
+template <typename T> T *on_device(size_t count) {
+  T *array = nullptr;
+  CHECK(cudaMalloc(&array, count * sizeof(T)));
+  return array;
+}
+
 inline void print_device() {
   cudaDeviceProp properties;
   CHECK(cudaGetDeviceProperties(&properties, 0));

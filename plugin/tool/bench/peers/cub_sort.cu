@@ -4,12 +4,6 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <random>
 
-template <typename T> static T *on_device(size_t count) {
-  T *array = nullptr;
-  CHECK(cudaMalloc(&array, count * sizeof(T)));
-  return array;
-}
-
 // The double buffer is CUB's fastest form.
 template <typename Key> static void time_sort(const char *name, int count, bool has_values) {
   std::mt19937_64 random(1);

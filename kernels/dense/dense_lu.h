@@ -1,0 +1,20 @@
+// P A = L U with partial pivoting, for a square matrix that is stored by columns.
+#ifndef OCL_DENSE_LU_H
+#define OCL_DENSE_LU_H
+
+#include "kernels/dense/dense.h"
+
+typedef struct {
+  size_t n;
+  ocl_buffer factors; // L below the diagonal, and U
+  ocl_buffer order;   // the row of A that each row of P A is
+} ocl_dense_lu;
+
+// Waits, to tell whether a pivot is zero.
+ocl_status ocl_dense_lu_factor(ocl_dense_lu *lu, ocl_buffer matrix, size_t n, bool *is_singular);
+void ocl_dense_lu_release(ocl_dense_lu *lu);
+
+// X = A^-1 B, or with A's transpose. The two may be the same.
+ocl_status ocl_dense_lu_solve(const ocl_dense_lu *lu, bool transposes, ocl_dense b, ocl_dense x);
+
+#endif

@@ -1,0 +1,23 @@
+// A triangle's rows by level: each row depends only on rows of earlier levels.
+#ifndef OCL_LEVELS_H
+#define OCL_LEVELS_H
+
+#include "kernels/factor/split.h"
+
+// A triangle is too serial for a device if it has more levels than this, and they are this thin.
+enum { OCL_MANY_LEVELS = 1000, OCL_FEW_ROWS_A_LEVEL = 8 };
+
+typedef struct {
+  bool is_too_serial; // and then nothing else is known
+  size_t count;
+  cl_uint *sizes; // on the host
+  ocl_buffer of_row;
+} ocl_levels;
+
+// `transposed` is the split of the transposed pattern. A CPU needs none, as it takes the rows one
+// by one anyway, and so learns only whether the triangle is too serial.
+ocl_status ocl_levels_find(const ocl_split *split, const ocl_split *transposed, ocl_part part,
+                           ocl_levels *levels);
+void ocl_levels_release(ocl_levels *levels);
+
+#endif

@@ -1,0 +1,54 @@
+// Solving with a triangle.
+#include "kernels/factor/triangle.h"
+#include "kernels/runtime/alarm.h"
+
+extern const char sweep_cl[];
+
+enum {
+  THIN_GROUPS = 2, // a level that fills no more groups than this is not worth a launch
+  WAITING_GROUP = 128,
+  LEVELS_IN_FLIGHT = 16, // more work-items would only crowd the cache with their polling
+  MIN_WAITING_GROUPS = 32
+};
+
+#define SWEEP(t, sweep)                                                                            \
+  ocl_mem((t)->row), ocl_mem((t)->slice_start), ocl_mem((t)->input), ocl_mem((t)->value),          \
+      ocl_mem((t)->solved), OCL_SPAN((sweep)->b), OCL_SPAN((sweep)->old), OCL_SPAN((sweep)->x),    \
+      ocl_value((ocl_scalar){(sweep)->keep, 0}), ocl_mem((sweep)->scale),                          \
+      ocl_mem((sweep)->b_order), ocl_mem((sweep)->x_order)
+
+static size_t size_of(const ocl_triangle *t, size_t level) {
+  return t->level_start[level + 1] - t->level_start[level];
+}
+
+// One group takes a run of thin levels, with a barrier after each.
+static ocl_status solve_by_levels(const ocl_triangle *t, const ocl_sweep *sweep) {
+  const ocl_kernel kernel = ocl_triangle_kernel(sweep_cl, "solve_levels", ocl.can.tile_group);
+  const size_t thin = ocl.can.gpu_shaped ? THIN_GROUPS * (size_t)ocl.can.group : SIZE_MAX;
+  for (size_t level = 0, end = 0; level < t->level_count; level = end) {
+    while (end < t->level_count && size_of(t, end) <= thin) end++;
+    const size_t work_items = end > level ? 1 : size_of(t, end++);
+    OCL_TRY(OCL_LAUNCH(kernel, work_items, SWEEP(t, sweep), ocl_mem(t->level_start_on_device),
+                       ocl_int(level), ocl_int(end)));
+  }
+  return OCL_OK;
+}
+
+static ocl_status solve_by_waiting(const ocl_triangle *t, const ocl_sweep *sweep) {
+  const size_t group = ocl_min(WAITING_GROUP, (size_t)ocl.can.group);
+  const ocl_kernel kernel = ocl_triangle_kernel(sweep_cl, "solve_waiting", (int)group);
+  const size_t in_flight =
+      LEVELS_IN_FLIGHT * t->places / t->level_count + MIN_WAITING_GROUPS * group;
+  const cl_uint unwritten = CL_UINT_MAX;
+  ocl_buffer alarm;
+  OCL_TRY(ocl_alarm_get(&alarm));
+  OCL_TRY(ocl_buffer_fill(t->solved, &unwritten, sizeof unwritten,
+                          (t->places + 1) * ocl.scalar_bytes / sizeof unwritten));
+  return OCL_LAUNCH(kernel, ocl_min(in_flight, t->places), SWEEP(t, sweep), ocl_int(t->places),
+                    OCL_WAITING(alarm));
+}
+
+ocl_status ocl_triangle_solve(const ocl_triangle *t, const ocl_sweep *sweep) {
+  return ocl.can.patience && t->level_count > 1 ? solve_by_waiting(t, sweep)
+                                                : solve_by_levels(t, sweep);
+}

@@ -1,0 +1,96 @@
+// Building a triangle's layout.
+#include "kernels/factor/triangle.h"
+
+#include "kernels/runtime/transfer.h"
+#include "kernels/sort/scan.h"
+#include "kernels/sort/sort.h"
+
+#include <stdlib.h>
+
+extern const char triangle_cl[];
+
+static ocl_kernel kernel_named(const char *name) {
+  return ocl_triangle_kernel(triangle_cl, name, 0);
+}
+
+// Acquires `padding` for the empty places before each level.
+static ocl_status lay_out_levels(const cl_uint *sizes, size_t count, ocl_triangle *t,
+                                 ocl_buffer *padding) {
+  const size_t slice = ocl_triangle_slice(), bytes = (count + 1) * sizeof(cl_uint);
+  size_t rows = 0;
+  t->level_count = count;
+  t->level_start = malloc(2 * bytes);
+  if (!t->level_start) return OCL_OUT_OF_HOST_MEMORY();
+  cl_uint *empty = t->level_start + count + 1;
+  for (size_t level = 0; level <= count; level++) {
+    t->level_start[level] = (cl_uint)t->places;
+    empty[level] = (cl_uint)(t->places - rows);
+    rows += level < count ? sizes[level] : 0;
+    t->places += level < count ? ocl_ceil_div(sizes[level], slice) * slice : 0;
+  }
+  if (t->places > INT32_MAX)
+    return OCL_FAIL(OCL_ERROR_LIMIT,
+                    "a triangle of %zu rows is too large. Spread the matrix over more ranks", rows);
+  OCL_TRY(ocl_upload_new(OCL_CARGO_OTHER, &t->level_start_on_device, t->level_start, bytes));
+  return ocl_upload_new(OCL_CARGO_OTHER, padding, empty, bytes);
+}
+
+static ocl_status place_rows(size_t rows, ocl_part part, ocl_levels *levels, ocl_triangle *t,
+                             ocl_buffer *place_of) {
+  const ocl_kernel kernel = kernel_named("place_rows");
+  const cl_uint all = (cl_uint)rows;
+  OCL_SCRATCH(padding);
+  OCL_SCRATCH(order);
+  if (ocl.can.gpu_shaped) {
+    OCL_TRY(lay_out_levels(levels->sizes, levels->count, t, &padding));
+    OCL_TRY(ocl_sort_for_order(levels->of_row, sizeof(cl_uint), rows, ocl_bits_for(levels->count),
+                               &order));
+  } else {
+    OCL_TRY(lay_out_levels(&all, 1, t, &padding));
+  }
+  OCL_TRY(ocl_buffer_acquire_filled(t->places, CL_UINT_MAX, &t->row));
+  OCL_TRY(ocl_buffer_acquire(rows * sizeof(cl_uint), place_of));
+  return OCL_LAUNCH(kernel, rows, ocl_int(rows), ocl_int(part), ocl_mem(order),
+                    ocl_mem(levels->of_row), ocl_mem(padding), ocl_mem(t->row), ocl_mem(*place_of));
+}
+
+ocl_status ocl_triangle_create(const ocl_split *split, ocl_part part, ocl_levels *levels,
+                               ocl_triangle *t) {
+  const ocl_kernel count_slots = kernel_named("count_slots"),
+                   fill_slots = kernel_named("fill_slots");
+  const size_t slice = ocl_triangle_slice();
+  OCL_SCRATCH(place_of);
+  ocl_triangle_release(t);
+  OCL_TRY(place_rows(split->csr->rows, part, levels, t, &place_of));
+  const size_t slices = t->places / slice;
+#define PLACES OCL_SPLIT(split, part), ocl_int(t->places), ocl_mem(t->row), ocl_mem(t->slice_start)
+  OCL_TRY(ocl_buffer_acquire((slices + 1) * sizeof(cl_uint), &t->slice_start));
+  OCL_TRY(OCL_LAUNCH(count_slots, slices, PLACES));
+  OCL_TRY(ocl_scan_for_total(t->slice_start, slices, &t->slots));
+  OCL_TRY(ocl_buffer_acquire(t->slots * slice * sizeof(cl_uint), &t->input));
+  OCL_TRY(ocl_buffer_acquire(t->slots * slice * sizeof(cl_uint), &t->source));
+  OCL_TRY(ocl_buffer_acquire(t->slots * slice * ocl.scalar_bytes, &t->value));
+  OCL_TRY(ocl_buffer_acquire((t->places + 1) * ocl.scalar_bytes, &t->solved));
+  return OCL_LAUNCH(fill_slots, t->places, PLACES, ocl_mem(place_of), ocl_mem(t->input),
+                    ocl_mem(t->source));
+}
+
+ocl_status ocl_triangle_set_values(const ocl_triangle *t, ocl_buffer values) {
+  const ocl_kernel kernel = kernel_named("fill_values");
+  const size_t entries = t->slots * ocl_triangle_slice();
+  return OCL_LAUNCH(kernel, entries, ocl_long((cl_long)entries), ocl_mem(t->source),
+                    ocl_mem(values), ocl_mem(t->value));
+}
+
+void ocl_triangle_release(ocl_triangle *t) {
+  ocl_buffer *buffers[] = {&t->level_start_on_device,
+                           &t->row,
+                           &t->slice_start,
+                           &t->input,
+                           &t->source,
+                           &t->value,
+                           &t->solved};
+  for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) ocl_buffer_release(buffers[i]);
+  free(t->level_start);
+  *t = (ocl_triangle){0};
+}

@@ -1,0 +1,105 @@
+// The pattern of a sparse factor.
+#include "kernels/runtime/transfer.h"
+#include "kernels/sparse/derive.h"
+#include "plugin/factor/sparse.h"
+#include "plugin/mat/state.h"
+
+// Where there is fill, the work of factoring a row grows with the square of its length.
+enum { LONGEST_FILLED_ROW = 128 };
+
+PetscErrorCode FactorHasNoFill(const SparseFactor *factor, bool *has_none) {
+  PetscBool keeps_rows = PETSC_FALSE, keeps_columns = PETSC_FALSE;
+  PetscFunctionBegin;
+  if (factor->rows) PetscCall(ISIdentity(factor->rows, &keeps_rows));
+  if (factor->columns) PetscCall(ISIdentity(factor->columns, &keeps_columns));
+  *has_none =
+      !factor->is_complete && factor->symbolic_info.levels == 0 && keeps_rows && keeps_columns;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode UploadPattern(PetscInt rows, const PetscInt row_start[],
+                                    const PetscInt column[], ocl_csr *csr) {
+  const ocl_host_pattern pattern = {(size_t)rows,     (size_t)rows, (size_t)row_start[rows],
+                                    sizeof(PetscInt), row_start,    column};
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_csr_upload_pattern(csr, &pattern));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool HasLongRow(PetscInt rows, const PetscInt row_start[], size_t longest) {
+  for (PetscInt row = 0; row < rows; row++)
+    if ((size_t)(row_start[row + 1] - row_start[row]) > longest) return true;
+  return false;
+}
+
+// Stock keeps L by rows. U follows from its last row to its first, each ending with its diagonal.
+static PetscErrorCode ReadLU(Mat F, size_t longest, ocl_csr *csr) {
+  const PetscInt *lower_start, *stored, n = F->rmap->n;
+  PetscInt *row_start, *column;
+  MatInfo info;
+  PetscFunctionBegin;
+  PetscCall(MatSeqAIJGetCSRAndMemType(F, &lower_start, &stored, NULL, NULL));
+  if (HasLongRow(n, lower_start, longest)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatGetInfo(F, MAT_LOCAL, &info));
+  PetscCall(PetscMalloc2(n + 1, &row_start, (size_t)info.nz_used, &column));
+  const PetscInt *upper = stored + lower_start[n];
+  row_start[n] = (PetscInt)info.nz_used;
+  for (PetscInt row = n - 1; row >= 0; row--) {
+    const PetscInt before = lower_start[row + 1] - lower_start[row];
+    PetscInt after = 0;
+    while (upper[after] != row) after++;
+    row_start[row] = row_start[row + 1] - before - 1 - after;
+    PetscCall(PetscArraycpy(column + row_start[row], stored + lower_start[row], before));
+    column[row_start[row] + before] = row;
+    PetscCall(PetscArraycpy(column + row_start[row] + before + 1, upper, after));
+    upper += after + 1;
+  }
+  PetscCall(UploadPattern(n, row_start, column, csr));
+  PetscCall(PetscFree2(row_start, column));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadCholesky(Mat F, size_t longest, ocl_csr *csr) {
+  const PetscInt *row_start, *column;
+  PetscInt n;
+  PetscBool done;
+  OCL_SCRATCH_CSR(upper);
+  PetscFunctionBegin;
+  PetscCall(F->ops->getrowij(F, 0, PETSC_FALSE, PETSC_TRUE, &n, &row_start, &column, &done));
+  if (HasLongRow(n, row_start, longest)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(UploadPattern(n, row_start, column, &upper));
+  PetscCallOpenCL(ocl_symmetric_pattern(&upper, csr));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode UploadOrder(IS order, size_t rows, ocl_buffer *buffer) {
+  const PetscInt *indices;
+  PetscFunctionBegin;
+  PetscCall(ISGetIndices(order, &indices));
+  PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, buffer, indices, sizeof *indices, rows));
+  PetscCall(ISRestoreIndices(order, &indices));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FactorAnalyse(Mat F, SparseFactor *factor, const ocl_csr *matrix) {
+  const bool has_fill = factor->is_complete || factor->symbolic_info.levels > 0;
+  const size_t longest = has_fill ? LONGEST_FILLED_ROW : OCL_LONGEST_TRIANGLE_ROW;
+  const bool is_blocked = MatFamilyOf(factor->matrix)->is_blocked;
+  const size_t block = (size_t)factor->matrix->rmap->bs;
+  ocl_lu *lu = &factor->lu;
+  PetscFunctionBegin;
+  lu->is_symmetric = FactorIsSymmetric(F);
+  if (!factor->stock_has_pattern) {
+    PetscCallOpenCL(
+        (lu->is_symmetric ? ocl_symmetric_pattern : ocl_csr_copy_pattern)(matrix, &lu->csr));
+    if (is_blocked)
+      PetscCallOpenCL(ocl_blocks_create(matrix->rows / block, NULL, 0, block, &lu->blocks));
+  } else if (!is_blocked && factor->rows && factor->columns) {
+    PetscCall((lu->is_symmetric ? ReadCholesky : ReadLU)(F, longest, &lu->csr));
+    PetscCall(UploadOrder(factor->rows, matrix->rows, &lu->row_order));
+    PetscCall(UploadOrder(factor->columns, matrix->rows, &lu->column_order));
+  }
+  PetscCallOpenCL(ocl_lu_analyse(lu, longest));
+  if (!lu->triangles.is_usable) ocl_lu_release(lu);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

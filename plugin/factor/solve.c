@@ -1,0 +1,48 @@
+// Hands a Vec, or the columns of a dense matrix, to a factor's solve.
+#include "plugin/factor/factor.h"
+#include "plugin/vec/vec.h"
+
+#include <petsc/private/matimpl.h>
+
+PetscErrorCode FactorSolveVec(Mat F, FactorSolve *solve, void *factor, bool transposes, Vec b,
+                              Vec x) {
+  VecOperand operands[2];
+  PetscFunctionBegin;
+  PetscCall(VecOperandGet(b, OCL_READ, F->rmap->n, &operands[0]));
+  PetscCall(VecOperandGet(x, OCL_WRITE, F->rmap->n, &operands[1]));
+  PetscCallOpenCL(solve(factor, transposes, 1, operands[0].vector, operands[1].vector));
+  PetscCall(VecOperandsRestore(2, operands));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static ocl_status solve_on_host_arrays(FactorSolve *solve, void *factor, bool transposes,
+                                       size_t rows, size_t columns, const PetscScalar *b,
+                                       PetscScalar *x) {
+  __attribute__((cleanup(ocl_vector_release))) ocl_vector from = {0}, to = {0};
+  OCL_TRY(ocl_vector_wrap((void *)b, rows * columns, OCL_ALWAYS_OPEN, &from));
+  OCL_TRY(ocl_vector_wrap(x, rows * columns, OCL_ALWAYS_OPEN, &to));
+  return solve(factor, transposes, columns, from, to);
+}
+
+// All at once where the columns lie end to end, in runs that a vector can hold.
+PetscErrorCode FactorSolveMat(Mat F, FactorSolve *solve, void *factor, bool transposes, Mat B,
+                              Mat X) {
+  enum { MOST_ENTRIES = 1 << 27 };
+  const size_t rows = (size_t)F->rmap->n, columns = (size_t)B->cmap->N;
+  const PetscScalar *b;
+  PetscScalar *x;
+  PetscInt b_step, x_step;
+  PetscFunctionBegin;
+  PetscCall(MatDenseGetLDA(B, &b_step));
+  PetscCall(MatDenseGetLDA(X, &x_step));
+  const bool is_packed = (size_t)b_step == rows && (size_t)x_step == rows;
+  const size_t run = is_packed ? ocl_ceil_div(MOST_ENTRIES, rows) : 1;
+  PetscCall(MatDenseGetArrayRead(B, &b));
+  PetscCall(MatDenseGetArrayWrite(X, &x));
+  for (size_t j = 0; j < columns; j += run)
+    PetscCallOpenCL(solve_on_host_arrays(solve, factor, transposes, rows, ocl_min(run, columns - j),
+                                         b + j * (size_t)b_step, x + j * (size_t)x_step));
+  PetscCall(MatDenseRestoreArrayWrite(X, &x));
+  PetscCall(MatDenseRestoreArrayRead(B, &b));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

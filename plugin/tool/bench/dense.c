@@ -1,0 +1,118 @@
+// Dense LU of a random matrix that is on the device already, as peers/cusolver_lu.cu times it; and
+// the product at its heart, beside CLBlast's where that library is installed.
+#include "plugin/dense/dense.h"
+
+#include "plugin/petscopencl.h"
+#include "plugin/tool/bench/bench.h"
+#include "plugin/tool/bench/matrices.h"
+
+#include <dlfcn.h>
+
+enum { DEPTH = 256 }; // of LU's large products
+
+typedef struct {
+  Mat A, F;
+  Vec x, b;
+  MatFactorInfo info;
+  ocl_dense a, b_part, c;
+  int (*gemm)(int, int, int, size_t, size_t, size_t, double, cl_mem, size_t, size_t, cl_mem, size_t,
+              size_t, double, cl_mem, size_t, size_t, cl_command_queue *, cl_event *);
+} Problem;
+
+static PetscErrorCode Create(PetscInt n, Problem *p) {
+  PetscScalar *values;
+  PetscFunctionBegin;
+  PetscCall(MatCreate(PETSC_COMM_SELF, &p->A));
+  PetscCall(MatSetSizes(p->A, n, n, n, n));
+  PetscCall(MatSetType(p->A, MATSEQDENSEOPENCL));
+  PetscCall(MatSetUp(p->A));
+  PetscCall(MatDenseGetArrayWrite(p->A, &values));
+  for (size_t k = 0; k < (size_t)n * (size_t)n; k++) values[k] = (PetscReal)(RandomAt(5, k) - 0.5);
+  PetscCall(MatDenseRestoreArrayWrite(p->A, &values));
+  PetscCall(MatAssemblyBegin(p->A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(p->A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatCreateVecs(p->A, &p->x, &p->b));
+  PetscCall(MatFactorInfoInitialize(&p->info));
+  PetscCall(MatGetFactor(p->A, MATSOLVEROPENCL, MAT_FACTOR_LU, &p->F));
+  PetscCall(MatLUFactorSymbolic(p->F, p->A, NULL, NULL, &p->info));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Factor(void *context) {
+  const Problem *p = context;
+  return MatLUFactorNumeric(p->F, p->A, &p->info);
+}
+
+static PetscErrorCode Check(const Problem *p, bool *is_correct) {
+  Vec found;
+  PetscFunctionBegin;
+  PetscCall(VecDuplicate(p->b, &found));
+  PetscCall(BenchFillRandom(p->b, 1));
+  PetscCall(MatSolve(p->F, p->b, p->x));
+  PetscCall(MatMult(p->A, p->x, found));
+  PetscCall(BenchVecIsClose(found, p->b, is_correct));
+  PetscCall(VecDestroy(&found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MultiplyOurs(void *context) {
+  const Problem *p = context;
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_dense_subtract_product(p->a, p->b_part, p->c));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MultiplyCLBlast(void *context) {
+  enum { BY_COLUMNS = 102, PLAIN = 111 }; // from clblast_c.h
+  const Problem *p = context;
+  const size_t n = p->c.rows;
+  PetscFunctionBegin;
+  const int code = p->gemm(BY_COLUMNS, PLAIN, PLAIN, n, n, p->a.columns, -1, p->a.buffer.mem, 0, n,
+                           p->a.buffer.mem, 0, n, 1, p->c.buffer.mem, 0, n, &ocl.queue, NULL);
+  PetscCheck(code == 0, PETSC_COMM_SELF, PETSC_ERR_LIB, "CLBlastDgemm() failed with code %d", code);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// LU has checked our product already.
+static PetscErrorCode TimeProducts(Bench *bench, const char subject[], Result result, Problem *p) {
+  const bool is_plain_double = sizeof(PetscScalar) == sizeof(double) && !PetscDefined(USE_COMPLEX);
+  ocl_dense whole;
+  OCL_SCRATCH(sums);
+  PetscFunctionBegin;
+  PetscCall(MatGetDeviceDense(p->A, &whole));
+  const size_t n = whole.rows, depth = ocl_min(n, DEPTH);
+  PetscCallOpenCL(
+      ocl_buffer_acquire_filled(n * n * sizeof(PetscScalar) / sizeof(cl_uint), 0, &sums));
+  p->a = ocl_dense_part(whole, 0, n, 0, depth);
+  p->b_part = ocl_dense_part(whole, 0, depth, 0, n);
+  p->c = ocl_dense_by_columns(sums, 0, n, n);
+  PetscCall(BenchTime(bench, p->x, MultiplyOurs, p, &result.seconds));
+  PetscCall(BenchRecord(bench, "rank-256 update", subject, result));
+  void *library = is_plain_double ? dlopen("libclblast.so.1", RTLD_NOW | RTLD_NODELETE) : NULL;
+  if (!library) PetscFunctionReturn(PETSC_SUCCESS);
+  *(void **)&p->gemm = dlsym(library, "CLBlastDgemm");
+  if (p->gemm) PetscCall(BenchTime(bench, p->x, MultiplyCLBlast, p, &result.seconds));
+  if (p->gemm) PetscCall(BenchRecord(bench, "the same by CLBlast", subject, result));
+  PetscCheck(dlclose(library) == 0, PETSC_COMM_SELF, PETSC_ERR_SYS, "%s", dlerror());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchDense(Bench *bench, PetscInt n) {
+  Result result = {.contender = BenchFindOurs(bench)};
+  Problem p = {0};
+  char subject[64];
+  PetscFunctionBegin;
+  if (result.contender < 0) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCheck(n >= 1, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-orders takes numbers from 1");
+  PetscCall(PetscSNPrintf(subject, sizeof subject, "order %" PetscInt_FMT, n));
+  PetscCall(Create(n, &p));
+  PetscCall(BenchTime(bench, p.x, Factor, &p, &result.seconds));
+  PetscCall(Check(&p, &result.is_correct));
+  PetscCall(BenchRecord(bench, "dense LU", subject, result));
+  PetscCall(MatDestroy(&p.F));
+  PetscCall(TimeProducts(bench, subject, result, &p));
+  PetscCall(MatDestroy(&p.A));
+  PetscCall(VecDestroy(&p.x));
+  PetscCall(VecDestroy(&p.b));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
