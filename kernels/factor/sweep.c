@@ -7,7 +7,7 @@ extern const char sweep_cl[];
 enum {
   THIN_GROUPS = 2, // a level that fills no more groups than this is not worth a launch
   WAITING_GROUP = 128,
-  LEVELS_IN_FLIGHT = 16, // more work-items would only crowd the cache with their polling
+  LEVELS_IN_FLIGHT = 8, // more work-items would only crowd the cache with their polling
   MIN_WAITING_GROUPS = 32
 };
 

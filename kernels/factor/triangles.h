@@ -15,9 +15,9 @@ typedef struct {
 
 // They refer to `csr` from then on.
 ocl_status ocl_triangles_create(const ocl_csr *csr, const ocl_blocks *blocks, size_t longest_row,
-                                ocl_triangles *triangles);
-void ocl_triangles_release(ocl_triangles *triangles);
+                                ocl_triangles *both);
+void ocl_triangles_release(ocl_triangles *both);
 
-ocl_status ocl_triangles_set_values(const ocl_triangles *triangles, ocl_buffer values);
+ocl_status ocl_triangles_set_values(const ocl_triangles *both, ocl_buffer values);
 
 #endif

@@ -26,8 +26,8 @@ ocl_status ocl_vector_wrap(void *host, size_t length, ocl_host_memory kind, ocl_
   if (!array) return OCL_OUT_OF_HOST_MEMORY();
   *array = (ocl_array){.host = host,
                        .length = length,
-                       .host_valid = true,
-                       .uniform = kind == OCL_HOLDS_ZEROS,
+                       .host_valid = kind != OCL_HOLDS_NOTHING,
+                       .uniform = kind == OCL_HOLDS_ZEROS || kind == OCL_HOLDS_NOTHING,
                        .always_open = kind == OCL_ALWAYS_OPEN,
                        .references = 1};
   *vector = (ocl_vector){array, 0, length};

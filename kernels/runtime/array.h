@@ -31,7 +31,8 @@ typedef enum { OCL_UNUSED, OCL_READ, OCL_WRITE, OCL_READ_WRITE } ocl_access;
 typedef enum {
   OCL_HOLDS_VALUES,
   OCL_HOLDS_ZEROS,
-  OCL_ALWAYS_OPEN // its owner may read or write it at any time
+  OCL_HOLDS_NOTHING, // the vector is zero, and its host memory is first written when needed
+  OCL_ALWAYS_OPEN    // its owner may read or write it at any time
 } ocl_host_memory;
 
 // A new array over host memory that stays the caller's.

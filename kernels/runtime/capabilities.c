@@ -17,6 +17,14 @@ static int group_size(const ocl_device *device, ocl_precision precision) {
   return (int)group;
 }
 
+static bool has_double_tensor_cores(const ocl_device *device) {
+  enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000 }; // from the extension cl_nv_device_attribute_query
+  cl_uint major = 0;
+  const cl_int code =
+      clGetDeviceInfo(device->id, COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL);
+  return code == CL_SUCCESS && major >= 8;
+}
+
 ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,
                                      ocl_shape shape, bool portable) {
   ocl_capabilities can = {.group = group_size(device, precision)};
@@ -39,6 +47,7 @@ ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision pre
   can.polled_results = nvidia && ocl_host_buffer_creator(device);
   can.patience = can.polled_results && can.gpu_shaped ? PATIENCE : 0;
   can.streaming_loads = nvidia;
-  can.warp_votes = nvidia && can.group >= 32;
+  can.tensor_cores = nvidia && precision.is_double && !precision.is_complex &&
+                     can.group == LARGEST_GROUP && has_double_tensor_cores(device);
   return can;
 }

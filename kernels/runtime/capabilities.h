@@ -22,7 +22,7 @@ typedef struct {
   // Vendor paths. None changes a bit of any result.
   bool polled_results;  // kernels write reductions to host memory, which the host polls
   bool streaming_loads; // inline PTX keeps matrix entries from evicting x from the caches
-  bool warp_votes;      // inline PTX lets 32 work-items compare digits with no group barrier
+  bool tensor_cores;    // inline PTX multiplies small dense matrices of real doubles
   // A group that has started keeps running, so another may wait for its results. It gives up after
   // this many looks; 0 for no waiting.
   unsigned patience;

@@ -13,7 +13,7 @@ enum {
   DIGIT_BITS = 8,
   DIGITS = 1 << DIGIT_BITS,
   TEAM = 32,
-  MAX_ITEMS = 16,
+  MAX_ITEMS = 24,
   RUN_TILES = 8,
   SERIAL_TILE = 1 << 15
 };
@@ -45,10 +45,9 @@ static sort_shape shape_for(const ocl_sort_job *job) {
   shape.runs = ocl_ceil_div(shape.tiles, run_tiles);
   (void)snprintf(shape.defines, sizeof shape.defines,
                  "#define KIND %d\n#define KEY_BYTES %zu\n#define VALUE_BYTES %zu\n"
-                 "#define DIGITS %d\n#define TEAM %zu\n#define TILE %zuu\n#define RUN_TILES %zu\n"
-                 "#define VOTES %d\n",
+                 "#define DIGITS %d\n#define TEAM %zu\n#define TILE %zuu\n#define RUN_TILES %zu\n",
                  job->kind, job->key_bytes, job->value_bytes, DIGITS, ocl_min(TEAM, group), tile,
-                 run_tiles, ocl.can.warp_votes);
+                 run_tiles);
   return shape;
 }
 

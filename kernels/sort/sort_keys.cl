@@ -29,7 +29,6 @@ typedef uint value_t;
 
 // Null values stand for 0, 1, 2 and so on.
 #define MOVED global const value_t *values, global key_t *new_keys, global value_t *new_values
-#define VALUE_AT(i) (values ? values[i] : (i))
 
 // The unsigned integer that sorts as the key does.
 FUNCTION key_t ordered(key_t key) {

@@ -14,6 +14,6 @@ KERNEL void move_keys(PASS, MOVED) {
   FOR_EACH_KEY (i) {
     const index_t place = next[DIGIT(keys[i])]++;
     new_keys[place] = keys[i];
-    if (VALUE_BYTES) new_values[place] = VALUE_AT(i);
+    if (VALUE_BYTES) new_values[place] = values ? values[i] : i;
   }
 }

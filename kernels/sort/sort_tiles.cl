@@ -2,44 +2,13 @@
 // of a digit side by side. Groups that run together take neighbouring tiles, so the cache joins
 // their writes into whole lines.
 //
-// A team is TEAM neighbouring work-items, and takes a consecutive part of the tile. The portable
-// form assumes nothing of how teams are scheduled; with VOTES a team is one of NVIDIA's warps.
+// A team is TEAM neighbouring work-items, and takes a consecutive part of the tile. Nothing is
+// assumed of how teams are scheduled.
 #define TEAMS (GROUP / TEAM)
 #define ITEMS (TILE / GROUP)
 #define SEGMENT 16 // of the digits, in the scan
 
 #define FOR_EACH_DIGIT(digit) for (index_t digit = get_local_id(0); digit < DIGITS; digit += GROUP)
-
-#if VOTES
-#define FOR_EACH_RANKED(k) UNROLLED_FOR (k, ITEMS)
-#define TEAM_BARRIER() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
-
-FUNCTION uint vote(uint is_set) {
-  uint voters;
-  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff;"
-               " @!p not.b32 %0, %0;}"
-               : "=r"(voters)
-               : "r"(is_set));
-  return voters;
-}
-
-// The work-items of the team that hold the same digit, a bit each.
-FUNCTION uint find_peers(index_t digit, local uint *marks) {
-  uint peers = ~0u;
-  UNROLLED_FOR (bit, 8) peers &= vote(digit & 1u << bit);
-  return peers;
-}
-#else
-// Unrolling a loop of barriers makes some compilers take minutes.
-#define FOR_EACH_RANKED(k) for (index_t k = 0; k < ITEMS; k++)
-#define TEAM_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
-
-FUNCTION uint find_peers(index_t digit, local uint *marks) {
-  atomic_or(&marks[digit], 1u << get_local_id(0) % TEAM);
-  TEAM_BARRIER();
-  return marks[digit];
-}
-#endif
 
 // These atomics are on integers, so their order does not show.
 KERNEL void count_digits(PASS) {
@@ -62,13 +31,15 @@ KERNEL void count_digits(PASS) {
 
 // How many keys with this digit the team has met before this one.
 FUNCTION index_t rank_in_team(index_t digit, local index_t *met, local uint *marks) {
-  const uint peers = find_peers(digit, marks);
+  atomic_or(&marks[digit], 1u << get_local_id(0) % TEAM);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint peers = marks[digit]; // the work-items that hold the same digit, a bit each
   const uint earlier = peers & ((1u << get_local_id(0) % TEAM) - 1);
   const index_t before = met[digit];
-  TEAM_BARRIER();
+  barrier(CLK_LOCAL_MEM_FENCE);
   if (!earlier) met[digit] = before + popcount(peers);
-  if (!earlier && !VOTES) marks[digit] = 0;
-  TEAM_BARRIER();
+  if (!earlier) marks[digit] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
   return before + popcount(earlier);
 }
 
@@ -110,12 +81,6 @@ FUNCTION void scan_tallies(local tallies *t) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-#define LOAD_VALUES                                                                                \
-  if (VALUE_BYTES && values) {                                                                     \
-    UNROLLED_FOR (k, ITEMS) value[k] = first + k * TEAM < count ? (values + first)[k * TEAM] : 0;  \
-  } else {                                                                                         \
-    UNROLLED_FOR (k, ITEMS) value[k] = first + k * TEAM;                                           \
-  }
 // The last tile is filled up with keys that sort to its end.
 KERNEL void move_keys(PASS, MOVED) {
   local tallies t;
@@ -131,20 +96,23 @@ KERNEL void move_keys(PASS, MOVED) {
   index_t place[ITEMS], target[ITEMS];
   UNROLLED_FOR (k, ITEMS) own[k] = first + k * TEAM < count ? (keys + first)[k * TEAM] : LAST_KEY;
   FOR_EACH_DIGIT (digit) t.offset[digit] = OF_RUN(tile / RUN_TILES, digit) + OF_TILE(tile, digit);
-  // EARLY
   UNROLLED_FOR (k, DIGITS / TEAM) {
     t.of_team[team][k * TEAM + item % TEAM] = 0;
-    if (!VOTES) stage.marks[team][k * TEAM + item % TEAM] = 0;
+    stage.marks[team][k * TEAM + item % TEAM] = 0;
   }
-  TEAM_BARRIER();
-  FOR_EACH_RANKED (k) place[k] = rank_in_team(DIGIT(own[k]), t.of_team[team], stage.marks[team]);
   barrier(CLK_LOCAL_MEM_FENCE);
-  // MID
+  // Unrolling a loop of barriers makes some compilers take minutes.
+  for (index_t k = 0; k < ITEMS; k++)
+    place[k] = rank_in_team(DIGIT(own[k]), t.of_team[team], stage.marks[team]);
   scan_tallies(&t);
 
   UNROLLED_FOR (k, ITEMS) place[k] += t.of_team[team][DIGIT(own[k])];
   UNROLLED_FOR (k, ITEMS) stage.keys[place[k]] = own[k];
-  LOAD_VALUES; // LATE
+  if (VALUE_BYTES && values) {
+    UNROLLED_FOR (k, ITEMS) value[k] = first + k * TEAM < count ? (values + first)[k * TEAM] : 0;
+  } else {
+    UNROLLED_FOR (k, ITEMS) value[k] = first + k * TEAM;
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED_FOR (k, ITEMS) {
     const key_t key = stage.keys[k * GROUP + item];

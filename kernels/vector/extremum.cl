@@ -36,8 +36,8 @@ KERNEL void find_largest(index_t n, index_t run, VECTOR(xs), scalar sign, global
   barrier(CLK_LOCAL_MEM_FENCE);
   if (item == 0) {
     slots += 3 * get_group_id(0);
-    publish(slots, from_real(values[0]));
-    publish(slots + 1, from_real(indices[0] >> 16));
-    publish(slots + 2, from_real(indices[0] & 0xffff));
+    slots[0] = never_all_ones(from_real(values[0]));
+    slots[1] = from_real(indices[0] >> 16);
+    slots[2] = from_real(indices[0] & 0xffff);
   }
 }

@@ -191,6 +191,11 @@ static PetscErrorCode View(Mat F, PetscViewer viewer) {
   PetscCall(PetscViewerGetFormat(viewer, &format));
   const bool is_summary =
       format == PETSC_VIEWER_ASCII_INFO || format == PETSC_VIEWER_ASCII_INFO_DETAIL;
+  // With no fill, stock's summary of the factor is that of the matrix, and needs no host factor.
+  if (is_summary && !factor->stock_has_pattern && !FactorIsSymmetric(F)) {
+    PetscCall(factor->stock.view(factor->matrix, viewer));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
   PetscCall((is_summary || !F->assembled ? RunStockSymbolic : RunStockNumeric)(F, factor));
   CALL_STOCK(F, factor, view(F, viewer));
   PetscFunctionReturn(PETSC_SUCCESS);

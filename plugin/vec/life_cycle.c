@@ -65,13 +65,39 @@ PetscErrorCode VecSetTypeLike(Vec v, Vec model) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Zeroing a host array costs more than several iterations on the device, and a work vector's is
+// seldom used. So the stock creator is shown an empty layout, and the array is left untouched.
+static PetscErrorCode SetTypeLikeLazily(Vec v, Vec model) {
+  PetscLayout layout = v->map;
+  struct _n_PetscLayout empty = *layout;
+  PetscScalar *array = NULL;
+  VecState *state;
+  PetscFunctionBegin;
+  empty.n = empty.N = empty.oldn = empty.oldN = 0;
+  v->map = &empty;
+  const PetscErrorCode outcome = VecSetTypeLike(v, model);
+  v->map = layout;
+  PetscCall(outcome);
+  PetscCall(PetscMalloc1(layout->n, &array));
+  PetscCall(VecFamilyOf(v)->stock.replacearray(v, array));
+  PetscCall(VecStateGet(v, &state));
+  PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_NOTHING));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetStockTypeLike(Vec v, Vec model) {
+  return VecFamilyOf(model)->create_stock(v);
+}
+
+typedef PetscErrorCode (*TypeSetter)(Vec v, Vec model);
+
 // With the layout, and with what is composed with the model, such as its DM.
-static PetscErrorCode CreateAlike(Vec model, bool on_device, Vec *v) {
+static PetscErrorCode CreateAlike(Vec model, TypeSetter set_type, Vec *v) {
   PetscObject from = (PetscObject)model;
   PetscFunctionBegin;
   PetscCall(VecCreate(from->comm, v));
   PetscCall(PetscLayoutReference(model->map, &(*v)->map));
-  PetscCall(on_device ? VecSetTypeLike(*v, model) : VecFamilyOf(model)->create_stock(*v));
+  PetscCall(set_type(*v, model));
   (*v)->ops->view = model->ops->view;
   (*v)->ops->load = model->ops->load;
   (*v)->stash.donotstash = model->stash.donotstash;
@@ -85,7 +111,7 @@ static PetscErrorCode CreateAlike(Vec model, bool on_device, Vec *v) {
 PetscErrorCode VecCreateTwin(Vec model, bool on_device, Vec *twin) {
   const char *name = ((PetscObject)model)->name;
   PetscFunctionBegin;
-  PetscCall(CreateAlike(model, on_device, twin));
+  PetscCall(CreateAlike(model, on_device ? VecSetTypeLike : SetStockTypeLike, twin));
   if (name) PetscCall(PetscObjectSetName((PetscObject)*twin, name));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -99,18 +125,24 @@ PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode VecDuplicate_OpenCL(Vec v, Vec *copy) {
+static PetscErrorCode Duplicate(Vec v, TypeSetter set_type, Vec *copy) {
   PetscFunctionBegin;
-  PetscCall(CreateAlike(v, true, copy));
+  PetscCall(CreateAlike(v, set_type, copy));
   *(*copy)->ops = *v->ops; // a program may have set its own
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode VecDuplicate_OpenCL(Vec v, Vec *copy) {
+  return Duplicate(v, VecSetTypeLike, copy);
+}
+
 // The stock one may allocate a single block for them all, to use in host products.
 static PetscErrorCode VecDuplicateVecs_OpenCL(Vec v, PetscInt count, Vec *copies[]) {
+  const bool is_plain = v->ops->duplicate == VecDuplicate_OpenCL;
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(count, copies));
-  for (PetscInt i = 0; i < count; i++) PetscCall(VecDuplicate(v, &(*copies)[i]));
+  for (Vec *copy = *copies; copy < *copies + count; copy++)
+    PetscCall(is_plain ? Duplicate(v, SetTypeLikeLazily, copy) : VecDuplicate(v, copy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -69,7 +69,10 @@ void expect_order(const std::vector<Key> &keys, ocl_sort_job job,
   const auto sorted = device_keys.read<Key>(keys.size());
   const auto moved = device_values.read<Stored>(keys.size());
   for (size_t i = 0; i < keys.size(); i++) {
-    ASSERT_EQ(memcmp(&sorted[i], &keys[order[i]], sizeof(Key)), 0) << i << " of " << keys.size();
+    ASSERT_EQ(memcmp(static_cast<const void *>(&sorted[i]),
+                     static_cast<const void *>(&keys[order[i]]), sizeof(Key)),
+              0)
+        << i << " of " << keys.size();
     ASSERT_EQ(moved[i], values[job.value_bytes ? order[i] : i]) << i << " of " << keys.size();
   }
 }
@@ -109,7 +112,7 @@ class Sort : public testing::Test {
 
 protected:
   // The most that a tile holds.
-  const size_t tile = ocl.can.gpu_shaped ? 16 * size_t(ocl.can.group) : 1 << 15;
+  const size_t tile = ocl.can.gpu_shaped ? 24 * size_t(ocl.can.group) : 1 << 15;
   const size_t some = small_cases_only ? 70 : 3 * tile + 5;
 };
 

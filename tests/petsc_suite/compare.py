@@ -19,6 +19,7 @@ def without_our_lines(output: str) -> str:
 
 
 def tidy(line: str) -> str:
+    line = line.replace("factorization: opencl", "factorization: petsc")
     line = re.sub(r"0x[0-9a-f]+|opencl", "", line)  # addresses, and our types' suffix
     line = re.sub(r"< 1\.e-1\d", "0", line)  # how short monitors print noise
     return re.sub(r"([-+]) +(?=\d)", r"\1", line)

@@ -127,7 +127,7 @@ TEST(PublicMatrices, GiveTheirNormsWithEveryKernel) {
     OwnedMat stock;
     ok(MatrixMarketRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), stock.out()));
     for (const auto &[column, product] :
-         {std::pair("norm_Ax", MatMult), {"norm_ATx", MatMultTranspose}}) {
+         {std::pair("norm_Ax", &MatMult), {"norm_ATx", MatMultTranspose}}) {
       const double expected = std::stod(matrix.at(column));
       for (int kind = 0; kind < OCL_SPMV_KINDS; kind++)
         EXPECT_NEAR(norm_of_product(stock, ocl_spmv_kind(kind), product), expected,

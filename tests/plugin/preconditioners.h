@@ -26,7 +26,8 @@ inline Action action_of(Mat A, const std::string &options) {
   ok(VecScale(x, 2));
   ok(PCCreate(PetscObjectComm(PetscObject(A)), pc.out()));
   ok(PCSetOperators(pc, A, A));
-  ok(PCSetFromOptions(pc));
+  action.error = error_of([&] { return PCSetFromOptions(pc); });
+  if (!action.error.empty()) return action;
   const bool transposes =
       options.find("sor") == std::string::npos && options.find("vpb") == std::string::npos;
   for (const PetscScalar scale : {2.0, 0.5}) {
@@ -40,8 +41,9 @@ inline Action action_of(Mat A, const std::string &options) {
       if (has_failed) return action;
       for (const PetscScalar value : local_values(y)) action.result.push_back(value);
     }
-    ok(MatScale(A, scale));
-    assemble(A); // or stock BAIJ would keep its old inverses
+    // Stock BAIJ would keep the inverses of its old blocks.
+    const bool is_baij = std::string(PetscObject(A)->type_name).find("baij") != std::string::npos;
+    if (!is_baij || options.find("pbjacobi") == std::string::npos) ok(MatScale(A, scale));
   }
   return action;
 }

@@ -172,6 +172,7 @@ TEST(VecAccess, DuplicatesAreOursAndKeepWhatWasComposed) {
   ok(PetscObjectQuery(object(copies[0]), "tag", &found));
   EXPECT_EQ(found, object(other));
   EXPECT_EQ(type_of(copies[1]), on_world("opencl"));
+  for (const PetscScalar value : local_values(copies[0])) EXPECT_EQ(value, PetscScalar(0));
   EXPECT_EQ(norm_of(copies[0]), 0);
   expect_same_vec(copies[1], v);
   ok(VecDestroyVecs(2, &copies));
