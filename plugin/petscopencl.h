@@ -53,7 +53,7 @@ PETSC_EXTERN PetscErrorCode PetscOpenCLInitializePackage(void);
 
   Notes:
   The queue is in order and carries all of the library's work, so a kernel that is queued on it
-needs no other synchronization. The three stay the library's, and are valid until `PetscFinalize()`.
+  needs no other synchronization. The three stay the library's until `PetscFinalize()`.
 
   Level: advanced
 
@@ -139,8 +139,7 @@ PETSC_EXTERN PetscErrorCode MatOpenCLSetValuesCOO(Mat A, cl_mem values, InsertMo
 PETSC_EXTERN PetscErrorCode VecOpenCLSetValuesCOO(Vec v, cl_mem values, InsertMode mode);
 
 /*@C
-  MatOpenCLCreateRowOrder - Gives the P of P A = L U, for the LU factor of a `MATSEQDENSEOPENCL`
-matrix
+  MatOpenCLCreateRowOrder - Gives the P of P A = L U, for the factor of a `MATSEQDENSEOPENCL`
 
   Not Collective
 

@@ -17,19 +17,20 @@ ocl_status ocl_dense_multiply(ocl_dense a, bool conjugates, const ocl_product *p
 }
 
 // A square of work-items, each with a square share of the entries. Large shares need fewer loads,
-// but fill the device only with a large matrix.
+// but fill the device only with a large matrix. Tensor cores do better with a deeper slab.
 ocl_status ocl_dense_subtract_product(ocl_dense a, ocl_dense b, ocl_dense c) {
   const size_t side = (size_t)1 << (ocl_bits_for((uint64_t)ocl.can.group) - 1) / 2;
   const size_t large_tile = side * LARGE_SHARE;
   const size_t large_tiles = (c.rows / large_tile) * (c.columns / large_tile);
-  const bool is_large = ocl.can.gpu_shaped && ocl.scalar_bytes <= sizeof(cl_double) &&
+  const bool is_large = ocl.can.gpu_shaped && !ocl.can.tensor_cores &&
+                        ocl.scalar_bytes <= sizeof(cl_double) &&
                         large_tiles >= 2 * (size_t)ocl.device.compute_units &&
                         4 * DEPTH * (large_tile + 4) * ocl.scalar_bytes <= ocl.device.local_memory;
   const size_t share = is_large ? LARGE_SHARE : SMALL_SHARE, tile = side * share;
   char defines[128];
   (void)snprintf(defines, sizeof defines,
                  "#define SIDE %zu\n#define SHARE %zu\n#define DEPTH %d\n#define TENSOR_CORES %d\n",
-                 side, share, DEPTH, ocl.can.tensor_cores);
+                 side, share, ocl.can.tensor_cores ? 2 * DEPTH : DEPTH, ocl.can.tensor_cores);
   const ocl_kernel kernel = {dense_update_cl, "subtract_product", defines, dense_arguments_cl,
                              (int)(side * side)};
   const size_t tiles = a.columns ? ocl_ceil_div(c.rows, tile) * ocl_ceil_div(c.columns, tile) : 0;
