@@ -38,6 +38,10 @@ void ocl_begin(ocl_activity activity);
 // Returns `status`, so that a call can be wrapped in one statement.
 ocl_status ocl_end(ocl_activity activity, ocl_status status);
 
+static inline const char *ocl_device_name(void) {
+  return ocl_is_open() ? ocl.device.name : "none";
+}
+
 static inline size_t ocl_ceil_div(size_t count, size_t size) {
   return (count + size - 1) / size;
 }

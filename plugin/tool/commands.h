@@ -6,8 +6,8 @@
 
 enum { STATUS_DONE, STATUS_BAD_INPUT, STATUS_NOT_CONVERGED, STATUS_WRONG_RESULT };
 
-// `file` is NULL if none was given. `status` comes in as STATUS_DONE.
-typedef PetscErrorCode Command(const char file[], int *status);
+// `files` ends with NULL. `status` comes in as STATUS_DONE, and after an error stays as it was set.
+typedef PetscErrorCode Command(const char *const files[], int *status);
 
 Command CommandDevices, CommandSolve, CommandBench;
 

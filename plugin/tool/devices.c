@@ -8,7 +8,7 @@ static PetscErrorCode PrintDevice(int index, const ocl_device *device) {
       device->has_fp64 ? "fp64" : "no fp64", device->platform_name, device->driver);
 }
 
-PetscErrorCode CommandDevices(PETSC_UNUSED const char file[], PETSC_UNUSED int *status) {
+PetscErrorCode CommandDevices(PETSC_UNUSED const char *const files[], PETSC_UNUSED int *status) {
   ocl_device_list list;
   ocl_device chosen;
   char host[256];

@@ -1,7 +1,5 @@
 #include "plugin/tool/failure.h"
 
-#include "plugin/tool/commands.h"
-
 #include <time.h>
 
 enum { SECONDS_FOR_OTHERS_TO_FAIL = 5 };
@@ -38,7 +36,7 @@ static bool CompletesInTime(MPI_Request *request) {
   return done;
 }
 
-int FailureSettle(void) {
+bool FailureSettle(int *status) {
   int rank = 0, first_failed = INT_MAX;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Comm_rank(comm, &rank);
@@ -46,12 +44,28 @@ int FailureSettle(void) {
   MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm, &request);
   if (!CompletesInTime(&request)) {
     (void)fputs(message, stderr);
-    MPI_Abort(PETSC_COMM_WORLD, STATUS_BAD_INPUT);
+    MPI_Abort(PETSC_COMM_WORLD, *status);
   }
+  MPI_Allreduce(MPI_IN_PLACE, status, 1, MPI_INT, MPI_MAX, comm);
   MPI_Comm_free(&comm);
   if (first_failed == INT_MAX) return PetscPopErrorHandler() != PETSC_SUCCESS;
   if (rank == first_failed) (void)fputs(message, stderr);
   // PETSc cannot be finalized from the middle of a failed call.
   MPI_Finalize();
-  return 1;
+  return true;
+}
+
+void FailureAdvise(const char advice[]) {
+  const size_t used = strlen(message);
+  (void)snprintf(message + used, sizeof message - used, "%s\n", advice);
+}
+
+PetscErrorCode FailureShare(MPI_Comm ranks, PetscErrorCode outcome) {
+  int first_has_failed = outcome != PETSC_SUCCESS;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Bcast(&first_has_failed, 1, MPI_INT, 0, ranks));
+  PetscCall(outcome);
+  PetscCheck(!first_has_failed, PETSC_COMM_SELF, PETSC_ERR_FILE_UNEXPECTED,
+             "the first rank failed with a file");
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -5,8 +5,15 @@
 #include "plugin/compat.h"
 
 // Both are collective. The second prints the first rank's error, if any rank had one, and then
-// returns nonzero. It ends the job if other ranks are left waiting for a rank that failed.
+// gives every rank the worst status and returns true. It ends the job if other ranks are left
+// waiting for a rank that failed.
 PetscErrorCode FailureCatch(void);
-int FailureSettle(void);
+bool FailureSettle(int *status);
+
+// Adds a line to this rank's error.
+void FailureAdvise(const char advice[]);
+
+// Fails on every rank if the work that the first did alone has failed.
+PetscErrorCode FailureShare(MPI_Comm ranks, PetscErrorCode outcome);
 
 #endif

@@ -1,23 +1,42 @@
 #include "plugin/tool/matrix_copy.h"
 
-static PetscErrorCode Preallocate(Mat source, Mat copy) {
-  PetscInt first, end, first_column, end_column, *inside, *outside;
+// The distinct block columns of one row of blocks, inside this rank's columns and outside.
+static PetscErrorCode CountBlocks(Mat source, PetscInt first_row, PetscInt size,
+                                  PetscSegBuffer list, PetscInt *inside, PetscInt *outside) {
+  PetscInt first_column, end_column, count = 0, length, *blocks;
+  const PetscInt *columns;
   PetscFunctionBegin;
-  PetscCall(MatGetOwnershipRange(source, &first, &end));
-  PetscCall(MatGetOwnershipRangeColumn(source, &first_column, &end_column));
-  PetscCall(PetscCalloc2(end - first, &inside, end - first, &outside));
-  for (PetscInt row = first; row < end; row++) {
-    const PetscInt *columns;
-    PetscInt length;
+  for (PetscInt row = first_row; row < first_row + size; row++) {
     PetscCall(MatGetRow(source, row, &length, &columns, NULL));
-    for (PetscInt k = 0; k < length; k++)
-      inside[row - first] += columns[k] >= first_column && columns[k] < end_column;
-    outside[row - first] = length - inside[row - first];
+    PetscCall(PetscSegBufferGet(list, length, &blocks));
+    for (PetscInt k = 0; k < length; k++) blocks[k] = columns[k] / size;
+    count += length;
     PetscCall(MatRestoreRow(source, row, &length, &columns, NULL));
   }
-  PetscCall(MatXAIJSetPreallocation(copy, 1, inside, outside, inside, outside));
-  PetscCall(MatSeqSELLSetPreallocation(copy, 0, inside));
-  PetscCall(MatMPISELLSetPreallocation(copy, 0, inside, 0, outside));
+  PetscCall(PetscSegBufferExtractInPlace(list, &blocks));
+  if (size > 1) PetscCall(PetscSortRemoveDupsInt(&count, blocks));
+  PetscCall(MatGetOwnershipRangeColumn(source, &first_column, &end_column));
+  for (PetscInt k = 0; k < count; k++)
+    *inside += blocks[k] * size >= first_column && blocks[k] * size < end_column;
+  *outside = count - *inside;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Preallocate(Mat source, Mat copy) {
+  PetscInt first, end, size, *inside, *outside;
+  PetscSegBuffer list;
+  PetscFunctionBegin;
+  PetscCall(MatGetOwnershipRange(source, &first, &end));
+  PetscCall(MatGetBlockSize(copy, &size));
+  const PetscInt count = (end - first) / size;
+  PetscCall(PetscCalloc2(count, &inside, count, &outside));
+  PetscCall(PetscSegBufferCreate(sizeof(PetscInt), 0, &list));
+  for (PetscInt i = 0; i < count; i++)
+    PetscCall(CountBlocks(source, first + i * size, size, list, &inside[i], &outside[i]));
+  PetscCall(PetscSegBufferDestroy(&list));
+  PetscCall(MatXAIJSetPreallocation(copy, size, inside, outside, inside, outside));
+  if (size == 1) PetscCall(MatSeqSELLSetPreallocation(copy, 0, inside));
+  if (size == 1) PetscCall(MatMPISELLSetPreallocation(copy, 0, inside, 0, outside));
   PetscCall(MatSetUp(copy));
   PetscCall(PetscFree2(inside, outside));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -40,12 +59,16 @@ PetscErrorCode MatInsertRows(Mat source, PetscInt first, PetscInt end, Mat copy)
 
 PetscErrorCode MatAssembleCopy(Mat source, MatType type, bool from_options, Mat *copy) {
   PetscInt rows, columns, first, end;
+  PetscBool is_named = PETSC_FALSE;
   PetscFunctionBegin;
   PetscCall(MatGetLocalSize(source, &rows, &columns));
   PetscCall(MatGetOwnershipRange(source, &first, &end));
   PetscCall(MatCreate(PetscObjectComm((PetscObject)source), copy));
   PetscCall(MatSetSizes(*copy, rows, columns, PETSC_DETERMINE, PETSC_DETERMINE));
-  PetscCall(MatSetType(*copy, type));
+  PetscCall(MatSetBlockSizesFromMats(*copy, source, source));
+  // A matrix keeps the vector type of its first type, so it must have only one.
+  if (from_options) PetscCall(PetscOptionsHasName(NULL, NULL, "-mat_type", &is_named));
+  if (!is_named) PetscCall(MatSetType(*copy, type));
   if (from_options) PetscCall(MatSetFromOptions(*copy));
   PetscCall(Preallocate(source, *copy));
   PetscCall(MatInsertRows(source, first, end, *copy));

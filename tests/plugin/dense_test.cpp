@@ -3,7 +3,7 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/tool/matrix_market.h"
+#include "plugin/tool/files/read.h"
 }
 
 namespace {
@@ -100,7 +100,7 @@ TEST(PublicMatrices, DenseLuSolvesWest0479) {
   for (const auto &matrix : public_matrices()) {
     if (ranks() > 1 || matrix.at("file").find("west0479") == std::string::npos) continue;
     OwnedMat sparse;
-    ok(MatrixMarketRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), sparse.out()));
+    ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), sparse.out()));
     const OwnedMat A = converted(sparse, MATDENSEOPENCL);
     const OwnedVec b = product_of(A), x = duplicate(b), residual = duplicate(b);
     ok(MatSolve(lu_of(A), b, x));

@@ -4,7 +4,7 @@
 
 extern "C" {
 #include "plugin/tool/bench/matrices.h"
-#include "plugin/tool/matrix_market.h"
+#include "plugin/tool/files/read.h"
 }
 
 namespace {
@@ -236,7 +236,7 @@ TEST(PublicMatrices, GiveStocksActionOrReasonWithEachPreconditioner) {
       continue;
     SCOPED_TRACE(matrix.at("file"));
     OwnedMat A;
-    ok(MatrixMarketRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), A.out()));
+    ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), A.out()));
     for (const char *type : {"ilu", "icc", "sor", "pbjacobi"})
       on_device +=
           expect_stock_action(A, type, 1e4 * PETSC_MACHINE_EPSILON + 100 * sensitivity_of(A, type));

@@ -3,7 +3,7 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/tool/matrix_market.h"
+#include "plugin/tool/files/read.h"
 }
 
 #include <zlib.h>
@@ -14,7 +14,7 @@ namespace {
 Scalars read_dense(const std::string &path) {
   OwnedMat A;
   PetscInt rows = 0, columns = 0;
-  ok(MatrixMarketRead(PETSC_COMM_SELF, path.c_str(), A.out()));
+  ok(MatrixRead(PETSC_COMM_SELF, path.c_str(), A.out()));
   ok(MatGetSize(A, &rows, &columns));
   Scalars values(rows * columns);
   for (PetscInt i = 0; i < rows; i++)
@@ -26,7 +26,7 @@ Scalars read_dense(const std::string &path) {
 std::string refusal(const std::string &path) {
   return error_of([&] {
     OwnedMat A;
-    return MatrixMarketRead(PETSC_COMM_SELF, path.c_str(), A.out());
+    return MatrixRead(PETSC_COMM_SELF, path.c_str(), A.out());
   });
 }
 
@@ -125,7 +125,7 @@ TEST(PublicMatrices, GiveTheirNormsWithEveryKernel) {
   for (const auto &matrix : public_matrices()) {
     if (matrix.at("field") == "complex" && !PetscDefined(USE_COMPLEX)) continue;
     OwnedMat stock;
-    ok(MatrixMarketRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), stock.out()));
+    ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), stock.out()));
     for (const auto &[column, product] :
          {std::pair("norm_Ax", &MatMult), {"norm_ATx", MatMultTranspose}}) {
       const double expected = std::stod(matrix.at(column));

@@ -5,16 +5,19 @@
 #include "plugin/petscopencl.h"
 #include "plugin/tool/bench/matrices.h"
 #include "plugin/tool/commands.h"
-#include "plugin/tool/matrix_market.h"
+#include "plugin/tool/files/output.h"
+#include "plugin/tool/files/read.h"
 
 #include <string.h>
 #include <unistd.h>
 
-enum { CASE_VECTORS = 7, CASE_SORT, CASE_DENSE, CASES };
+enum { CASE_VECTORS = 7, CASE_SORT, CASE_DENSE, CASE_MESSAGES, CASES };
 enum { MAX_SIZES = 16, LIST_SIZE = 512 };
+enum { LARGEST_SIDE = 1290 }; // whose cube a 32-bit index holds
 
-static const char *const case_names[CASES] = {"multiply", "transpose", "coo",     "cg",   "ilu",
-                                              "icc",      "sor",       "vectors", "sort", "dense"};
+static const char *const case_names[CASES] = {"multiply", "transpose", "coo",     "cg",
+                                              "ilu",      "icc",       "sor",     "vectors",
+                                              "sort",     "dense",     "messages"};
 
 // The first cases, and the matrices that each takes.
 enum { FILES = 1, GRAPHS = 2, MESHES = 4, GRIDS = 8, ANY_CLASS = FILES | GRAPHS | MESHES };
@@ -85,9 +88,9 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   PetscCall(PetscOptionsString("-mat_type",
                                "Types to compare, or takeover; aijopencl:KERNEL forces a kernel",
                                NULL, types, types, sizeof types, NULL));
-  PetscCall(PetscOptionsString("-cases",
-                               "Some of multiply,transpose,coo,cg,ilu,icc,sor,vectors,sort,dense",
-                               NULL, cases, cases, sizeof cases, NULL));
+  PetscCall(PetscOptionsString(
+      "-cases", "Some of multiply,transpose,coo,cg,ilu,icc,sor,vectors,sort,dense,messages", NULL,
+      cases, cases, sizeof cases, NULL));
   PetscCall(PetscOptionsString("-matrices", "Some of 7-point,27-point,block,mesh,graph", NULL,
                                classes, classes, sizeof classes, NULL));
   PetscCall(PetscOptionsBoundedInt("-rows", "Rows of each matrix, roughly; 0 for its standard size",
@@ -108,6 +111,9 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
                              bench->shuffles, &bench->shuffles, NULL));
   PetscOptionsEnd();
   if (has_grids) plan->grid_count = grid_count;
+  for (PetscInt i = 0; i < plan->grid_count; i++)
+    PetscCheck(plan->grids[i] >= 1 && plan->grids[i] <= LARGEST_SIDE, PETSC_COMM_WORLD,
+               PETSC_ERR_USER_INPUT, "-grids takes sides from 1 to %d", LARGEST_SIDE);
   if (has_orders) plan->order_count = order_count;
   PetscCall(PetscOptionsClearValue(NULL, "-mat_type")); // a list is no type
   for (char *rest = types; rest;) PetscCall(AddContender(bench, strsep(&rest, ",")));
@@ -136,19 +142,16 @@ static PetscErrorCode RunOnFile(Bench *bench, const Plan *plan, const char file[
   Mat stock;
   PetscFunctionBegin;
   BenchSelect(bench, -1);
-  PetscCall(MatrixMarketRead(PETSC_COMM_WORLD, file, &stock));
+  PetscCall(MatrixRead(PETSC_COMM_WORLD, file, &stock));
   PetscCall(RunOnMatrix(bench, plan, FILES, slash ? slash + 1 : file, stock));
   PetscCall(MatDestroy(&stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode RunOnGrid(Bench *bench, const Plan *plan, PetscInt side) {
-  enum { LARGEST_SIDE = 1290 }; // whose cube a 32-bit index holds
   char subject[64];
   Mat stock;
   PetscFunctionBegin;
-  PetscCheck(side >= 1 && side <= LARGEST_SIDE, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
-             "-grids takes sides from 1 to %d", LARGEST_SIDE);
   PetscCall(PetscSNPrintf(subject, sizeof subject, "7-point %" PetscInt_FMT "^3", side));
   BenchSelect(bench, -1);
   PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, SEVEN_POINT, side * side * side, &stock));
@@ -174,36 +177,34 @@ static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
   if (plan->cases[CASE_SORT]) PetscCall(BenchSort(bench, plan->length));
   for (PetscInt i = 0; plan->cases[CASE_DENSE] && i < plan->order_count; i++)
     PetscCall(BenchDense(bench, plan->orders[i]));
+  if (plan->cases[CASE_MESSAGES]) PetscCall(BenchMessages(bench, plan->grid_count, plan->grids));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Report(Bench *bench, FILE *json, int *status) {
-  Result *results;
+static PetscErrorCode Report(const Bench *bench, const char json[], int *status) {
   PetscFunctionBegin;
-  PetscCall(PetscSegBufferExtractInPlace(bench->results, &results));
-  PetscCall(BenchPrintTable(bench, results, bench->result_count));
-  if (json) PetscCall(BenchWriteJson(bench, results, bench->result_count, json));
+  if (strcmp(json, "-") != 0) PetscCall(BenchPrintTable(bench));
+  if (*json) PetscCall(OutputWrite(json, BenchWriteJson, bench));
   for (size_t i = 0; i < bench->result_count; i++)
-    if (!results[i].is_correct) *status = STATUS_WRONG_RESULT;
+    if (!bench->results[i].is_correct) *status = STATUS_WRONG_RESULT;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode CommandBench(const char file[], int *status) {
+PetscErrorCode CommandBench(const char *const files[], int *status) {
   Plan plan = {.length = 1 << 26,
                .grid_count = 4,
                .grids = {32, 64, 128, 200},
                .order_count = 2,
                .orders = {1024, 4096}};
   Bench bench = {.samples = 7, .shows_progress = isatty(STDERR_FILENO) ? PETSC_TRUE : PETSC_FALSE};
-  FILE *json = NULL;
+  PetscBool helps;
   PetscFunctionBegin;
   PetscCall(ReadOptions(&bench, &plan));
-  // Opened first, so that a bad path does not cost a whole run.
-  if (*plan.json) PetscCall(PetscFOpen(PETSC_COMM_WORLD, plan.json, "w", &json));
-  PetscCall(PetscSegBufferCreate(sizeof(Result), MAX_CONTENDERS, &bench.results));
-  PetscCall(file ? RunOnFile(&bench, &plan, file) : RunOnClasses(&bench, &plan));
-  PetscCall(Report(&bench, json, status));
-  if (*plan.json) PetscCall(PetscFClose(PETSC_COMM_WORLD, json));
-  PetscCall(PetscSegBufferDestroy(&bench.results));
+  PetscCall(PetscOptionsHasHelp(NULL, &helps));
+  if (helps) PetscFunctionReturn(PETSC_SUCCESS);
+  if (*plan.json) PetscCall(OutputCheck(plan.json, files));
+  PetscCall(*files ? RunOnFile(&bench, &plan, *files) : RunOnClasses(&bench, &plan));
+  PetscCall(Report(&bench, plan.json, status));
+  PetscCall(PetscFree(bench.results));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -33,7 +33,7 @@ typedef struct {
   PetscInt samples;
   PetscBool shows_progress, shuffles;
   double triad_bytes_per_second; // 0 until measured
-  PetscSegBuffer results;
+  Result *results;
   size_t result_count;
 } Bench;
 
@@ -47,6 +47,7 @@ PetscErrorCode BenchICC(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchSOR(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchDense(Bench *bench, PetscInt n);
 PetscErrorCode BenchVectors(Bench *bench, PetscInt length);
+PetscErrorCode BenchMessages(Bench *bench, PetscInt count, const PetscInt sides[]);
 PetscErrorCode BenchSort(Bench *bench, PetscInt length);
 
 // Sets the plugin's options for a contender, or back for the reference if that is -1.
@@ -54,6 +55,8 @@ void BenchSelect(const Bench *bench, int contender);
 // The first contender that is aijopencl, or -1. The cases with no peer in PETSc go in its column.
 int BenchFindOurs(const Bench *bench);
 PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A);
+// Of the type that goes with the matrix type.
+PetscErrorCode BenchCreateVector(MatType mat_type, PetscInt length, Vec *v);
 PetscErrorCode BenchFillRandom(Vec v, uint64_t seed);
 
 typedef PetscErrorCode Step(void *context);
@@ -70,7 +73,7 @@ bool BenchIsClose(PetscReal difference, PetscReal size);
 PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close);
 
 PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[], Result result);
-PetscErrorCode BenchPrintTable(const Bench *bench, const Result results[], size_t count);
-PetscErrorCode BenchWriteJson(const Bench *bench, const Result results[], size_t count, FILE *file);
+PetscErrorCode BenchPrintTable(const Bench *bench);
+PetscErrorCode BenchWriteJson(FILE *file, const void *bench);
 
 #endif

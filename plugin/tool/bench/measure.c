@@ -28,6 +28,21 @@ PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, M
   return MatAssembleCopy(stock, bench->contenders[contender].type, false, A);
 }
 
+PetscErrorCode BenchCreateVector(MatType mat_type, PetscInt length, Vec *v) {
+  VecType type;
+  Mat A;
+  PetscFunctionBegin;
+  PetscCall(MatCreate(PETSC_COMM_WORLD, &A));
+  PetscCall(MatSetSizes(A, 1, 1, PETSC_DETERMINE, PETSC_DETERMINE));
+  PetscCall(MatSetType(A, mat_type));
+  PetscCall(MatGetVecType(A, &type));
+  PetscCall(VecCreate(PETSC_COMM_WORLD, v));
+  PetscCall(VecSetSizes(*v, PETSC_DECIDE, length));
+  PetscCall(VecSetType(*v, type));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode BenchFillRandom(Vec v, uint64_t seed) {
   PetscInt first, end;
   PetscScalar *values;
@@ -110,13 +125,11 @@ PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close) {
 
 PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[],
                            Result result) {
-  Result *slot;
   PetscFunctionBegin;
   PetscCall(PetscStrncpy(result.measure, measure, sizeof result.measure));
   PetscCall(PetscStrncpy(result.subject, subject, sizeof result.subject));
-  PetscCall(PetscSegBufferGet(bench->results, 1, &slot));
-  *slot = result;
-  bench->result_count++;
+  PetscCall(PetscRealloc((bench->result_count + 1) * sizeof result, &bench->results));
+  bench->results[bench->result_count++] = result;
   if (bench->shows_progress)
     PetscCall(PetscFPrintf(PETSC_COMM_WORLD, PETSC_STDERR, "%s, %s, %s: %.3g s\n", measure, subject,
                            bench->contenders[result.contender].name, result.seconds));

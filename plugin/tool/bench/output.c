@@ -1,5 +1,6 @@
 // The benchmark's results as a table and as JSON.
 #include "plugin/tool/bench/bench.h"
+#include "plugin/tool/json.h"
 
 #include <string.h>
 
@@ -7,10 +8,6 @@ enum { CELL_SIZE = 128 };
 
 #define APPEND(cell, ...)                                                                          \
   (void)snprintf((cell) + strlen(cell), CELL_SIZE - strlen(cell), __VA_ARGS__)
-
-static const char *DeviceName(void) {
-  return ocl_is_open() ? ocl.device.name : "none";
-}
 
 static bool SameRow(const Result *a, const Result *b) {
   return !strcmp(a->measure, b->measure) && !strcmp(a->subject, b->subject);
@@ -49,14 +46,16 @@ static PetscErrorCode PrintRow(const Bench *bench, const Result *first, const Re
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode BenchPrintTable(const Bench *bench, const Result results[], size_t count) {
+PetscErrorCode BenchPrintTable(const Bench *bench) {
+  const Result *results = bench->results;
+  const size_t count = bench->result_count;
   PetscFunctionBegin;
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                         "OpenCL device: %s; ranks: %d; PETSc %d.%d.%d\n"
                         "Medians. x: speed over the first column's; %%: of the triad's bandwidth; "
                         "CSR: device memory over the CSR's.\n%-42s",
-                        DeviceName(), PetscGlobalSize, PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR,
-                        PETSC_VERSION_SUBMINOR, ""));
+                        ocl_device_name(), PetscGlobalSize, PETSC_VERSION_MAJOR,
+                        PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR, ""));
   for (int i = 0; i < bench->contender_count; i++)
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, " | %-36s", bench->contenders[i].name));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "\n"));
@@ -68,42 +67,30 @@ PetscErrorCode BenchPrintTable(const Bench *bench, const Result results[], size_
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void WriteMember(FILE *file, const char name[], const char text[]) {
-  (void)fprintf(file, "\"%s\": \"", name);
-  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-    (void)fprintf(file, *c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
-  (void)fputs("\", ", file);
-}
-
 static void WriteResult(const Bench *bench, const Result *result, FILE *file) {
-  WriteMember(file, "measure", result->measure);
-  WriteMember(file, "subject", result->subject);
-  WriteMember(file, "type", bench->contenders[result->contender].name);
-  if (result->kernel) WriteMember(file, "kernel", result->kernel);
-  if (result->kernel) (void)fprintf(file, "\"memory_over_csr\": %.4g, ", result->memory_over_csr);
-  if (result->device_bytes > 0)
-    (void)fprintf(file, "\"device_bytes\": %.0f, ", result->device_bytes);
-  if (result->bytes_an_entry > 0)
-    (void)fprintf(file, "\"bytes_an_entry\": %.4g, ", result->bytes_an_entry);
-  if (result->bytes_moved > 0) (void)fprintf(file, "\"bytes_moved\": %.0f, ", result->bytes_moved);
-  (void)fprintf(file, "\"seconds\": %.6g, \"correct\": %s", result->seconds,
-                result->is_correct ? "true" : "false");
+  JsonText(file, "measure", result->measure);
+  JsonText(file, "subject", result->subject);
+  JsonText(file, "type", bench->contenders[result->contender].name);
+  if (result->kernel) JsonText(file, "kernel", result->kernel);
+  if (result->kernel) JsonNumber(file, "memory_over_csr", result->memory_over_csr);
+  if (result->device_bytes > 0) JsonNumber(file, "device_bytes", result->device_bytes);
+  if (result->bytes_an_entry > 0) JsonNumber(file, "bytes_an_entry", result->bytes_an_entry);
+  if (result->bytes_moved > 0) JsonNumber(file, "bytes_moved", result->bytes_moved);
+  JsonNumber(file, "seconds", result->seconds);
+  (void)fprintf(file, "\"correct\": %s}", result->is_correct ? "true" : "false");
 }
 
-PetscErrorCode BenchWriteJson(const Bench *bench, const Result results[], size_t count,
-                              FILE *file) {
-  PetscFunctionBegin;
+PetscErrorCode BenchWriteJson(FILE *file, const void *context) {
+  const Bench *bench = context;
+  if (!file) return PETSC_SUCCESS;
   (void)fputs("{", file);
-  WriteMember(file, "device", DeviceName());
+  JsonText(file, "device", ocl_device_name());
   (void)fprintf(file, "\"petsc\": \"%d.%d.%d\", \"ranks\": %d, \"results\": [", PETSC_VERSION_MAJOR,
                 PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR, PetscGlobalSize);
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < bench->result_count; i++) {
     (void)fputs(i ? ",\n  {" : "\n  {", file);
-    WriteResult(bench, &results[i], file);
-    (void)fputs("}", file);
+    WriteResult(bench, &bench->results[i], file);
   }
   (void)fputs("\n]}\n", file);
-  PetscCheck(fflush(file) == 0 && !ferror(file), PETSC_COMM_SELF, PETSC_ERR_FILE_WRITE,
-             "cannot write the JSON file");
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return PETSC_SUCCESS;
 }

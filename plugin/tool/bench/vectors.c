@@ -74,17 +74,8 @@ static PetscErrorCode SumSquaresOnHost(Vec x, PetscReal *squares) {
 }
 
 static PetscErrorCode CreateVectors(MatType mat_type, PetscInt length, Vectors *v) {
-  VecType type;
-  Mat A;
   PetscFunctionBegin;
-  PetscCall(MatCreate(PETSC_COMM_WORLD, &A));
-  PetscCall(MatSetSizes(A, 1, 1, PETSC_DETERMINE, PETSC_DETERMINE));
-  PetscCall(MatSetType(A, mat_type));
-  PetscCall(MatGetVecType(A, &type));
-  PetscCall(VecCreate(PETSC_COMM_WORLD, &v->x));
-  PetscCall(VecSetSizes(v->x, PETSC_DECIDE, length));
-  PetscCall(VecSetType(v->x, type));
-  PetscCall(MatDestroy(&A));
+  PetscCall(BenchCreateVector(mat_type, length, &v->x));
   PetscCall(BenchFillRandom(v->x, 1));
   PetscCall(SumSquaresOnHost(v->x, &v->squares));
   PetscCall(VecDuplicate(v->x, &v->y));

@@ -1,0 +1,18 @@
+// A file that appears whole or not at all.
+#ifndef PETSCOPENCL_TOOL_OUTPUT_H
+#define PETSCOPENCL_TOOL_OUTPUT_H
+
+#include "plugin/compat.h"
+
+// All are collective on PETSC_COMM_WORLD, and fail on every rank or on none. The path "-" is
+// stdout.
+
+// Refuses a path that cannot be written, or that is one of the inputs, before work is spent on it.
+// The list of inputs ends with NULL.
+PetscErrorCode OutputCheck(const char path[], const char *const inputs[]);
+
+// `writer` is called on every rank, and has a file on the first only.
+typedef PetscErrorCode Writer(FILE *file, const void *context);
+PetscErrorCode OutputWrite(const char path[], Writer *writer, const void *context);
+
+#endif

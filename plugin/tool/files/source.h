@@ -1,0 +1,37 @@
+// A matrix or vector in a file of any format, as a stream of entries on one rank.
+#ifndef PETSCOPENCL_TOOL_SOURCE_H
+#define PETSCOPENCL_TOOL_SOURCE_H
+
+#include "plugin/tool/files/input.h"
+
+enum { BATCH_SIZE = 1 << 14 };
+
+typedef struct {
+  PetscInt row, column;
+  PetscScalar value;
+} Entry;
+
+typedef struct Source Source;
+struct Source {
+  const char *path;
+  bool is_right_side; // and not the matrix, where a file has both
+  Input input;
+
+  // The format sets these. `stored` is what the file declares, which a symmetry may double.
+  PetscInt64 rows, columns, stored, done;
+  // Gives up to BATCH_SIZE entries, and none at the end.
+  PetscErrorCode (*next)(Source *source, Entry batch[], int *count);
+  void (*close)(Source *source); // may be NULL
+  void *format;                  // freed with the source
+};
+
+// Close it after a failure too.
+PetscErrorCode SourceOpen(Source *source, const char path[], bool is_right_side);
+PetscErrorCode SourceClose(Source *source);
+
+// The formats. Each reads its header.
+PetscErrorCode MatrixMarketOpen(Source *source);
+bool IsPetscBinary(const Input *input);
+PetscErrorCode PetscBinaryFormatOpen(Source *source);
+
+#endif
