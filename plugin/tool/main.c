@@ -39,17 +39,14 @@ static bool IsOption(const char *word) {
   return word[0] == '-' && isalpha((unsigned char)word[1]);
 }
 
-static bool IsOwnLongOption(const char *word) {
-  return !strcmp(word, "--compare") || !strcmp(word, "--json") || !strcmp(word, "--progress");
-}
-
 // Takes the files out of the command line, and leaves the rest as PETSc's options.
 static Arguments TakeFiles(int most_files, int *argc, char **argv) {
   Arguments arguments = {0};
   int kept = 2, count = 0;
   bool is_value = false;
   for (int i = kept; i < *argc; i++) {
-    char *word = argv[i] + IsOwnLongOption(argv[i]);
+    const bool is_flag = !strcmp(argv[i], "--compare") || !strcmp(argv[i], "--progress");
+    char *word = argv[i] + (is_flag || !strcmp(argv[i], "--json"));
     const bool is_unknown = !strncmp(word, "--", 2);
     if (IsOption(word) || (is_value && !is_unknown))
       argv[kept++] = word;
@@ -57,8 +54,7 @@ static Arguments TakeFiles(int most_files, int *argc, char **argv) {
       arguments.files[count++] = word;
     else if (!arguments.stray)
       arguments.stray = word;
-    is_value =
-        IsOption(word) && strcmp(argv[i], "--compare") != 0 && strcmp(argv[i], "--progress") != 0;
+    is_value = IsOption(word) && !is_flag;
   }
   argv[ *argc = kept] = NULL;
   return arguments;

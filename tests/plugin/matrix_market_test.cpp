@@ -1,34 +1,16 @@
-// The command's file reader, and every kernel on the public matrices.
-#include "tests/plugin/support.h"
-#include "tests/support/files.h"
+// The Matrix Market reader, and every kernel on the public matrices.
+#include "tests/plugin/reading.h"
 
 extern "C" {
-#include "plugin/tool/files/read.h"
+#include "plugin/tool/files/decimal.h"
+#include "plugin/tool/files/lines.h"
 }
 
+#include <cstring>
+#include <random>
 #include <zlib.h>
 
 namespace {
-
-// Row by row.
-Scalars read_dense(const std::string &path) {
-  OwnedMat A;
-  PetscInt rows = 0, columns = 0;
-  ok(MatrixRead(PETSC_COMM_SELF, path.c_str(), A.out()));
-  ok(MatGetSize(A, &rows, &columns));
-  Scalars values(rows * columns);
-  for (PetscInt i = 0; i < rows; i++)
-    for (PetscInt j = 0; j < columns; j++)
-      ok(MatGetValues(A, 1, &i, 1, &j, &values[i * columns + j]));
-  return values;
-}
-
-std::string refusal(const std::string &path) {
-  return error_of([&] {
-    OwnedMat A;
-    return MatrixRead(PETSC_COMM_SELF, path.c_str(), A.out());
-  });
-}
 
 std::string banner(const std::string &words) {
   return "%%MatrixMarket matrix " + words + "\n";
@@ -42,6 +24,8 @@ TEST(MatrixMarket, ReadsEachFormatSymmetryAndSpelling) {
       {banner("array real general") + "2 2\n1\n2\n3\n4\n", {1, 3, 2, 4}},
       {banner("array real symmetric") + "2 2\n1\n2\n3\n", {1, 2, 2, 3}},
       {banner("array real skew-symmetric") + "2 2\n5\n", {0, -5, 5, 0}},
+      {"%%MatrixMarket matrix array real general\r%\r1 2\r\r3\r4\r", {3, 4}},
+      {banner("coordinate real general") + "1 3 4\n1 3 1e16\n1 1 2\n1 3 1\n1 3 -1e16\n", {2, 0, 0}},
       {"%%MatrixMarket vector array real general\n2\n1\n2\n", {1, 2}},
       {"\xef\xbb\xbf %MATRIXMARKET MATRIX COORDINATE DOUBLE GENERAL\r\n%" + std::string(9000, 'x') +
            "\r\n\r\n 1\t2 2\r\n1 1 +1.25D+1\r\n% between\r\n1 2 .5 % after\r\n\r\n",
@@ -61,20 +45,57 @@ TEST(MatrixMarket, RefusesBadInputWithTheLineAndTheCause) {
       {general + "99999999999999999999 1 0\n", "not a whole number in range"},
       {general + "2 2 1\n0 1 1\n", "line 3: row index 0 is out of range: indices start at 1"},
       {general + "2 2 1\n1 3 1\n", "column index 3 is out of range"},
-      {general + "2 2 1\n1 1 1,5\n", "'1,5' is not a number"},
+      {general + "2 2 1\n1 1 1,5\n", "'1,5' is not a number; write a decimal point"},
+      {general + "2 2 1\r\n\r\n1 1 \xe2\x88\x92"
+                 "1\r\n",
+       "line 4: the value"},
+      {general + "2 2 1\n1 1 nan\n", "'nan' is not a number"},
+      {general + "2 2 1\n1 1 0x10\n", "'0x10' is not a number"},
+      {general + "2 2 1\n1 1 1e\n", "'1e' is not a number"},
+      {general + "2 2 1\n1 1 1e999\n", "too large"},
+      {general + "2 2 1\n1 1 1" + std::string(9, '\0'), "line 3: it holds a zero byte"},
+      {general + std::string(LONGEST_LINE, '1'), "line 2: it is longer"},
+      {"\xff\xfe%", "UTF-16"},
+      {"BZh91AY", "bzip2"},
+      {general + "2000000000 2000000000 1\n1 1 1\n", "most of it would be empty"},
+      {banner("array real general") + "2000000000 2000000000\n1\n",
+       "line 2: the file is too short"},
+      {banner("coordinate real skew-symmetric") + "2 2 1\n1 1 1\n", "zero diagonal"},
       {general + "2 2 1\n1 1 1 2\n", "more than the banner allows"},
-      {general + "2 2 9000000000\n1 1 1\n", "ends after 1 of 9000000000 entries"},
+      {general + "2 2 9000000000\n1 1 1\n", "line 2: the file is too short for the 9000000000"},
+      {general + "2 2 90\n1 1 1\n", "ends after 1 of 90 entries"},
       {general + "2 2 1\n1 1 1\n2 2 1\n", "more than the 1 entries"},
       {banner("coordinate integer general") + "1 1 1\n1 1 0.5\n", "not an integer"},
       {banner("coordinate real symmetric") + "2 2 2\n2 1 1\n1 2 1\n", "both triangles"},
       {banner("coordinate real symmetric") + "2 3 0\n", "must be square"}};
   const ScratchDirectory scratch;
-  for (const auto &[text, cause] : cases) {
-    const std::string message = refusal(scratch.write("A.mtx", text));
-    EXPECT_NE(message.find(cause), std::string::npos) << message;
+  for (const auto &[text, cause] : cases) expect_refusal(scratch.write("A.mtx", text), cause);
+  expect_refusal(scratch.path() + "/absent", "No such file");
+  expect_refusal(scratch.path(), "Is a directory");
+}
+
+TEST(MatrixMarket, RoundsEveryNumberAsStrtodDoes) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 50000; i++) {
+    char text[512];
+    const double number = std::ldexp(double(int64_t(random())), int(random() % 260) - 190);
+    (void)std::snprintf(text, sizeof text, i % 2 ? "%.*e" : "%.*f", int(random() % 20), number);
+    const double expected = std::strtod(text, nullptr);
+    double found = 0;
+    ASSERT_EQ(ParseReal(text, &found), text + std::strlen(text)) << text;
+    ASSERT_EQ(found, expected) << text;
   }
-  EXPECT_NE(refusal(scratch.path() + "/absent").find("No such file"), std::string::npos);
-  EXPECT_NE(refusal(scratch.path()).find("Is a directory"), std::string::npos);
+}
+
+TEST(MatrixMarket, CountsLinesWhereverTheBufferEnds) {
+  const ScratchDirectory scratch;
+  const std::string start = banner("array real general") + "%";
+  for (int shift = 0; shift < 12; shift++) {
+    const std::string comment(LONGEST_LINE - start.size() - shift, 'x');
+    const std::string text = start + comment + "\r\n1 2\r\n125\r\n";
+    EXPECT_EQ(read_dense(scratch.write("A.mtx", text + "7")), (Scalars{125, 7}));
+    expect_refusal(scratch.write("A.mtx", text + "x"), "line 5: ");
+  }
 }
 
 TEST(MatrixMarket, ReadsGzipAndNoticesItsTruncation) {
@@ -84,8 +105,11 @@ TEST(MatrixMarket, ReadsGzipAndNoticesItsTruncation) {
   gzputs(file, (banner("array real general") + "1 2\n3\n4\n").c_str());
   gzclose(file);
   EXPECT_EQ(read_dense(path), (Scalars{3, 4}));
+  std::string damaged = read_file(path);
+  damaged[damaged.size() - 6] ^= 1; // in the checksum
+  expect_refusal(scratch.write("damaged.gz", damaged), "data is damaged");
   std::filesystem::resize_file(path, std::filesystem::file_size(path) - 10);
-  EXPECT_NE(refusal(path).find("truncated"), std::string::npos);
+  expect_refusal(path, "truncated");
 }
 
 TEST(MatrixMarket, ConjugatesAHermitianFileOrRefusesComplexValues) {
@@ -95,8 +119,47 @@ TEST(MatrixMarket, ConjugatesAHermitianFileOrRefusesComplexValues) {
 #if defined(PETSC_USE_COMPLEX)
   EXPECT_EQ(read_dense(path), (Scalars{0, PetscCMPLX(1, -2), PetscCMPLX(1, 2), 0}));
 #else
-  EXPECT_NE(refusal(path).find("complex"), std::string::npos);
+  expect_refusal(path, "complex");
 #endif
+}
+
+// The values of "4x4: [0 1-2i; 0.5i 2]", row by row.
+Scalars listed_values(const std::string &text) {
+  Scalars values;
+  const char *at = text.c_str() + text.find('[');
+  for (char *end = nullptr; *at != ']'; at = end + (*end == ';')) {
+    ocl_scalar value = {std::strtod(at + 1, &end), 0};
+    if (*end == 'i') std::swap(value.re, value.im);
+    if (*end == '+' || *end == '-') value.im = std::strtod(end, &end);
+    end += *end == 'i';
+    values.push_back(ScalarFromDevice(value));
+  }
+  return values;
+}
+
+TEST(PublicMatrices, InEachFormReadOrAreRefusedAsListed) {
+  const std::map<std::string, std::string> causes = {
+      {"symmetric-both-triangles.mtx", "both triangles"},
+      {"zero-based.mtx", "line 3: row index 0"},
+      {"integer-with-fractions.mtx", "line 4: the value '-0.5' is not an integer"},
+      {"no-banner.mtx", "banner"},
+      {"truncated.mtx", "ends after 7 of 12"},
+      {"truncated.mtx.gz", "ends early"},
+      {"harwell-boeing.rua", "not a Matrix Market file"}};
+  const auto forms = public_matrices("forms/EXPECTED.tsv");
+  if (forms.empty()) GTEST_SKIP() << no_public_matrices;
+  std::map<std::string, std::string> expected;
+  for (const auto &form : forms) {
+    const std::string &path = form.at("file"), name = std::filesystem::path(path).filename();
+    std::string &result = expected[name] = form.at("expected");
+    if (result.rfind("same as ", 0) == 0) result = expected.at(split(result, ' ').back());
+    if (result.rfind("refuse", 0) == 0)
+      expect_refusal(path, causes.count(name) ? causes.at(name) : name);
+    else if (result.find('i', result.find('[')) != std::string::npos && !PetscDefined(USE_COMPLEX))
+      expect_refusal(path, "complex");
+    else
+      EXPECT_EQ(read_dense(path), listed_values(result)) << name;
+  }
 }
 
 // For x_i = 1 + (i mod 7) / 8, as in the index.

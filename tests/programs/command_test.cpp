@@ -2,9 +2,6 @@
 
 namespace {
 
-const char *const small_matrix = "%%MatrixMarket matrix coordinate real symmetric\n"
-                                 "3 3 5\n1 1 4\n2 1 -1\n2 2 5\n3 2 -1\n3 3 3\n";
-
 TEST(Command, PrintsThePathOfTheLibrary) {
   EXPECT_EQ(run("test -f \"$(cd / && petsc-opencl path)\"").status, 0);
 }
@@ -31,30 +28,22 @@ TEST(Command, BindsEachRankToADeviceOfItsOwn) {
   EXPECT_EQ(device_of("rank 0"), device_of("rank 2"));
 }
 
-TEST(Command, SolvesAndSummarises) {
-  const ScratchDirectory scratch;
-  const std::string solve = "petsc-opencl solve " + scratch.write("A.mtx", small_matrix);
-  const Finished done = run(on_ranks(2) + solve + " -ksp_type cg -pc_type jacobi");
-  ASSERT_EQ(done.status, 0) << done.err;
-  for (const char *part : {"device:", "mpiaijopencl", "cg with jacobi", "CONVERGED_", "to solve"})
-    EXPECT_TRUE(has(done.out, part));
-  EXPECT_NEAR(number_after(done.out, "iterations:"), 2, 1);
-  EXPECT_LT(number_after(done.out, "true residual:"), 1e-5);
-
-  const Finished cut_short = run(solve + " -pc_type none -ksp_max_it 1");
-  EXPECT_EQ(cut_short.status, 2);
-  EXPECT_TRUE(has(cut_short.out, "DIVERGED_ITS"));
-  EXPECT_TRUE(has(cut_short.err, "-ksp_max_it"));
-}
-
 TEST(Command, RefusesBadInputInOneMessage) {
   const ScratchDirectory scratch;
+  const std::string square = scratch.write("square.mtx", small_matrix);
   const std::string wide =
       scratch.write("A.mtx", "%%MatrixMarket matrix array real general\n1 2\n1\n2\n");
   const std::pair<std::string, const char *> cases[] = {
       {"solve", "needs a matrix"},
       {"solve " + scratch.path() + "/absent.mtx", "No such file"},
       {"solve " + wide, "needs a square matrix"},
+      {"solve " + square + " " + wide, "one column of 3 values"},
+      {"solve " + square + " " + square + " extra", "does not take 'extra'"},
+      {"solve " + square + " --compair", "does not take '--compair'"},
+      {"solve " + square + " -o", "-o needs"},
+      {"solve " + square + " -o " + square, "would be overwritten"},
+      {"solve " + square + " -o " + scratch.path() + "/absent/x", "cannot write"},
+      {"solve " + square + " -mat_block_size 2", "does not divide"},
       {"bench -matrices cube", "7-point 27-point"}};
   for (const auto &[arguments, cause] : cases) {
     const Finished done = run(on_ranks(2) + "petsc-opencl " + arguments);
@@ -62,6 +51,7 @@ TEST(Command, RefusesBadInputInOneMessage) {
     EXPECT_EQ(count_of(done.err, cause), 1U) << done.err;
     EXPECT_EQ(count_of(done.err, "PETSC ERROR"), 0U);
   }
+  EXPECT_EQ(read_file(square), small_matrix);
 }
 
 TEST(Command, BenchmarksEveryCaseAndChecksEachResult) {
@@ -71,7 +61,8 @@ TEST(Command, BenchmarksEveryCaseAndChecksEachResult) {
       run(on_ranks(2) + "petsc-opencl bench -rows 600 -grids 6 -length 999 -orders 40" +
           " -samples 1 -json " + json);
   ASSERT_EQ(done.status, 0) << done.out << done.err;
-  for (const char *part : {"graph", "CG + Jacobi", "VecMDot", "triad", "| aij ", "| aijopencl"})
+  for (const char *part :
+       {"graph", "CG + Jacobi", "VecMDot", "triad", "halo exchange", "| aij ", "| aijopencl"})
     EXPECT_TRUE(has(done.out, part));
   EXPECT_GE(count_of(read_file(json), "\"correct\": true"),
             2U * (5 * 9 + 5 * 4 + 2 + 4) + 1 + 3 + 2);
@@ -90,17 +81,6 @@ TEST(Command, BenchmarksAFileAndMarksAWrongResult) {
       run("petsc-opencl bench " + lopsided + " -samples 1 -cases multiply -mat_type sbaij");
   EXPECT_EQ(done.status, 3);
   EXPECT_TRUE(has(done.out, "WRONG"));
-}
-
-TEST(PublicMatrices, ThatArePositiveDefiniteSolve) {
-  if (public_matrices().empty()) GTEST_SKIP() << no_public_matrices;
-  for (const auto &matrix : public_matrices()) {
-    if (matrix.at("spd") != "yes") continue;
-    const Finished done = run("petsc-opencl solve " + matrix.at("file") +
-                              " -ksp_type cg -pc_type jacobi -ksp_norm_type unpreconditioned");
-    EXPECT_EQ(done.status, 0) << done.out << done.err;
-    EXPECT_LT(number_after(done.out, "true residual:"), 1e-4) << matrix.at("file");
-  }
 }
 
 } // namespace

@@ -31,6 +31,9 @@ inline std::string with_fault(const std::string &fault) {
 
 inline const char *const load_plugin = " -dll_append \"$(petsc-opencl path)\"";
 
+inline const char *const small_matrix = "%%MatrixMarket matrix coordinate real symmetric\n"
+                                        "3 3 5\n1 1 4\n2 1 -1\n2 2 5\n3 2 -1\n3 3 3\n";
+
 inline size_t count_of(const std::string &text, const std::string &part) {
   size_t count = 0;
   for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) count++;

@@ -49,17 +49,19 @@ inline std::vector<std::string> split(const std::string &text, char separator) {
   return parts;
 }
 
-// The rows of the public matrices' INDEX.tsv, by column name, with each file's whole path.
-inline std::vector<std::map<std::string, std::string>> public_matrices() {
+// The rows of a table of the public matrices, by column name, with each file's whole path.
+inline std::vector<std::map<std::string, std::string>>
+public_matrices(const std::string &table = "INDEX.tsv") {
   const char *setting = std::getenv("PETSCOPENCL_MATRICES");
-  const std::string folder = setting ? setting : "";
-  const auto lines = split(folder.empty() ? "" : read_file(folder + "/INDEX.tsv"), '\n');
+  if (!setting || !*setting) return {};
+  const std::filesystem::path path = std::filesystem::path(setting) / table;
+  const auto lines = split(read_file(path), '\n');
   std::vector<std::map<std::string, std::string>> rows;
   for (size_t i = 1; i < lines.size(); i++) {
     const auto names = split(lines[0], '\t'), cells = split(lines[i], '\t');
     auto &row = rows.emplace_back();
     for (size_t j = 0; j < names.size(); j++) row[names[j]] = cells.at(j);
-    row["file"] = folder + "/" + row["file"];
+    row["file"] = path.parent_path() / row["file"];
   }
   return rows;
 }

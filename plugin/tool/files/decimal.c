@@ -1,71 +1,75 @@
 #include "plugin/tool/files/decimal.h"
 
+#include <float.h>
 #include <locale.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
-// A double holds this many digits exactly, and these powers of ten.
-enum { EXACT_DIGITS = 15, EXACT_POWER = 22 };
-enum { COUNT_DIGITS = 18 };
+enum { LARGEST_POWER = 27 }; // of ten that a 64-bit mantissa holds
 
-// Appends digits to `number`, which wraps if they are many, and returns how many they are.
-static int TakeDigits(const char **at, uint64_t *number) {
-  const char *start = *at;
-  for (; **at >= '0' && **at <= '9'; ++*at) *number = *number * 10 + (uint64_t)(**at - '0');
-  return (int)(*at - start);
+// Appends digits to `number`, which sticks at UINT64_MAX, and returns how many they are.
+static int TakeDigits(char **text, uint64_t *number) {
+  char *start = *text, *at = start;
+  uint64_t sum = *number;
+  for (; *at >= '0' && *at <= '9'; at++)
+    sum = sum < UINT64_MAX / 10 ? sum * 10 + (uint64_t)(*at - '0') : UINT64_MAX;
+  *text = at;
+  *number = sum;
+  return (int)(at - start);
 }
 
-static bool TakeIsNegative(const char **at) {
+static bool TakeIsNegative(char **at) {
   const bool is_negative = **at == '-';
   if (is_negative || **at == '+') ++*at;
   return is_negative;
 }
 
-bool ParseCount(const char *word, int64_t *count) {
+char *ParseCount(char *text, int64_t *count) {
   uint64_t number = 0;
-  const bool is_negative = TakeIsNegative(&word);
-  const int digits = TakeDigits(&word, &number);
+  const bool is_negative = TakeIsNegative(&text);
+  const int digits = TakeDigits(&text, &number);
   *count = (int64_t)number;
-  return !is_negative && !*word && digits > 0 && digits <= COUNT_DIGITS;
+  return !is_negative && digits > 0 && number <= INT64_MAX ? text : NULL;
 }
 
-static double ParseSlowly(const char *word) {
+static double ParseSlowly(const char *text) {
   static locale_t plain;
   if (!plain) plain = newlocale(LC_ALL_MASK, "C", NULL);
-  return strtod_l(word, NULL, plain);
+  return strtod_l(text, NULL, plain);
 }
 
-// One operation on exact operands rounds correctly.
-static double Scale(uint64_t digits, int64_t power) {
-  static const double powers[EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-  return power < 0 ? (double)digits / powers[-power] : (double)digits * powers[power];
+// Fails for the rare number so near the middle of two doubles that the error here could decide it.
+static bool ScaleQuickly(uint64_t digits, int64_t power, double *real) {
+  static long double powers[LARGEST_POWER + 1] = {1};
+  if (digits == UINT64_MAX || llabs(power) > LARGEST_POWER) return false;
+  for (int i = 1; !powers[LARGEST_POWER]; i++) powers[i] = 10 * powers[i - 1];
+  const long double scaled = power < 0 ? digits / powers[-power] : digits * powers[power];
+  *real = (double)(scaled * (1 - 4 * LDBL_EPSILON));
+  return *real == (double)(scaled * (1 + 4 * LDBL_EPSILON));
 }
 
-bool ParseReal(char *word, double *real) {
-  const char *at = word;
+char *ParseReal(char *text, double *real) {
+  char *at = text;
   uint64_t mantissa = 0, exponent = 0;
-  int decimals = 0, exponent_digits = 0;
+  int decimals = 0;
   bool shrinks = false;
   const bool is_negative = TakeIsNegative(&at);
   const int whole_digits = TakeDigits(&at, &mantissa);
   if (*at == '.') at++, decimals = TakeDigits(&at, &mantissa);
-  char *letter = word + (at - word);
+  char *letter = at;
   if (*at == 'e' || *at == 'E' || *at == 'd' || *at == 'D') {
     at++;
     shrinks = TakeIsNegative(&at);
-    exponent_digits = TakeDigits(&at, &exponent);
-    if (!exponent_digits) return false;
+    if (!TakeDigits(&at, &exponent)) return NULL;
   }
-  if (*at || whole_digits + decimals == 0) return false;
+  if (whole_digits + decimals == 0) return NULL;
 
-  const int64_t power = (int64_t)(shrinks ? -exponent : exponent);
-  if (whole_digits + decimals <= EXACT_DIGITS && exponent_digits <= COUNT_DIGITS &&
-      llabs(power - decimals) <= EXACT_POWER) {
-    *real = (is_negative ? -1 : 1) * Scale(mantissa, power - decimals);
-    return true;
+  const int64_t power = (shrinks ? -1 : 1) * (int64_t)(exponent < INT32_MAX ? exponent : INT32_MAX);
+  if (ScaleQuickly(mantissa, power - decimals, real)) {
+    if (is_negative) *real = -*real;
+    return at;
   }
-  if (*letter) *letter = 'e';
-  *real = ParseSlowly(word);
-  return true;
+  if (letter < at) *letter = 'e';
+  *real = ParseSlowly(text);
+  return at;
 }

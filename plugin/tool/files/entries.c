@@ -1,6 +1,8 @@
 #include "plugin/tool/files/entries.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct {
   PetscInt *starts, *columns;
@@ -23,12 +25,19 @@ PetscErrorCode EntriesDestroy(Entries *entries) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Touching new memory for the first time would otherwise take as long as parsing its text.
+static void PreferHugePages(void *memory, size_t bytes) {
+  const size_t before = (uintptr_t)memory % (size_t)getpagesize();
+  (void)madvise((char *)memory - before, before + bytes, MADV_HUGEPAGE);
+}
+
 PetscErrorCode EntriesKeep(Entries *entries, const Entry batch[], int count) {
   const PetscInt first = entries->rows->rstart, end = entries->rows->rend;
   PetscFunctionBegin;
   if (entries->count + (size_t)count > entries->room) {
     entries->room = 2 * entries->count + (size_t)count;
     PetscCall(PetscRealloc(entries->room * sizeof(Entry), &entries->list));
+    PreferHugePages(entries->list, entries->room * sizeof(Entry));
   }
   for (const Entry *entry = batch; entry < batch + count; entry++)
     if (entry->row >= first && entry->row < end) entries->list[entries->count++] = *entry;
@@ -45,6 +54,8 @@ static PetscErrorCode GroupByRow(const Entries *entries, PetscInt spare, Rows *r
   PetscFunctionBegin;
   PetscCall(PetscCalloc1((size_t)count + 2, &rows->starts));
   PetscCall(PetscMalloc2(places, &rows->columns, places, &rows->values));
+  PreferHugePages(rows->columns, places * sizeof *rows->columns);
+  PreferHugePages(rows->values, places * sizeof *rows->values);
   PetscInt *next = rows->starts + 1;
   for (size_t k = 0; k < entries->count; k++) next[entries->list[k].row - first + 1]++;
   for (PetscInt i = 0; i < count; i++) next[i + 1] += next[i] + spare;

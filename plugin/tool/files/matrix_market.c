@@ -47,17 +47,29 @@ static PetscErrorCode EndLine(Reader *reader) {
 // Why a word that looks like a number is none.
 static const char *Hint(const char *word) {
   for (const char *c = word; *c; c++)
-    if (*c & 0x80) return "; it has a character that is not ASCII";
+    if (*c & 0x80) return "; it has a character that is not ASCII, such as a no-break space";
   return strpbrk(word, ",;") ? "; write a decimal point, and only blanks between numbers" : "";
 }
 
-static PetscErrorCode ReadCount(Reader *reader, const char what[], PetscInt64 *count) {
+static bool EndsWord(const char *end) {
+  return end && (!*end || IsBlank(*end));
+}
+
+// Always fails, on the next word.
+static PetscErrorCode Refuse(Reader *reader, const char what[], const char fault[]) {
   const char *word = NextWord(reader);
-  int64_t number;
   PetscFunctionBegin;
   Require(reader, *word, "the %s is missing", what);
-  Require(reader, ParseCount(word, &number), "the %s '%.40s' is not a whole number in range%s",
-          what, word, Hint(word));
+  Require(reader, false, "the %s '%.40s' is %s%s", what, word, fault, Hint(word));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static inline PetscErrorCode ReadCount(Reader *reader, const char what[], PetscInt64 *count) {
+  int64_t number = 0;
+  char *end = ParseCount(SkipBlanks(reader->rest), &number);
+  PetscFunctionBegin;
+  if (!EndsWord(end)) PetscCall(Refuse(reader, what, "not a whole number in range"));
+  reader->rest = end;
   *count = number;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -85,8 +97,10 @@ static PetscErrorCode ReadBanner(Reader *reader) {
   Require(reader, reader->rest, "%s", "not a Matrix Market file: it is empty");
   const bool is_marked = *reader->rest == '%';
   reader->rest += strspn(reader->rest, "%");
-  Require(reader, is_marked && !strcasecmp(NextWord(reader), "MatrixMarket"), "%s",
-          "not a Matrix Market file: it does not start with a %%MatrixMarket banner");
+  const char *word = NextWord(reader);
+  Require(reader, is_marked && !strcasecmp(word, "MatrixMarket"),
+          "not a Matrix Market file: it does not start with a %%%%MatrixMarket banner%s",
+          is_marked ? Hint(word) : "");
   PetscCall(ReadChoice(reader, "object", objects, &object));
   PetscCall(ReadChoice(reader, "format", formats, &format));
   PetscCall(ReadChoice(reader, "field", fields, &field));
@@ -138,7 +152,7 @@ static PetscErrorCode ReadSizes(Reader *reader, Source *source) {
 
 static PetscErrorCode ReadIndex(Reader *reader, const char what[], PetscInt64 size,
                                 PetscInt *index) {
-  PetscInt64 number;
+  PetscInt64 number = 0;
   PetscFunctionBegin;
   PetscCall(ReadCount(reader, what, &number));
   Require(reader, number >= 1 && number <= size,
@@ -149,13 +163,13 @@ static PetscErrorCode ReadIndex(Reader *reader, const char what[], PetscInt64 si
 }
 
 static PetscErrorCode ReadReal(Reader *reader, double *real) {
-  char *word = NextWord(reader);
+  char *end = ParseReal(SkipBlanks(reader->rest), real);
   PetscFunctionBegin;
-  Require(reader, *word, "%s", "a value is missing");
-  Require(reader, ParseReal(word, real), "the value '%.40s' is not a number%s", word, Hint(word));
-  Require(reader, fabs(*real) <= PETSC_MAX_REAL, "the value %.40s is too large", word);
-  Require(reader, reader->field != FIELD_INTEGER || *real == floor(*real),
-          "the value %.40s is not an integer, as the banner says", word);
+  if (!EndsWord(end)) PetscCall(Refuse(reader, "value", "not a number"));
+  if (fabs(*real) > PETSC_MAX_REAL) PetscCall(Refuse(reader, "value", "too large"));
+  if (reader->field == FIELD_INTEGER && *real != floor(*real))
+    PetscCall(Refuse(reader, "value", "not an integer, as the banner says"));
+  reader->rest = end;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
