@@ -1,21 +1,40 @@
 #include "mpi/binding.h"
 
-PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place) {
-  MPI_Comm node;
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
-  PetscCallMPI(MPI_Comm_rank(node, &place->rank));
-  PetscCallMPI(MPI_Comm_size(node, &place->size));
-  PetscCallMPI(MPI_Comm_free(&node));
-  PetscFunctionReturn(PETSC_SUCCESS);
+#include "kernels/runtime/disk_cache.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static uint64_t HashText(uint64_t hash, const char *text) {
+  return ocl_hash(hash, text, strlen(text) + 1);
 }
 
-ocl_status NodePlaceChooseDevice(NodePlace place, const char request[], ocl_device *device,
-                                 ocl_choice *choice) {
-  ocl_device_list list;
-  OCL_TRY(ocl_list_devices(&list));
-  OCL_TRY(
-      ocl_choose_device(&list, request, sizeof(PetscReal) == sizeof(double), place.rank, choice));
-  *device = list.devices[choice->index];
-  return OCL_OK;
+// A scheduler that confines each task to its GPU numbers that GPU 0 in every task's mask, so only
+// the device files tell the tasks apart. access() obeys the confinement and wakes no driver.
+static uint64_t HashDeviceFiles(uint64_t hash) {
+  glob_t files = {0};
+  if (glob("/dev/{nvidia,dri/renderD}[0-9]*", GLOB_BRACE, NULL, &files) == 0)
+    for (size_t i = 0; i < files.gl_pathc; i++)
+      if (access(files.gl_pathv[i], R_OK | W_OK) == 0) hash = HashText(hash, files.gl_pathv[i]);
+  globfree(&files);
+  return hash;
+}
+
+PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place) {
+  char node[MPI_MAX_PROCESSOR_NAME];
+  int length;
+  MPI_Comm alike;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Get_processor_name(node, &length));
+  place->view = HashDeviceFiles(HashText(HashText(OCL_HASH_SEED, node), ocl_device_masks()));
+  // Should two views of a huge job get one colour, the key keeps the ranks of each consecutive,
+  // and so they still spread evenly.
+  const int colour = (int)(place->view & INT_MAX), key = (int)(place->view >> 33);
+  PetscCallMPI(MPI_Comm_split(comm, colour, key, &alike));
+  PetscCallMPI(MPI_Comm_rank(alike, &place->rank));
+  PetscCallMPI(MPI_Comm_size(alike, &place->size));
+  PetscCallMPI(MPI_Comm_free(&alike));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

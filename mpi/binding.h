@@ -5,15 +5,15 @@
 #include "kernels/runtime/device.h"
 #include "mpi/error.h"
 
+// A rank's place among those that see the same devices: the ranks of its node to which the
+// scheduler gave the same masks and device files.
 typedef struct {
-  int rank, size; // among the ranks of this node
+  int rank, size;
+  uint64_t view; // a hash of the node's name, the masks and the device files
 } NodePlace;
 
-// Collective, so it belongs to registration: not every rank need ever use its device.
+// Collective, so it belongs to registration: not every rank need ever use its device. It does not
+// start OpenCL.
 PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place);
-
-// `request` is as for ocl_choose_device(). Not finding a device is no PETSc error to every caller.
-ocl_status NodePlaceChooseDevice(NodePlace place, const char request[], ocl_device *device,
-                                 ocl_choice *choice);
 
 #endif

@@ -27,16 +27,23 @@ static void LogActivity(ocl_activity activity, bool begins) {
     PetscCallVoid(PetscLogEventEnd(events[activity], 0, 0, 0, 0));
 }
 
-PetscErrorCode PluginDeviceChoose(ocl_device *device, ocl_choice *choice) {
-  PetscFunctionBegin;
-  PetscCallOpenCL(NodePlaceChooseDevice(place, plugin_options.device, device, choice));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static ocl_status Choose(const char request[], ocl_device_list *list, ocl_choice *choice) {
+  OCL_TRY(ocl_list_devices(list));
+  return ocl_choose_device(list, request, sizeof(PetscReal) == sizeof(double), place.rank, choice);
+}
+
+ocl_status PluginDeviceChoose(ocl_device_list *list, ocl_choice *choice) {
+  return Choose(plugin_options.device, list, choice);
+}
+
+NodePlace PluginNodePlace(void) {
+  return place;
 }
 
 bool PluginHasGpu(void) {
-  ocl_device device;
+  ocl_device_list list;
   ocl_choice choice;
-  return NodePlaceChooseDevice(place, "gpu", &device, &choice) == OCL_OK;
+  return Choose("gpu", &list, &choice) == OCL_OK;
 }
 
 int PluginRanksPerDevice(void) {
@@ -49,43 +56,46 @@ PetscErrorCode PluginWarn(const char message[]) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Once a node, as one node of a job may be the only one whose driver is broken.
+// Once for the ranks that see the same devices: one node of a job may be the only one whose driver
+// is broken, and one rank the only one whose mask is empty.
 static PetscErrorCode AdviseOnNode(ocl_choice choice) {
   const ocl_device *device = &ocl.device;
   PetscFunctionBegin;
   if (!ocl_is_gpu(device) && !*plugin_options.device)
     PetscCall(PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR,
                            "petsc-opencl: no usable GPU was found, so the work runs on the %s "
-                           "device %s. -opencl_device %d silences this.\n",
-                           ocl_device_kind(device), device->name, choice.index));
+                           "device %s.%s -opencl_device %d silences this.\n",
+                           ocl_device_kind(device), device->name, ocl_mask_hint(), choice.index));
   if (ocl_is_gpu(device) && ranks_per_device > MAX_RANKS_ON_A_GPU) {
     char message[256];
-    PetscCall(PetscSNPrintf(
-        message, sizeof message,
-        "%d ranks on this node share %d GPU%s and take turns, which is slower than their cores. "
-        "Run %d rank%s a node.",
-        place.size, choice.peers, choice.peers > 1 ? "s" : "", choice.peers,
-        choice.peers > 1 ? "s" : ""));
+    PetscCall(PetscSNPrintf(message, sizeof message,
+                            "%d ranks share a GPU and take turns, which is slower than their "
+                            "cores. Run one rank for each GPU.",
+                            ranks_per_device));
     PetscCall(PluginWarn(message));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode PluginDeviceStart(void) {
+static PetscErrorCode Start(void) {
   const PluginOptions *options = &plugin_options;
-  ocl_device device;
+  ocl_device_list list;
   ocl_choice choice = {0};
   PetscFunctionBegin;
-  if (ocl_is_open()) PetscFunctionReturn(PETSC_SUCCESS);
   const ocl_settings settings = {
       .precision = {sizeof(PetscReal) == sizeof(double), sizeof(PetscScalar) > sizeof(PetscReal)},
       .portable = options->portable,
       .check = options->check,
       .cache_directory = *options->cache_directory ? options->cache_directory : NULL,
       .observer = LogActivity};
-  PetscCall(PluginDeviceChoose(&device, &choice));
-  PetscCallOpenCL(ocl_open(&device, &settings));
-  ranks_per_device = (int)ocl_ceil_div((size_t)place.size, (size_t)PetscMax(choice.peers, 1));
+  PetscCallOpenCL(PluginDeviceChoose(&list, &choice));
+  PetscCallOpenCL(ocl_open(&list.devices[choice.index], &settings));
+  const int peers = PetscMax(choice.peers, 1);
+  ranks_per_device = place.size / peers + (place.rank % peers < place.size % peers);
   if (place.rank == 0) PetscCall(AdviseOnNode(choice));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode PluginDeviceStart(void) {
+  return ocl_is_open() ? PETSC_SUCCESS : Start();
 }

@@ -9,11 +9,14 @@
 // Collective on PETSC_COMM_WORLD.
 PetscErrorCode PluginDeviceRegister(void);
 
-// The device that this rank takes, whether it has started or not.
-PetscErrorCode PluginDeviceChoose(ocl_device *device, ocl_choice *choice);
+// The devices that this rank sees and the one that it takes, whether it has started or not. Finding
+// none is no PETSc error to every caller.
+ocl_status PluginDeviceChoose(ocl_device_list *list, ocl_choice *choice);
+NodePlace PluginNodePlace(void);
 bool PluginHasGpu(void);
 
-// The most ranks of this node that share a device, once it has started.
+// The ranks that take this rank's device, itself included, once it has started. Ranks whose masks
+// differ are taken to have different devices.
 int PluginRanksPerDevice(void);
 
 // Does nothing after the first time. Not collective.

@@ -1,11 +1,13 @@
 #include "kernels/runtime/device.h"
 
+#include "kernels/runtime/pci.h"
+
 #include <CL/cl_ext.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 16 };
+enum { MAX_PLATFORMS = 16, MASKS_SIZE = 2048 };
 
 bool ocl_is_gpu(const ocl_device *device) {
   return device->type & CL_DEVICE_TYPE_GPU;
@@ -14,6 +16,29 @@ bool ocl_is_gpu(const ocl_device *device) {
 const char *ocl_device_kind(const ocl_device *device) {
   if (ocl_is_gpu(device)) return "gpu";
   return device->type & CL_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
+}
+
+const char *ocl_device_masks(void) {
+  static const char *const names[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                      "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"};
+  static char masks[MASKS_SIZE];
+  *masks = '\0';
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    const char *value = getenv(names[i]);
+    const size_t used = strlen(masks);
+    if (value)
+      (void)snprintf(masks + used, sizeof masks - used, "%s%s=%s", used ? " " : "", names[i],
+                     *value ? value : "\"\"");
+  }
+  return masks;
+}
+
+const char *ocl_mask_hint(void) {
+  static char hint[MASKS_SIZE];
+  const char *masks = ocl_device_masks();
+  if (!*masks) return "";
+  (void)snprintf(hint, sizeof hint, " GPUs may be hidden by %.300s.", masks);
+  return hint;
 }
 
 #define QUERY(what, field) OCL_CALL(clGetDeviceInfo, id, what, sizeof(field), &(field), NULL)
@@ -34,6 +59,7 @@ static ocl_status describe(cl_platform_id platform, cl_device_id id, ocl_device 
   QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, device->largest_group);
   QUERY(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, double_width);
   device->has_fp64 = double_width > 0;
+  ocl_pci_address(id, device->pci_address);
   return OCL_OK;
 }
 
@@ -66,9 +92,10 @@ ocl_status ocl_list_devices(ocl_device_list *list) {
   if (list->count > 0) return OCL_OK;
   OCL_TRY(failure);
   return OCL_FAIL(OCL_ERROR_DEVICE,
-                  "no OpenCL %s was found. Install the GPU vendor's OpenCL driver, or PoCL "
-                  "(pocl-opencl-icd) to run on the CPU, and check that clinfo lists it",
-                  count ? "device" : "platform");
+                  "no OpenCL %s was found.%s Install the GPU vendor's OpenCL driver, or PoCL "
+                  "(pocl-opencl-icd) to run on the CPU, and check that clinfo lists it%s",
+                  count ? "device" : "platform", ocl_mask_hint(),
+                  count ? ". If the home folder is read-only, PoCL needs a POCL_CACHE_DIR" : "");
 }
 
 static bool matches(const ocl_device *device, int index, const char *request) {
@@ -88,10 +115,11 @@ static ocl_status no_match(const ocl_device_list *list, const char *request) {
     (void)snprintf(names + used, sizeof names - used, "\n  %d: %s (%s)", i, list->devices[i].name,
                    ocl_device_kind(&list->devices[i]));
   }
-  return OCL_FAIL(OCL_ERROR_DEVICE,
-                  "no OpenCL device matches -opencl_device %s. Give gpu, cpu, or the index or part "
-                  "of the name of one of these:%s",
-                  request, names);
+  return OCL_FAIL(
+      OCL_ERROR_DEVICE,
+      "no OpenCL device matches -opencl_device %s.%s Give gpu, cpu, or the index or part "
+      "of the name of one of these:%s",
+      request, ocl_mask_hint(), names);
 }
 
 // Compute units tell a card from the graphics unit in the processor beside it.

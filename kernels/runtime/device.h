@@ -4,12 +4,13 @@
 
 #include "kernels/runtime/status.h"
 
-enum { OCL_MAX_DEVICES = 64, OCL_NAME_SIZE = 256 };
+enum { OCL_MAX_DEVICES = 64, OCL_NAME_SIZE = 256, OCL_ADDRESS_SIZE = 40 };
 
 typedef struct {
   cl_platform_id platform;
   cl_device_id id;
   char name[OCL_NAME_SIZE], platform_name[OCL_NAME_SIZE], driver[OCL_NAME_SIZE];
+  char pci_address[OCL_ADDRESS_SIZE]; // as lspci -D prints it, or empty if the driver gives none
   cl_device_type type;
   cl_uint vendor, compute_units;
   cl_ulong memory, largest_buffer, local_memory;
@@ -24,6 +25,13 @@ typedef struct {
 
 // Fails if there is no device at all.
 ocl_status ocl_list_devices(ocl_device_list *list);
+
+// The variables that are set to hide GPUs from this process, as "NAME=value NAME=value". Drivers
+// apply them, so a list has only what they leave. This starts no driver.
+const char *ocl_device_masks(void);
+
+// A sentence to add to the news that a device is missing; empty if no mask is set.
+const char *ocl_mask_hint(void);
 
 typedef struct {
   int index; // into the list

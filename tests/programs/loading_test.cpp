@@ -28,7 +28,7 @@ TEST(Loading, RanksHostWorkByItsCostAndNamesAnOption) {
 
 TEST(Loading, WarnsOnceWhenManyRanksShareAGpu) {
   const std::string program = with_fault("one-gpu") + "linked -opencl_device 0";
-  EXPECT_EQ(count_of(run(on_ranks(9) + program).err, "Run 1 rank a node"), 1U);
+  EXPECT_EQ(count_of(run(on_ranks(9) + program).err, "9 ranks share a GPU"), 1U);
   EXPECT_EQ(count_of(run(on_ranks(2) + program).err, "take turns"), 0U);
 }
 

@@ -1,0 +1,10 @@
+// Where a device sits on the PCI bus. Unlike its index, that is the same under every mask.
+#ifndef OCL_PCI_H
+#define OCL_PCI_H
+
+#include "kernels/runtime/device.h"
+
+// Leaves the address empty if the driver gives none.
+void ocl_pci_address(cl_device_id id, char address[OCL_ADDRESS_SIZE]);
+
+#endif
