@@ -8,4 +8,7 @@
 // why it could not.
 bool FindInstalled(const char *relative, char path[PATH_MAX]);
 
+// The plugin, by a path that PETSc can load. Says on stderr why there is none.
+bool FindLibrary(char path[PATH_MAX]);
+
 #endif

@@ -11,7 +11,7 @@
 
 static int PrintPath(void) {
   char path[PATH_MAX];
-  if (!FindInstalled(LIBRARY_FROM_PROGRAM, path)) return EXIT_FAILURE;
+  if (!FindLibrary(path)) return EXIT_FAILURE;
   return puts(path) < 0;
 }
 

@@ -60,7 +60,7 @@ int RunUnderPlugin(char **argv) {
                 stderr);
     return STATUS_FAILED;
   }
-  if (!FindInstalled(LIBRARY_FROM_PROGRAM, library)) return STATUS_FAILED;
+  if (!FindLibrary(library)) return STATUS_FAILED;
   if (SetEnvironment(library) && JoinCommandLine(argv, library)) execvp(*argv, argv);
   const int cause = errno;
   (void)fprintf(stderr, "petsc-opencl: cannot run %s: %s\n", *argv, strerror(cause));
