@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(petsc-opencl VERSION 0.1.0 LANGUAGES C)
+project(petsc-opencl VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Gives PETSc programs a GPU through OpenCL")
 
 option(BUILD_TESTING "Build the tests, which need Google Test and a C++ compiler" ON)
 option(PETSCOPENCL_WERROR "Treat warnings as errors" OFF)
@@ -82,8 +83,8 @@ target_compile_definitions(
   petsc-opencl PRIVATE LIBRARY_FROM_PROGRAM="${bin_to_lib}/libpetscopencl.so"
                        TOOL_FROM_PROGRAM="${bin_to_libexec}/petsc-opencl-tool")
 
-install(TARGETS petscopencl petsc-opencl)
-install(TARGETS petsc-opencl-tool DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}")
+include(InstallTree)
+include(MakePackages)
 
 add_subdirectory(examples)
 if(BUILD_TESTING)
