@@ -110,6 +110,10 @@ target_compile_definitions(
   PRIVATE BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
           CLIENTS_DIR="${PROJECT_SOURCE_DIR}/examples/clients"
           CMAKE_COMMAND="${CMAKE_COMMAND}"
+          CPACK_COMMAND="${CMAKE_CPACK_COMMAND}"
+          C_COMPILER="${CMAKE_C_COMPILER}"
+          SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+          PETSC_SETTINGS="-DPETSC_DIR='${PETSC_DIR}' -DPETSC_ARCH='${PETSC_ARCH}'"
           FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
           USER_PLUGIN="$<TARGET_FILE:user_plugin>"
           MPIEXEC="${MPIEXEC_EXECUTABLE}"
@@ -126,6 +130,14 @@ if(PETSC_EXAMPLES)
 endif()
 add_suite(programs.command program_tests --gtest_filter=Command.*)
 add_suite(programs.loading program_tests --gtest_filter=Loading.*:Run.*:Examples.*)
+add_suite(programs.install program_tests --gtest_filter=Install.*)
+add_optional_suite(programs.install-from-git program_tests --gtest_filter=InstallFromGit.*)
+add_optional_suite(programs.module program_tests --gtest_filter=Module.*)
+add_optional_suite(programs.packages program_tests --gtest_filter=Packages.*)
+add_optional_suite(programs.binding program_tests --gtest_filter=Binding.*)
+add_optional_suite(programs.confined-ranks program_tests --gtest_filter=ConfinedRanks.*)
+add_optional_suite(programs.network program_tests --gtest_filter=Network.*)
+add_suite(programs.shared-cache program_tests --gtest_filter=SharedCache.*)
 add_optional_suite(programs.other-petsc program_tests --gtest_filter=OtherPetsc.*)
 foreach(client Fortran Slepc Petsc4py Fenicsx)
   string(TOLOWER ${client} name)

@@ -69,18 +69,6 @@ TEST(Run, LoadsNoPetscOfItsOwn) {
   EXPECT_EQ(count_of(done.err, "libpetsc"), 0U);
 }
 
-TEST(Run, WorksInAnInstalledTreeThatWasMoved) {
-  const ScratchDirectory scratch;
-  const std::string before = scratch.path() + "/before", after = scratch.path() + "/after";
-  ASSERT_EQ(run(CMAKE_COMMAND " --install " BIN_DIR "/.. --prefix " + before).status, 0);
-  std::filesystem::rename(before, after);
-  const std::string command = after + "/bin/petsc-opencl ";
-  EXPECT_TRUE(has(run(command + "--version").out, "for PETSc 3."));
-  EXPECT_TRUE(has(run(command + "run " + small_poisson + " -opencl_view").out, "opencl report"));
-  std::filesystem::remove_all(after + "/libexec");
-  EXPECT_TRUE(has(run(command + "devices").err, "petsc-opencl-tool is missing"));
-}
-
 // The setting lists programs that are linked with other builds of PETSc.
 TEST(OtherPetsc, IsRefusedWithBothNames) {
   const char *programs = std::getenv("PETSCOPENCL_OTHER_PROGRAMS");

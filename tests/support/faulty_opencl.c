@@ -1,6 +1,10 @@
 // Preloaded, this makes a sound OpenCL driver show the fault that OPENCL_FAULT names.
+//
+// A fault that is an extension's name, such as cl_khr_pci_bus_info, turns the devices into GPUs
+// that obey the masks and tell their address by that extension. GPU n is at 0001:c<n>:03.2.
 #include "kernels/runtime/status.h"
 
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +18,80 @@ static bool has_fault(const char *name) {
 #define REAL(function)                                                                             \
   ((__typeof__(function) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #function))
 
+enum { MAX_GPUS = 10, DOMAIN = 1, FIRST_BUS = 0xc0, SLOT = 3, FUNCTION = 2 };
+enum { BUS_NV = 0x4008, SLOT_NV, DOMAIN_NV };
+
+static cl_device_id gpus[MAX_GPUS]; // before any mask
+
+static const char *faked_extension(void) {
+  const char *fault = getenv("OPENCL_FAULT");
+  return fault && !strncmp(fault, "cl_", 3) ? fault : NULL;
+}
+
+// CONFINED_TO stands for a container or a cgroup, of which the plugin sees no variable.
+static const char *mask(void) {
+  static const char *const names[] = {"CONFINED_TO", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                      "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (getenv(names[i])) return getenv(names[i]);
+  return "0,1,2,3,4,5,6,7,8,9";
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
+                      cl_device_id *devices, cl_uint *num_devices) {
+  if (!faked_extension())
+    return REAL(clGetDeviceIDs)(platform, device_type, num_entries, devices, num_devices);
+  cl_uint count = 0, visible = 0;
+  const cl_int code = REAL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, MAX_GPUS, gpus, &count);
+  if (code != CL_SUCCESS) return code;
+  for (const char *digit = mask(); *digit; digit++) {
+    const cl_uint gpu = (cl_uint)(*digit - '0');
+    if (gpu >= count || gpu >= MAX_GPUS) continue;
+    if (visible < num_entries) devices[visible] = gpus[gpu];
+    visible++;
+  }
+  if (num_devices) *num_devices = visible;
+  return visible ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
+typedef struct {
+  size_t room, *size;
+  void *value;
+} reply;
+
+static bool answer(reply to, const void *value, size_t size) {
+  if (to.value && to.room < size) return false;
+  if (to.value) memcpy(to.value, value, size);
+  if (to.size) *to.size = size;
+  return true;
+}
+
+static bool answer_as_gpu(cl_device_id device, cl_device_info what, reply to) {
+  cl_uint bus = FIRST_BUS;
+  for (cl_uint i = 0; i < MAX_GPUS; i++)
+    if (gpus[i] == device) bus += i;
+  if (what == CL_DEVICE_TYPE)
+    return answer(to, &(cl_device_type){CL_DEVICE_TYPE_GPU}, sizeof(cl_device_type));
+  if (what == CL_DEVICE_EXTENSIONS)
+    return answer(to, faked_extension(), strlen(faked_extension()) + 1);
+  if (what == CL_DEVICE_PCI_BUS_INFO_KHR && has_fault("cl_khr_pci_bus_info")) {
+    const cl_device_pci_bus_info_khr info = {DOMAIN, bus, SLOT, FUNCTION};
+    return answer(to, &info, sizeof info);
+  }
+  if (what == CL_DEVICE_TOPOLOGY_AMD && has_fault("cl_amd_device_attribute_query")) {
+    const cl_device_topology_amd topology = {
+        .pcie = {CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD, {0}, (cl_char)bus, SLOT, FUNCTION}};
+    return answer(to, &topology, sizeof topology);
+  }
+  const cl_uint nvidia[] = {bus, SLOT << 3 | FUNCTION, DOMAIN};
+  return what >= BUS_NV && what <= DOMAIN_NV && has_fault("cl_nv_device_attribute_query") &&
+         answer(to, &nvidia[what - BUS_NV], sizeof *nvidia);
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
+  const reply to = {param_value_size, param_value_size_ret, param_value};
+  if (faked_extension() && answer_as_gpu(device, param_name, to)) return CL_SUCCESS;
   const cl_int code = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
                                             param_value_size_ret);
   if (has_fault("no-fp64") && param_name == CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE && param_value)
