@@ -113,7 +113,7 @@ target_compile_definitions(
           CPACK_COMMAND="${CMAKE_CPACK_COMMAND}"
           C_COMPILER="${CMAKE_C_COMPILER}"
           SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-          PETSC_SETTINGS="-DPETSC_DIR='${PETSC_DIR}' -DPETSC_ARCH='${PETSC_ARCH}'"
+          PETSC_SETTINGS="PETSC_DIR='${PETSC_DIR}' PETSC_ARCH='${PETSC_ARCH}'"
           FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
           USER_PLUGIN="$<TARGET_FILE:user_plugin>"
           MPIEXEC="${MPIEXEC_EXECUTABLE}"
@@ -129,6 +129,8 @@ if(PETSC_EXAMPLES)
   endforeach()
 endif()
 add_suite(programs.command program_tests --gtest_filter=Command.*)
+add_suite(programs.solve program_tests --gtest_filter=Solve.*)
+add_suite(programs.manual program_tests --gtest_filter=Manual.*)
 add_suite(programs.loading program_tests --gtest_filter=Loading.*:Run.*:Examples.*)
 add_suite(programs.install program_tests --gtest_filter=Install.*)
 add_optional_suite(programs.install-from-git program_tests --gtest_filter=InstallFromGit.*)

@@ -151,17 +151,20 @@ TEST(Packages, DeclareTheirNeedsAndRunWhereverTheyAreUnpacked) {
   }
 }
 
-// Leaves nothing of the clone but the installed tree.
+// By the README's commands, with no optimisation. Leaves nothing of the clone but the installed
+// tree.
 void install_from_git(const std::string &work, const std::string &tree) {
-  const std::string inside = "cd " + work + " && ", cmake = inside + "'" CMAKE_COMMAND "' ";
-  ASSERT_TRUE(succeeds(inside + "git clone --depth 1 'file://" SOURCE_DIR "' clone"));
-  ASSERT_TRUE(succeeds(cmake + "-S clone -B clone/build -DBUILD_TESTING=OFF "
-                               "-DCMAKE_BUILD_TYPE=None " PETSC_SETTINGS
-                               " -DCMAKE_C_COMPILER='" C_COMPILER "'"));
-  ASSERT_TRUE(succeeds(cmake + "--build clone/build --parallel 2 --target petsc-opencl"));
-  ASSERT_TRUE(succeeds(cmake + "--install clone/build --prefix " + work + "/first"));
+  ASSERT_TRUE(succeeds("git clone --depth 1 'file://" SOURCE_DIR "' " + work + "/clone"));
+  const std::string settings = "export HOME=" + work +
+                               " " PETSC_SETTINGS " CC='" C_COMPILER
+                               "' CMAKE_BUILD_TYPE=None PATH=\"$(dirname '" CMAKE_COMMAND
+                               "'):$PATH\"";
+  const auto commands = readme_commands("cmake ");
+  ASSERT_EQ(commands.size(), 3U);
+  for (const std::string &command : commands)
+    ASSERT_TRUE(succeeds(settings + " && cd ~/clone && " + command));
   fs::remove_all(work + "/clone");
-  fs::rename(work + "/first", tree);
+  fs::rename(work + "/.local", tree);
 }
 
 void expect_consumer_on_device(const std::string &program, const std::string &tree) {

@@ -59,4 +59,17 @@ inline std::string lines_with(const std::string &text, const std::string &part) 
   return lines;
 }
 
+// The lines of the README's shell blocks that start so.
+inline std::vector<std::string> readme_commands(const std::string &start = "") {
+  std::vector<std::string> commands;
+  bool is_shell = false;
+  for (const std::string &line : split(read_file(SOURCE_DIR "/README.md"), '\n')) {
+    if (line.rfind("```", 0) == 0)
+      is_shell = line == "```sh";
+    else if (is_shell && !line.empty() && line[0] != '#' && line.rfind(start, 0) == 0)
+      commands.push_back(line);
+  }
+  return commands;
+}
+
 #endif
