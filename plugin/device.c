@@ -4,13 +4,16 @@
 
 enum { MAX_RANKS_ON_A_GPU = 8 }; // docs/performance.md has the crossover
 
+// A build that starts just within it still ends within a second.
+static const double build_allowance = 0.5;
+
 static NodePlace place;
 static int ranks_per_device;
 static PetscLogEvent events[OCL_ACTIVITY_KINDS];
 
 PetscErrorCode PluginDeviceRegister(void) {
-  static const char *const names[OCL_ACTIVITY_KINDS] = {"OpenCLBuild", "OpenCLUpload",
-                                                        "OpenCLDownload", "OpenCLWait"};
+  static const char *const names[OCL_ACTIVITY_KINDS] = {
+      "OpenCLBuild", "OpenCLUpload", "OpenCLDownload", "OpenCLWait", "OpenCLDeferred"};
   PetscClassId class_id;
   PetscFunctionBegin;
   PetscCall(NodePlaceFind(PETSC_COMM_WORLD, &place));
@@ -86,6 +89,9 @@ static PetscErrorCode Start(void) {
       .precision = {sizeof(PetscReal) == sizeof(double), sizeof(PetscScalar) > sizeof(PetscReal)},
       .portable = options->portable,
       .check = options->check,
+      .synchronous = options->synchronizes,
+      .fusion = options->fusion,
+      .build_allowance = build_allowance,
       .cache_directory = *options->cache_directory ? options->cache_directory : NULL,
       .observer = LogActivity};
   PetscCallOpenCL(PluginDeviceChoose(&list, &choice));

@@ -18,8 +18,9 @@ static PetscErrorCode DefaultCacheDirectory(char path[PETSC_MAX_PATH_LEN]) {
 }
 
 PetscErrorCode PluginOptionsRead(void) {
+  static const char *const fusion_names[OCL_FUSION_MODES] = {"off", "auto", "always"};
   PluginOptions *options = &plugin_options;
-  PetscInt spmv = OCL_SPMV_AUTO;
+  PetscInt spmv = OCL_SPMV_AUTO, fusion = OCL_FUSION_AUTO;
   PetscFunctionBegin;
   *options = (PluginOptions){.min_size = DEFAULT_MIN_SIZE};
   PetscCall(DefaultCacheDirectory(options->cache_directory));
@@ -45,7 +46,13 @@ PetscErrorCode PluginOptionsRead(void) {
       options->check, &options->check, NULL));
   PetscCall(PetscOptionsBool("-opencl_portable", "Use no vendor's extensions", NULL,
                              options->portable, &options->portable, NULL));
+  PetscCall(PetscOptionsEList("-opencl_fusion", "When vector operations share a kernel", NULL,
+                              fusion_names, OCL_FUSION_MODES, fusion_names[fusion], &fusion, NULL));
+  PetscCall(PetscOptionsBool("-opencl_synchronize",
+                             "Wait for each operation, so that -log_view times it on its own", NULL,
+                             options->synchronizes, &options->synchronizes, NULL));
   PetscOptionsEnd();
+  options->fusion = options->synchronizes ? OCL_FUSION_OFF : (ocl_fusion)fusion;
   options->spmv = (ocl_spmv_kind)spmv;
   if (!strcmp(options->cache_directory, "none")) options->cache_directory[0] = '\0';
   PetscFunctionReturn(PETSC_SUCCESS);

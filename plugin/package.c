@@ -17,6 +17,7 @@ static PetscBool registered = PETSC_FALSE;
 static PetscErrorCode FinalizePackage(void) {
   PetscFunctionBegin;
   registered = PETSC_FALSE;
+  PetscCall(PluginExplainLog());
   if (plugin_options.view) PetscCall(PluginReport());
   HostWorkClear();
   PetscCall(VecOpenCLFinalize());

@@ -20,6 +20,9 @@ typedef struct {
 
 typedef struct {
   uint64_t launches, reductions, allocations, programs_compiled, programs_cached;
+  uint64_t waits, buffers_freed;
+  uint64_t fused_launches, fused_steps;
+  uint64_t entries_streamed; // read or written in vectors by products, updates and dots
   ocl_traffic uploads[OCL_CARGO_KINDS], downloads[OCL_CARGO_KINDS];
   size_t bytes_in_use, bytes_held, peak_bytes_held; // held: in use, or idle in the pool
 } ocl_counters;
@@ -30,6 +33,7 @@ typedef enum {
   OCL_ACTIVITY_UPLOAD,
   OCL_ACTIVITY_DOWNLOAD,
   OCL_ACTIVITY_WAIT,
+  OCL_ACTIVITY_DEFERRED,
   OCL_ACTIVITY_KINDS
 } ocl_activity;
 

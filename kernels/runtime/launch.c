@@ -22,17 +22,23 @@ ocl_arg ocl_bytes(const void *data, size_t bytes) {
   return (ocl_arg){.bytes = bytes, .elsewhere = data};
 }
 
-ocl_status ocl_launch(const ocl_kernel *kernel, size_t work_items, const ocl_arg *args,
-                      size_t count) {
-  if (work_items == 0) return OCL_OK;
-  cl_kernel handle = NULL;
-  OCL_TRY(ocl_kernel_handle(kernel, &handle));
+ocl_status ocl_launch_handle(cl_kernel handle, const char *name, size_t group, size_t work_items,
+                             const ocl_arg *args, size_t count) {
+  const size_t total = ocl_ceil_div(work_items, group) * group;
+  OCL_TRY(ocl_settle());
   for (cl_uint i = 0; i < count; i++)
     OCL_CALL(clSetKernelArg, handle, i, args[i].bytes,
              args[i].elsewhere ? args[i].elsewhere : &args[i].value);
-  const size_t group = ocl_group_of(kernel), total = ocl_ceil_div(work_items, group) * group;
   ocl.counters.launches++;
-  return ocl_check(
-      clEnqueueNDRangeKernel(ocl.queue, handle, 1, NULL, &total, &group, 0, NULL, NULL),
-      kernel->name);
+  OCL_TRY(ocl_check(
+      clEnqueueNDRangeKernel(ocl.queue, handle, 1, NULL, &total, &group, 0, NULL, NULL), name));
+  return ocl.settings.synchronous ? ocl_finish() : OCL_OK;
+}
+
+ocl_status ocl_launch(const ocl_kernel *kernel, size_t work_items, const ocl_arg *args,
+                      size_t count) {
+  cl_kernel handle = NULL;
+  if (work_items == 0) return OCL_OK;
+  OCL_TRY(ocl_kernel_handle(kernel, &handle));
+  return ocl_launch_handle(handle, kernel->name, ocl_group_of(kernel), work_items, args, count);
 }

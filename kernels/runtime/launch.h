@@ -30,6 +30,9 @@ ocl_arg ocl_bytes(const void *data, size_t bytes);
 ocl_status ocl_launch(const ocl_kernel *kernel, size_t work_items, const ocl_arg *args,
                       size_t count);
 
+ocl_status ocl_launch_handle(cl_kernel handle, const char *name, size_t group, size_t work_items,
+                             const ocl_arg *args, size_t count);
+
 #define OCL_LAUNCH(kernel, work_items, ...)                                                        \
   ocl_launch(&(kernel), work_items, (const ocl_arg[]){__VA_ARGS__},                                \
              sizeof((const ocl_arg[]){__VA_ARGS__}) / sizeof(ocl_arg))

@@ -66,6 +66,7 @@ static ocl_status read_slots(void) {
 ocl_status ocl_mailbox_wait(const void **scalars) {
   *scalars = on_host.host;
   ocl.counters.reductions++;
+  ocl.counters.waits++;
   ocl_begin(OCL_ACTIVITY_WAIT);
   OCL_TRY(ocl_end(OCL_ACTIVITY_WAIT, ocl.can.polled_results ? poll_slots() : read_slots()));
   return ocl_check_after_wait();

@@ -33,9 +33,15 @@ ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned) {
   return adopt(mem, bytes, pinned);
 }
 
+// The queue is in order, so a wait for one transfer is a wait for all before it.
+static uint64_t last_started, last_finished;
+
 static cl_int await(ocl_pinned *pinned) {
   if (!pinned->pending) return CL_SUCCESS;
-  const cl_int waited = clWaitForEvents(1, &pinned->pending);
+  const bool may_be_running = pinned->number > last_finished;
+  const cl_int waited = may_be_running ? clWaitForEvents(1, &pinned->pending) : CL_SUCCESS;
+  ocl.counters.waits += may_be_running;
+  if (may_be_running && waited == CL_SUCCESS) last_finished = pinned->number;
   const cl_int released = clReleaseEvent(pinned->pending);
   pinned->pending = NULL;
   return waited != CL_SUCCESS ? waited : released;
@@ -54,8 +60,14 @@ void ocl_pinned_destroy(ocl_pinned *pinned) {
   *pinned = (ocl_pinned){0};
 }
 
-ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes) {
+static ocl_status prepare_transfer(ocl_pinned *pinned) {
   OCL_TRY(ocl_pinned_wait(pinned));
+  pinned->number = ++last_started;
+  return ocl_settle();
+}
+
+ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes) {
+  OCL_TRY(prepare_transfer(pinned));
   OCL_CALL(clEnqueueWriteBuffer, ocl.queue, to.mem, CL_FALSE, offset, bytes, pinned->host, 0, NULL,
            &pinned->pending);
   return ocl_flush();
@@ -63,7 +75,7 @@ ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t off
 
 ocl_status ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset,
                                      size_t bytes) {
-  OCL_TRY(ocl_pinned_wait(pinned));
+  OCL_TRY(prepare_transfer(pinned));
   OCL_CALL(clEnqueueReadBuffer, ocl.queue, from.mem, CL_FALSE, offset, bytes, pinned->host, 0, NULL,
            &pinned->pending);
   return ocl_flush();

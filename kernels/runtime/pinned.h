@@ -8,6 +8,7 @@ typedef struct {
   cl_mem mem;
   void *host;       // the host may touch it only after ocl_pinned_wait()
   cl_event pending; // the copy in flight, if any
+  uint64_t number;  // of that transfer, among all
 } ocl_pinned;
 
 ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned);

@@ -20,7 +20,9 @@ static ocl_buffer take_idle(int position) {
 }
 
 static void free_oldest(void) {
+  (void)ocl_settle(); // a deferred operation may still use it
   const ocl_buffer buffer = take_idle(0);
+  ocl.counters.buffers_freed++;
   ocl.counters.bytes_held -= buffer.bytes;
   OCL_CLEAN_UP(clReleaseMemObject, buffer.mem);
 }
@@ -114,12 +116,14 @@ void ocl_buffer_move(ocl_buffer *from, ocl_buffer *to) {
 
 ocl_status ocl_buffer_copy(ocl_buffer from, ocl_buffer to, size_t to_offset, size_t bytes) {
   if (bytes == 0) return OCL_OK;
+  OCL_TRY(ocl_settle());
   ocl.counters.launches++;
   OCL_CALL(clEnqueueCopyBuffer, ocl.queue, from.mem, to.mem, 0, to_offset, bytes, 0, NULL, NULL);
   return OCL_OK;
 }
 
 static ocl_status fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes, size_t count) {
+  OCL_TRY(ocl_settle());
   OCL_CALL(clEnqueueFillBuffer, ocl.queue, buffer.mem, pattern, pattern_bytes, 0,
            pattern_bytes * count, 0, NULL, NULL);
   return OCL_OK;

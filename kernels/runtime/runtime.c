@@ -5,6 +5,8 @@
 #include "kernels/runtime/program.h"
 #include "kernels/runtime/transfer.h"
 
+#include <stdlib.h>
+
 ocl_runtime ocl;
 
 ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
@@ -32,6 +34,8 @@ bool ocl_is_open(void) {
 
 ocl_status ocl_close(void) {
   if (!ocl_is_open()) return OCL_OK;
+  free(ocl.recorder); // nobody can ask for what it still holds
+  ocl.settle = NULL;
   ocl_mailbox_close();
   ocl_alarm_close();
   ocl_transfers_close();
@@ -45,10 +49,13 @@ ocl_status ocl_close(void) {
 }
 
 ocl_status ocl_flush(void) {
+  OCL_TRY(ocl_settle());
   return ocl_check(clFlush(ocl.queue), "clFlush");
 }
 
 ocl_status ocl_finish(void) {
+  OCL_TRY(ocl_settle());
+  ocl.counters.waits++;
   OCL_CALL(clFinish, ocl.queue);
   return ocl_check_after_wait();
 }

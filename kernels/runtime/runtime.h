@@ -5,11 +5,17 @@
 #include "kernels/runtime/capabilities.h"
 #include "kernels/runtime/counters.h"
 
+// AUTO builds a kernel for a sequence of operations once that pays, and ALWAYS at first sight.
+typedef enum { OCL_FUSION_OFF, OCL_FUSION_AUTO, OCL_FUSION_ALWAYS, OCL_FUSION_MODES } ocl_fusion;
+
 typedef struct {
   ocl_precision precision;
   ocl_shape shape;
-  bool portable;               // no vendor paths
-  bool check;                  // fill stale copies with NaN
+  bool portable;    // no vendor paths
+  bool check;       // fill stale copies with NaN
+  bool synchronous; // wait for each kernel
+  ocl_fusion fusion;
+  double build_allowance;      // the seconds that fusion may spend before it has saved any
   const char *cache_directory; // NULL for no disk cache; must outlive the runtime
   void (*observer)(ocl_activity activity, bool begins); // may be NULL
 } ocl_settings;
@@ -22,6 +28,8 @@ typedef struct {
   cl_context context;
   cl_command_queue queue;
   ocl_counters counters;
+  struct ocl_recorder *recorder; // see kernels/fusion/recorder.h
+  ocl_status (*settle)(void);    // the recorder's, or NULL
 } ocl_runtime;
 
 extern ocl_runtime ocl;
@@ -29,6 +37,12 @@ extern ocl_runtime ocl;
 ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings);
 bool ocl_is_open(void);
 ocl_status ocl_close(void);
+
+// Queues the operations that were deferred. It comes before every other use of the queue. If it
+// fails it goes on failing, so code that cannot fail may leave the error to the next caller.
+static inline ocl_status ocl_settle(void) {
+  return ocl.settle ? ocl.settle() : OCL_OK;
+}
 
 // Starts what is queued, or waits for all of it.
 ocl_status ocl_flush(void);

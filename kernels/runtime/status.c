@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static char message[2048];
+static char message[OCL_MESSAGE_SIZE];
 static cl_int late_code = CL_SUCCESS;
 static const char *late_call;
 

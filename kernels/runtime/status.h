@@ -16,6 +16,8 @@ typedef enum {
   OCL_ERROR_DRIVER
 } ocl_status;
 
+enum { OCL_MESSAGE_SIZE = 2048 };
+
 // The cause and the remedy of the latest failure.
 const char *ocl_message(void);
 void ocl_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -60,6 +60,8 @@ static ocl_status copy_in_stages(const copy_job *job) {
 
 // A CPU device shares the host's memory, so a stage would only add a copy.
 static ocl_status copy_directly(const copy_job *job) {
+  OCL_TRY(ocl_settle());
+  ocl.counters.waits++;
   if (job->is_upload)
     OCL_CALL(clEnqueueWriteBuffer, ocl.queue, job->buffer.mem, CL_TRUE, job->offset, job->bytes,
              job->host, 0, NULL, NULL);

@@ -5,19 +5,24 @@
 
 #include <stdio.h>
 
-extern const char grid_cl[];
+extern const char grid_cl[], grid_tile_cl[];
 
 enum { SLICE_START, SLOTS, VALUES };
 
+_Static_assert(OCL_SLICE == 32, "a mask has a bit for each row of a slice");
+
+static ocl_kernel grid_kernel(const char *name) {
+  return (ocl_kernel){.source = grid_cl, .name = name, .library = csr_arguments_cl};
+}
+
 static ocl_status build(const ocl_csr *csr, const ocl_survey *survey, size_t budget,
                         ocl_layout_data *data, bool *accepted) {
-  const ocl_kernel count_slots = ocl_layout_kernel(grid_cl, "count_slots", data);
-  const ocl_kernel fill_slots = ocl_layout_kernel(grid_cl, "fill_slots", data);
+  const ocl_kernel count_slots = grid_kernel("count_slots");
+  const ocl_kernel fill_slots = grid_kernel("fill_slots");
   const size_t slices = ocl_ceil_div(csr->rows, OCL_SLICE);
   const size_t slot_bytes = OCL_SLICE * ocl.scalar_bytes;
   ocl_buffer *buffers = data->buffers;
   size_t slots = 0;
-  (void)snprintf(data->defines, sizeof data->defines, "#define SLICE %d\n", OCL_SLICE);
   OCL_TRY(ocl_buffer_acquire((slices + 1) * sizeof(cl_uint), &buffers[SLICE_START]));
   OCL_TRY(OCL_LAUNCH(count_slots, slices, OCL_PATTERN(csr), ocl_int(2 * survey->longest_row),
                      ocl_mem(buffers[SLICE_START])));
@@ -32,19 +37,28 @@ static ocl_status build(const ocl_csr *csr, const ocl_survey *survey, size_t bud
                     ocl_mem(buffers[SLOTS]));
 }
 
-#define GRID(data)                                                                                 \
-  ocl_mem((data)->buffers[SLICE_START]), ocl_mem((data)->buffers[SLOTS]),                          \
-      ocl_mem((data)->buffers[VALUES])
-
 static ocl_status refresh(const ocl_csr *csr, const ocl_layout_data *data) {
-  const ocl_kernel kernel = ocl_layout_kernel(grid_cl, "refresh", data);
-  return OCL_LAUNCH(kernel, csr->rows, OCL_PATTERN(csr), ocl_mem(csr->value), GRID(data));
+  const ocl_kernel kernel = grid_kernel("refresh");
+  return OCL_LAUNCH(kernel, csr->rows, OCL_PATTERN(csr), ocl_mem(csr->value),
+                    ocl_mem(data->buffers[SLICE_START]), ocl_mem(data->buffers[SLOTS]),
+                    ocl_mem(data->buffers[VALUES]));
+}
+
+static ocl_status launch_alone(const ocl_step *step) {
+  const ocl_kernel kernel = grid_kernel("multiply");
+  return OCL_LAUNCH(kernel, step->length, ocl_int(step->length), OCL_ARRAYS_OF_STEP(step),
+                    OCL_PRODUCT_OF_STEP(step));
 }
 
 static ocl_status multiply(const ocl_csr *csr, const ocl_layout_data *data,
                            const ocl_product *product) {
-  const ocl_kernel kernel = ocl_layout_kernel(grid_cl, "multiply", data);
-  return OCL_LAUNCH(kernel, csr->rows, ocl_int(csr->rows), GRID(data), OCL_PRODUCT(product));
+  const ocl_buffer *buffers = data->buffers;
+  const ocl_tiled_product tiled = {grid_tile_cl,
+                                   launch_alone,
+                                   {buffers[SLICE_START], buffers[SLOTS], buffers[VALUES]},
+                                   product->x};
+  const ocl_step step = ocl_product_step(csr, &tiled, product);
+  return ocl_record(&step);
 }
 
 const ocl_layout ocl_grid_layout = {build, refresh, multiply};

@@ -1,6 +1,7 @@
 // A slot is an offset from the diagonal (.x) and a mask of the slice's rows that have it (.y).
 #define GRID global const index_t *slice_start, global const uint2 *slots, global scalar *values
 
+#define SLICE 32
 #define EXHAUSTED INT_MAX
 #define UNROLL 4
 
@@ -82,5 +83,5 @@ KERNEL void multiply(index_t rows, GRID, PRODUCT_VECTORS) {
     UNROLLED_FOR (u, UNROLL) factor[u] = slot[u].y >> lane & 1 ? x[row + slot[u].x] : ZERO;
     UNROLLED_FOR (u, UNROLL) sum += times(value[u], factor[u]);
   }
-  z[z_offset + row] = sum;
+  z[z_offset + row] = sum + ZERO; // so that the sign of a zero does not depend on the padding
 }

@@ -2,6 +2,7 @@
 #ifndef OCL_LAYOUT_H
 #define OCL_LAYOUT_H
 
+#include "kernels/fusion/recorder.h"
 #include "kernels/runtime/launch.h"
 #include "kernels/sparse/survey.h"
 
@@ -44,6 +45,18 @@ static inline ocl_kernel ocl_layout_kernel(const char *source, const char *name,
                                            const ocl_layout_data *data) {
   return (ocl_kernel){source, name, data->defines, csr_arguments_cl, 0};
 }
+
+// For a layout that can multiply tile by tile, so that the operations after it may join its kernel.
+ocl_step ocl_product_step(const ocl_csr *csr, const ocl_tiled_product *tiled,
+                          const ocl_product *product);
+
+// The arguments that such a step gives the layout's own kernel.
+#define OCL_ARRAYS_OF_STEP(step)                                                                   \
+  ocl_mem((step)->product->arrays[0]), ocl_mem((step)->product->arrays[1]),                        \
+      ocl_mem((step)->product->arrays[2])
+#define OCL_PRODUCT_OF_STEP(step)                                                                  \
+  OCL_SPAN((step)->product->gathered), OCL_SPAN((step)->operands[OCL_X]),                          \
+      OCL_SPAN((step)->operands[OCL_W])
 
 static inline bool ocl_layout_fits(size_t bytes, size_t budget) {
   return bytes <= ocl_min(budget, ocl.device.largest_buffer);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-extern const char rows_cl[];
+extern const char rows_cl[], rows_tile_cl[];
 
 // If most rows are empty, as off a rank's diagonal block, adding in place visits only the others.
 // `count` is their number, and `width` the lanes a row.
@@ -52,15 +52,26 @@ static row_set rows_to_visit(const ocl_csr *csr, const ocl_layout_data *data,
   return (row_set){.count = csr->rows};
 }
 
+static ocl_status launch_scalar(const ocl_step *step, row_set set) {
+  const size_t rows_per_item = ocl.can.gpu_shaped ? 1 : ROWS_PER_CORE_TASK;
+  const ocl_kernel kernel = {rows_cl, "multiply_scalar", "#define LANES 1\n", csr_arguments_cl,
+                             ocl.can.tile_group};
+  return OCL_LAUNCH(kernel, ocl_ceil_div(set.count, rows_per_item), ocl_int(set.count),
+                    OCL_ARRAYS_OF_STEP(step), ocl_mem(set.list), ocl_int(rows_per_item),
+                    OCL_PRODUCT_OF_STEP(step));
+}
+
+static ocl_status launch_alone(const ocl_step *step) {
+  return launch_scalar(step, (row_set){.count = step->length});
+}
+
 static ocl_status multiply_scalar(const ocl_csr *csr, const ocl_layout_data *data,
                                   const ocl_product *product) {
   const row_set set = rows_to_visit(csr, data, product);
-  const size_t rows_per_item = ocl.can.gpu_shaped ? 1 : ROWS_PER_CORE_TASK;
-  ocl_kernel kernel = ocl_layout_kernel(rows_cl, "multiply_scalar", data);
-  kernel.group = ocl.can.tile_group;
-  return OCL_LAUNCH(kernel, ocl_ceil_div(set.count, rows_per_item), ocl_int(set.count),
-                    ocl_mem(csr->row_start), ocl_mem(csr->column), ocl_mem(csr->value),
-                    ocl_mem(set.list), ocl_int(rows_per_item), OCL_PRODUCT(product));
+  const ocl_tiled_product tiled = {
+      rows_tile_cl, launch_alone, {csr->row_start, csr->column, csr->value}, product->x};
+  const ocl_step step = ocl_product_step(csr, &tiled, product);
+  return set.list.mem ? launch_scalar(&step, set) : ocl_record(&step);
 }
 
 static ocl_status multiply_vector(const ocl_csr *csr, const ocl_layout_data *data,

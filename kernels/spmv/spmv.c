@@ -136,6 +136,16 @@ ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_mat
   return OCL_OK;
 }
 
+ocl_step ocl_product_step(const ocl_csr *csr, const ocl_tiled_product *tiled,
+                          const ocl_product *product) {
+  return (ocl_step){.kind = OCL_STEP_PRODUCT,
+                    .caller = "MatMult",
+                    .length = csr->rows,
+                    .access = {OCL_WRITE, product->addend.buffer.mem ? OCL_READ : OCL_UNUSED},
+                    .operands = {product->z, product->addend},
+                    .product = tiled};
+}
+
 ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product) {
   if (matrix->csr.rows == 0) return OCL_OK;
   OCL_TRY(ocl_matrix_analyse(matrix));
@@ -143,6 +153,7 @@ ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product) {
   if (layout->refresh && !matrix->layout_has_values)
     OCL_TRY(layout->refresh(&matrix->csr, &matrix->layout));
   matrix->layout_has_values = true;
+  ocl.counters.entries_streamed += 2 * matrix->csr.rows;
   return layout->multiply(&matrix->csr, &matrix->layout, product);
 }
 

@@ -15,7 +15,7 @@ ocl_status ocl_weighted_errors(const ocl_error_request *request,
                                ocl_scalar results[2 * OCL_ERROR_MEASURES]) {
   const ocl_kernel kernel = ocl_tiled_kernel(error_norm_cl, "weighted_errors", NULL);
   const size_t length = request->vectors[OCL_ERROR_U].length;
-  const size_t maxima = request->maximum ? OCL_ERROR_MEASURES : 0;
+  const uint32_t maxima = request->maximum ? (1U << OCL_ERROR_MEASURES) - 1 : 0;
   const ocl_tiling tiling = ocl_tile_for_reduction(length);
   ocl_span spans[OCL_ERROR_VECTORS];
   ocl_buffer slots;

@@ -1,69 +1,62 @@
 #include "kernels/vector/multi.h"
 
+#include "kernels/fusion/recorder.h"
 #include "kernels/runtime/mailbox.h"
 #include "kernels/vector/tiles.h"
 
 #include <assert.h>
 
-extern const char multi_dot_cl[], multi_axpy_cl[];
+extern const char multi_dot_cl[];
 
 static_assert((int)OCL_MULTI_VECTORS <= (int)OCL_MAX_RESULTS_PER_GROUP, "the dots must fit");
 
 enum { DOT_BATCH = 8, LEADING_ARGS = 7, ALL_ARGS = LEADING_ARGS + OCL_MULTI_VECTORS };
 
-// OpenCL 1.2 has no arrays of buffers, so each vector is an argument, and MANY() names them all.
-#define MANY_DEFINES                                                                               \
-  "#define FOUR(f, i, j, k, l) f(i) f(j) f(k) f(l)\n"                                              \
-  "#define MANY(f) FOUR(f, 0, 1, 2, 3) FOUR(f, 4, 5, 6, 7) FOUR(f, 8, 9, 10, 11) "                 \
-  "FOUR(f, 12, 13, 14, 15) FOUR(f, 16, 17, 18, 19) FOUR(f, 20, 21, 22, 23) "                       \
-  "FOUR(f, 24, 25, 26, 27) FOUR(f, 28, 29, 30, 31)\n"                                              \
-  "#define PARAMETER(j) , global const scalar *many##j\n"                                          \
-  "typedef struct { index_t of[32]; } many_offsets;\n"
-
-// Both kernels take: n, run, count, the one vector, an argument of their own, and the many.
-static ocl_status launch(const ocl_kernel *kernel, ocl_tiling tiling, size_t batches,
-                         ocl_vector one, ocl_access access, ocl_arg own, size_t count,
-                         const ocl_vector *many) {
-  cl_uint offsets[OCL_MULTI_VECTORS];
-  ocl_span span;
-  OCL_TRY(ocl_device_open(one, access, &span));
-  ocl_arg args[ALL_ARGS] = {ocl_int(one.length),
-                            ocl_int(tiling.run),
-                            ocl_int(count),
-                            OCL_SPAN(span),
-                            own,
-                            ocl_bytes(offsets, sizeof offsets)};
-  for (size_t j = 0; j < OCL_MULTI_VECTORS; j++) {
-    OCL_TRY(ocl_device_open(j < count ? many[j] : (ocl_vector){0}, OCL_READ, &span));
-    args[LEADING_ARGS + j] = ocl_mem(span.buffer);
-    offsets[j] = (cl_uint)span.offset;
-  }
-  OCL_TRY(ocl_launch(kernel, tiling.work_items * batches, args, ALL_ARGS));
-  return ocl_device_close(one, access);
+static ocl_status open_many(size_t count, const ocl_vector *vectors, ocl_many *many) {
+  assert(count <= OCL_MULTI_VECTORS);
+  *many = (ocl_many){.count = count};
+  for (size_t j = 0; j < count; j++)
+    OCL_TRY(ocl_device_open(vectors[j], OCL_READ, &many->spans[j]));
+  return OCL_OK;
 }
 
+// Several groups read each run of x, so no step that writes x could share this kernel.
 ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool conjugates,
                          ocl_scalar *dots) {
   const bool flips = conjugates && ocl.settings.precision.is_complex;
-  const ocl_kernel kernel = ocl_tiled_kernel(multi_dot_cl, "multi_dot",
-                                             flips ? MANY_DEFINES "#define CONJUGATES 1\n"
-                                                   : MANY_DEFINES "#define CONJUGATES 0\n");
+  const ocl_kernel kernel = ocl_tiled_kernel(
+      multi_dot_cl, "multi_dot", flips ? "#define CONJUGATES 1\n" : "#define CONJUGATES 0\n");
   const ocl_tiling tiling = ocl_tile_for_reduction(x.length);
+  cl_uint offsets[OCL_MULTI_VECTORS];
+  ocl_many many;
+  ocl_span span;
   ocl_buffer slots;
-  assert(count <= OCL_MULTI_VECTORS);
+  OCL_TRY(ocl_device_open(x, OCL_READ, &span));
+  OCL_TRY(open_many(count, ys, &many));
   OCL_TRY(ocl_mailbox_expect(tiling.groups * count, &slots));
-  OCL_TRY(launch(&kernel, tiling, ocl_ceil_div(count, DOT_BATCH), x, OCL_READ, ocl_mem(slots),
-                 count, ys));
+  ocl_arg args[ALL_ARGS] = {ocl_int(x.length), ocl_int(tiling.run),
+                            ocl_int(count),    OCL_SPAN(span),
+                            ocl_mem(slots),    ocl_bytes(offsets, sizeof offsets)};
+  for (size_t j = 0; j < OCL_MULTI_VECTORS; j++) {
+    args[LEADING_ARGS + j] = ocl_mem(many.spans[j].buffer);
+    offsets[j] = (cl_uint)many.spans[j].offset;
+  }
+  OCL_TRY(ocl_launch(&kernel, tiling.work_items * ocl_ceil_div(count, DOT_BATCH), args, ALL_ARGS));
+  ocl.counters.entries_streamed += (count + 1) * x.length;
   return ocl_finish_reduction(tiling, count, 0, dots);
 }
 
 ocl_status ocl_multi_axpy(ocl_vector y, size_t count, const ocl_scalar *factors,
                           const ocl_vector *xs) {
-  const ocl_kernel kernel = ocl_tiled_kernel(multi_axpy_cl, "multi_axpy", MANY_DEFINES);
-  cl_double2 packed[OCL_MULTI_VECTORS] = {0};
-  assert(count <= OCL_MULTI_VECTORS);
-  for (size_t j = 0; j < count; j++)
-    ocl_scalar_store(ocl.settings.precision, packed, j, factors[j]);
-  return launch(&kernel, ocl_tile_for_update(y.length), 1, y, OCL_READ_WRITE,
-                ocl_bytes(packed, OCL_MULTI_VECTORS * ocl.scalar_bytes), count, xs);
+  ocl_many many;
+  ocl_step step = {.kind = OCL_STEP_MULTI_AXPY,
+                   .caller = "VecMAXPY",
+                   .length = y.length,
+                   .access = {OCL_READ_WRITE},
+                   .many = &many};
+  OCL_TRY(ocl_device_open(y, OCL_READ_WRITE, &step.operands[OCL_W]));
+  OCL_TRY(open_many(count, xs, &many));
+  for (size_t j = 0; j < count; j++) many.factors[j] = factors[j];
+  OCL_TRY(ocl_record(&step));
+  return ocl_device_close(y, OCL_READ_WRITE);
 }

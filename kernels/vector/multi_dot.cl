@@ -3,7 +3,7 @@
 #define BATCH 8 // DOT_BATCH in multi.c
 
 #define SELECT(j)                                                                                  \
-  if (batch == (j) / BATCH) ys[(j) % BATCH] = many##j + offsets.of[j];
+  if (batch == (j) / BATCH) ys[(j) % BATCH] = ONE_OF_MANY(j);
 
 #define TERM(x, y) times(x, CONJUGATES ? conjugate(y) : (y))
 

@@ -26,7 +26,7 @@ ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *de
   return (ocl_kernel){source, name, defines, tiles_cl, ocl.can.tile_group};
 }
 
-ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, size_t maxima,
+ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, uint32_t maxima,
                                 ocl_scalar *results) {
   const ocl_precision precision = ocl.settings.precision;
   const void *partials = NULL;
@@ -35,7 +35,7 @@ ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, size_t maxima
   for (size_t group = 0; group < tiling.groups; group++) {
     for (size_t j = 0; j < outputs; j++) {
       const ocl_scalar partial = ocl_scalar_load(precision, partials, group * outputs + j);
-      if (j >= maxima)
+      if (!(maxima >> j & 1))
         results[j] = (ocl_scalar){results[j].re + partial.re, results[j].im + partial.im};
       else if (isnan(partial.re) || isgreater(partial.re, results[j].re))
         results[j] = partial;

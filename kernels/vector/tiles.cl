@@ -37,7 +37,7 @@ FUNCTION scalar combine(scalar a, scalar b, bool is_maximum) {
   return isnan(real_part(b)) || real_part(b) > real_part(a) ? b : a;
 }
 
-// Combines `outputs` totals over the group, of which the first `maxima` are maxima, and publishes
+// Combines `outputs` totals over the group, as maxima where `maxima` has their bit, and publishes
 // the first `published`. `scratch` holds outputs x GROUP scalars.
 FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxima,
                              index_t published, local scalar *scratch, global scalar *slots) {
@@ -48,10 +48,26 @@ FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxi
     if (item < reach) {
       UNROLLED_FOR (j, outputs) {
         local scalar *mine = scratch + j * GROUP + item;
-        *mine = combine(*mine, mine[reach], j < maxima);
+        *mine = combine(*mine, mine[reach], maxima >> j & 1);
       }
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (index_t j = item; j < published; j += GROUP) slots[j] = never_all_ones(scratch[j * GROUP]);
 }
+
+// OpenCL 1.2 has no arrays of buffers, so each of many vectors is an argument. MANY() names them
+// all.
+#define MANY_VECTORS 32 // OCL_MULTI_VECTORS
+#define EACH_FOUR(f, with)                                                                         \
+  f(with, 0, 1, 2, 3) f(with, 4, 5, 6, 7) f(with, 8, 9, 10, 11) f(with, 12, 13, 14, 15)            \
+      f(with, 16, 17, 18, 19) f(with, 20, 21, 22, 23) f(with, 24, 25, 26, 27)                      \
+          f(with, 28, 29, 30, 31)
+#define FOUR(f, i, j, k, l) f(i) f(j) f(k) f(l)
+#define MANY(f) EACH_FOUR(FOUR, f)
+#define PARAMETER(j) , global const scalar *many##j
+#define ONE_OF_MANY(j) (many##j + offsets.of[j])
+
+typedef struct {
+  index_t of[MANY_VECTORS];
+} many_offsets;

@@ -22,9 +22,9 @@ ocl_tiling ocl_tile_for_reduction(size_t length);
 // A kernel whose source uses tiles.cl.
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines);
 
-// Waits for `outputs` partial results from each group, and combines them. The first `maxima` of the
-// outputs are maxima of real numbers that are not negative, and the rest are sums.
-ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, size_t maxima,
+// Waits for `outputs` partial results from each group, and combines them. Those with a bit in
+// `maxima` are maxima of real numbers that are not negative, and the rest are sums.
+ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, uint32_t maxima,
                                 ocl_scalar *results);
 
 #endif

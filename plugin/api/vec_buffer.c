@@ -46,6 +46,7 @@ PetscErrorCode VecOpenCLGetBuffer(Vec v, PetscMemoryAccessMode mode, cl_mem *buf
              PETSC_ERR_ARG_WRONGSTATE,
              "The vector's buffer is in use. Call VecOpenCLRestoreBuffer() first");
   if (!loan) PetscCall(Lend(v, access, &loan));
+  PetscCallOpenCL(ocl_settle()); // the program is about to use the queue
   loan->count++;
   *buffer = loan->span.buffer.mem;
   *offset = loan->span.offset;
@@ -57,6 +58,7 @@ PetscErrorCode VecOpenCLRestoreBuffer(Vec v, cl_mem *buffer) {
   PetscFunctionBegin;
   PetscCheck(loan, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The vector's buffer was not got with VecOpenCLGetBuffer(), or has been restored");
+  PetscCallOpenCL(ocl_settle()); // no reduction computed in advance may outlive its kernels
   if (buffer) *buffer = NULL;
   if (--loan->count > 0) PetscFunctionReturn(PETSC_SUCCESS);
   SideTableRemove(&loans, v);

@@ -22,7 +22,8 @@ static PetscErrorCode (*stock_set_up)(PC);
 
 static ocl_status copy(ocl_vector from, ocl_vector to) {
   static const ocl_scalar unused[OCL_ELEMENTWISE_SCALARS];
-  return ocl_elementwise(OCL_COPY, (ocl_vector[OCL_ELEMENTWISE_VECTORS]){to, from}, unused);
+  return ocl_elementwise("PCApply", OCL_COPY, (ocl_vector[OCL_ELEMENTWISE_VECTORS]){to, from},
+                         unused);
 }
 
 // `part` is the same length as `v`.

@@ -47,6 +47,8 @@ static void DescribeRank(char *text, int rank) {
            PluginRanksPerDevice());
   APPEND(text, "    launches: %" PRIu64 ", of which reductions: %" PRIu64 "\n", counters->launches,
          counters->reductions);
+  APPEND(text, "    fused: %" PRIu64 " operations in %" PRIu64 " kernels; waits: %" PRIu64 "\n",
+         counters->fused_steps, counters->fused_launches, counters->waits);
   APPEND(text, "    programs: %" PRIu64 " compiled, %" PRIu64 " from the cache\n",
          counters->programs_compiled, counters->programs_cached);
   APPEND(text, "    peak device memory: %.3f MB\n", Megabytes(counters->peak_bytes_held));
@@ -72,5 +74,19 @@ PetscErrorCode PluginReport(void) {
   }
   (void)fflush(PETSC_STDOUT);
   PetscCallMPI(MPI_Comm_free(&comm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Other formats and files are read by programs.
+PetscErrorCode PluginExplainLog(void) {
+  char viewer[2] = "";
+  PetscBool logs;
+  PetscFunctionBegin;
+  PetscCall(PetscOptionsGetString(NULL, NULL, "-log_view", viewer, sizeof viewer, &logs));
+  if (logs && !*viewer && ocl_is_open() && !ocl.settings.synchronous && PetscGlobalRank == 0)
+    (void)fputs("petsc-opencl: Vec operations and MatMult are deferred. Their launches count under "
+                "OpenCLDeferred and their running under OpenCLWait, both within the event that "
+                "needs a result. -opencl_synchronize times each event on its own.\n",
+                PETSC_STDOUT);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

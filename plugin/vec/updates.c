@@ -10,7 +10,7 @@ typedef struct {
   PetscScalar a, b, c;
 } Update;
 
-static PetscErrorCode Apply(ocl_elementwise_op op, Update update) {
+static PetscErrorCode Apply(const char *caller, ocl_elementwise_op op, Update update) {
   const ocl_elementwise_row *row = &ocl_elementwise_rows[op];
   const Vec vecs[OCL_ELEMENTWISE_VECTORS] = {update.w, update.x, update.y};
   const ocl_scalar scalars[] = {ScalarToDevice(update.a), ScalarToDevice(update.b),
@@ -23,13 +23,14 @@ static PetscErrorCode Apply(ocl_elementwise_op op, Update update) {
     PetscCall(VecOperandGet(vecs[i], row->access[i], length, &operands[i]));
     vectors[i] = operands[i].vector;
   }
-  PetscCallOpenCL(ocl_elementwise(op, vectors, scalars));
+  PetscCallOpenCL(ocl_elementwise(caller, op, vectors, scalars));
   PetscCall(VecOperandsRestore(OCL_ELEMENTWISE_VECTORS, operands));
   PetscCall(PetscLogFlops((PetscLogDouble)row->flops * (PetscLogDouble)length));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-#define APPLY(op, ...) Apply(op, (Update){__VA_ARGS__})
+// The operation is deferred, so an error must name the function that asked for it.
+#define APPLY(op, ...) Apply(__func__, op, (Update){__VA_ARGS__})
 
 static PetscErrorCode VecSet_OpenCL(Vec v, PetscScalar a) {
   return APPLY(OCL_SET, .w = v, .a = a);
@@ -51,21 +52,25 @@ static PetscErrorCode VecShift_OpenCL(Vec v, PetscScalar a) {
   return APPLY(OCL_SHIFT, .w = v, .x = v, .a = a);
 }
 
+static PetscErrorCode AddMultiple(const char *caller, Vec w, PetscScalar a, Vec x, Vec y) {
+  if (a == 0) return Apply(caller, OCL_COPY, (Update){.w = w, .x = y});
+  return Apply(caller, OCL_AXPY, (Update){.w = w, .x = x, .y = y, .a = a});
+}
+
 static PetscErrorCode VecWAXPY_OpenCL(Vec w, PetscScalar a, Vec x, Vec y) {
-  if (a == 0) return VecCopy_OpenCL(y, w);
-  return APPLY(OCL_AXPY, .w = w, .x = x, .y = y, .a = a);
+  return AddMultiple(__func__, w, a, x, y);
 }
 
 static PetscErrorCode VecAXPY_OpenCL(Vec y, PetscScalar a, Vec x) {
-  return VecWAXPY_OpenCL(y, a, x, y);
+  return AddMultiple(__func__, y, a, x, y);
 }
 
 static PetscErrorCode VecAYPX_OpenCL(Vec y, PetscScalar a, Vec x) {
-  return VecWAXPY_OpenCL(y, a, y, x);
+  return AddMultiple(__func__, y, a, y, x);
 }
 
 static PetscErrorCode VecAXPBY_OpenCL(Vec y, PetscScalar a, PetscScalar b, Vec x) {
-  if (a == 0) return VecScale_OpenCL(y, b);
+  if (a == 0) return APPLY(b == 0 ? OCL_SET : OCL_SCALE, .w = y, .x = y, .a = b);
   return APPLY(b == 0 ? OCL_SCALE : OCL_AXPBY, .w = y, .x = x, .y = y, .a = a, .b = b);
 }
 

@@ -146,7 +146,7 @@ TEST_F(DiskCache, WorksWhereNothingCanBeWritten) {
 void twice(ocl_vector x) {
   const ocl_vector vectors[] = {x, x, {}};
   const ocl_scalar scalars[] = {{2, 0}, {}, {}};
-  ok(ocl_elementwise(OCL_SCALE, vectors, scalars));
+  ok(ocl_elementwise("a test", OCL_SCALE, vectors, scalars));
 }
 
 uint64_t transfers() {

@@ -1,7 +1,9 @@
 #include "tests/kernels/support.h"
+#include "tests/support/fusion.h"
 
 extern "C" {
 #include "kernels/spmv/spmv.h"
+#include "kernels/vector/reduction.h"
 }
 
 #include <functional>

@@ -63,7 +63,7 @@ Number reference(ocl_elementwise_op op, Number w, Number x, Number y, const Numb
 }
 
 void check_elementwise(ocl_elementwise_op op, size_t n) {
-  SCOPED_TRACE(ocl_elementwise_rows[op].defines);
+  SCOPED_TRACE(ocl_elementwise_rows[op].statement);
   Numbers ws = random_numbers(n, 1), xs = random_numbers(n, 2), ys = random_numbers(n, 3);
   if (n > 2) xs[0] = ys[0] = ys[1] = 0;
   const Numbers factors = random_numbers(3, 4);
@@ -73,7 +73,7 @@ void check_elementwise(ocl_elementwise_op op, size_t n) {
                                 to_scalar(factors[2])};
   const auto launches = ocl.counters.launches;
 
-  ok(ocl_elementwise(op, vectors, scalars));
+  ok(ocl_elementwise("a test", op, vectors, scalars));
 
   Numbers expected(n);
   for (size_t i = 0; i < n; i++) expected[i] = reference(op, ws[i], xs[i], ys[i], factors);
@@ -123,7 +123,7 @@ Numbers reduce(ocl_reduction_op op, ocl_vector x, ocl_vector y) {
 }
 
 void check_reduction(ocl_reduction_op op, size_t n) {
-  SCOPED_TRACE(ocl_reduction_rows[op].defines + std::to_string(n));
+  SCOPED_TRACE(ocl_reduction_rows[op].terms[0] + std::to_string(n));
   Numbers xs = random_numbers(n, 1), ys = random_numbers(n, 2);
   if (n > 2) ys[1] = 0;
   const TestVector x(xs, 1), y(ys);
@@ -135,8 +135,8 @@ void check_reduction(ocl_reduction_op op, size_t n) {
   for (size_t i = 0; i < n; i++) {
     const Numbers own = terms(op, xs[i], ys[i]);
     for (size_t j = 0; j < own.size(); j++)
-      expected[j] = ocl_reduction_rows[op].maxima ? std::max(expected[j].real(), own[j].real())
-                                                  : expected[j] + own[j];
+      expected[j] = ocl_reduction_rows[op].is_maximum ? std::max(expected[j].real(), own[j].real())
+                                                      : expected[j] + own[j];
   }
   EXPECT_EQ(ocl.counters.launches - before.launches, n ? 1U : 0U);
   EXPECT_EQ(ocl.counters.reductions - before.reductions, n ? 1U : 0U);

@@ -49,7 +49,15 @@ Takeover::~Takeover() {
 }
 
 uint64_t Meter::launches() const {
-  return ocl.counters.launches - start_.launches;
+  return settled_counters().launches - start_.launches;
+}
+
+uint64_t Meter::fused_launches() const {
+  return settled_counters().fused_launches - start_.fused_launches;
+}
+
+uint64_t Meter::waits() const {
+  return ocl.counters.waits - start_.waits;
 }
 
 uint64_t Meter::uploads(ocl_cargo cargo) const {

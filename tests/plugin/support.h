@@ -70,17 +70,24 @@ public:
   ~Takeover();
 };
 
+inline ocl_counters settled_counters() {
+  EXPECT_EQ(ocl_settle(), OCL_OK);
+  return ocl.counters;
+}
+
 // Counts what the device has done since it was made.
 class Meter {
 public:
   uint64_t launches() const;
+  uint64_t fused_launches() const;
+  uint64_t waits() const;
   uint64_t uploads(ocl_cargo cargo) const;
   uint64_t vector_transfers() const;
   uint64_t halo_bytes() const;
   uint64_t allocations_and_builds() const;
 
 private:
-  ocl_counters start_ = ocl.counters;
+  ocl_counters start_ = settled_counters();
 };
 
 // PETSc has the first for real scalars only.

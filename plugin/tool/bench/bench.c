@@ -11,12 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CASE_VECTORS = 7, CASE_SORT, CASE_DENSE, CASE_MESSAGES, CASES };
+enum { CASE_VECTORS = 9, CASE_SORT, CASE_DENSE, CASE_MESSAGES, CASES };
 enum { MAX_SIZES = 16, LIST_SIZE = 512 };
 enum { LARGEST_SIDE = 1290 }; // whose cube a 32-bit index holds
 
-static const char *const case_names[CASES] = {"multiply", "transpose", "coo",     "cg",
-                                              "ilu",      "icc",       "sor",     "vectors",
+static const char *const case_names[CASES] = {"multiply", "transpose", "coo",     "cg",  "krylov",
+                                              "rk",       "ilu",       "icc",     "sor", "vectors",
                                               "sort",     "dense",     "messages"};
 
 // The first cases, and the matrices that each takes.
@@ -24,10 +24,10 @@ enum { FILES = 1, GRAPHS = 2, MESHES = 4, GRIDS = 8, ANY_CLASS = FILES | GRAPHS 
 static const struct {
   PetscErrorCode (*run)(Bench *, const char[], Mat);
   int takes;
-} matrix_cases[CASE_VECTORS] = {{BenchMultiply, ANY_CLASS}, {BenchTranspose, ANY_CLASS},
-                                {BenchCOO, ANY_CLASS},      {BenchCG, GRIDS},
-                                {BenchILU, MESHES | GRIDS}, {BenchICC, MESHES | GRIDS},
-                                {BenchSOR, GRIDS}};
+} matrix_cases[CASE_VECTORS] = {
+    {BenchMultiply, ANY_CLASS}, {BenchTranspose, ANY_CLASS}, {BenchCOO, ANY_CLASS},
+    {BenchCG, GRIDS},           {BenchKrylov, GRIDS},        {BenchRungeKutta, GRIDS},
+    {BenchILU, MESHES | GRIDS}, {BenchICC, MESHES | GRIDS},  {BenchSOR, GRIDS}};
 
 typedef struct {
   bool cases[CASES], classes[MATRIX_CLASSES];
@@ -89,7 +89,8 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
                                "Types to compare, or takeover; aijopencl:KERNEL forces a kernel",
                                NULL, types, types, sizeof types, NULL));
   PetscCall(PetscOptionsString(
-      "-cases", "Some of multiply,transpose,coo,cg,ilu,icc,sor,vectors,sort,dense,messages", NULL,
+      "-cases",
+      "Some of multiply,transpose,coo,cg,krylov,rk,ilu,icc,sor,vectors,sort,dense,messages", NULL,
       cases, cases, sizeof cases, NULL));
   PetscCall(PetscOptionsString("-matrices", "Some of 7-point,27-point,block,mesh,graph", NULL,
                                classes, classes, sizeof classes, NULL));

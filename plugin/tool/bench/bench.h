@@ -24,6 +24,7 @@ typedef struct {
   bool is_correct;
   // Each of these may be absent.
   double bytes_moved, memory_over_csr, device_bytes, bytes_an_entry;
+  double launches, waits, passes; // a pass reads or writes a whole vector
   const char *kernel;
 } Result;
 
@@ -42,6 +43,8 @@ PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchTranspose(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchKrylov(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchRungeKutta(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchILU(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchICC(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchSOR(Bench *bench, const char subject[], Mat stock);
@@ -66,6 +69,13 @@ PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, d
 // The median of several batches, after a warm-up.
 PetscErrorCode BenchTime(const Bench *bench, Vec sample, Step *step, void *context,
                          double *seconds);
+// For one vector operation, whose repeats would otherwise share a kernel.
+PetscErrorCode BenchTimeUnfused(const Bench *bench, Vec sample, Step *step, void *context,
+                                double *seconds);
+// What our device does in one more call.
+PetscErrorCode BenchCount(Vec sample, Step *step, void *context, Result *result);
+// From a whole solve to one of its iterations.
+void BenchDivide(Result *result, PetscInt iterations);
 double BenchMedian(double values[], PetscInt count);
 
 // Whether `found` is `expected`, within the rounding of a long sum.

@@ -4,6 +4,7 @@
 #include "plugin/tool/bench/bench.h"
 #include "plugin/tool/bench/matrices.h"
 #include "plugin/tool/matrix_copy.h"
+#include "plugin/vec/vec.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,7 @@ PetscErrorCode BenchTime(const Bench *bench, Vec sample, Step *step, void *conte
                          double *seconds) {
   double samples[MAX_SAMPLES];
   PetscFunctionBegin;
+  ocl.settings.build_allowance = INFINITY; // times are those with a warm kernel cache
   PetscCall(step(context));
   PetscCall(BenchTimeOnce(sample, step, context, 1, seconds));
   const int calls = (int)fmin(ceil(batch_seconds / *seconds), MAX_CALLS_IN_BATCH);
@@ -94,6 +96,38 @@ PetscErrorCode BenchTime(const Bench *bench, Vec sample, Step *step, void *conte
     PetscCall(BenchTimeOnce(sample, step, context, calls, &samples[i]));
   *seconds = BenchMedian(samples, bench->samples);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchTimeUnfused(const Bench *bench, Vec sample, Step *step, void *context,
+                                double *seconds) {
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_settle());
+  ocl.settings.fusion = OCL_FUSION_OFF;
+  PetscCall(BenchTime(bench, sample, step, context, seconds));
+  ocl.settings.fusion = plugin_options.fusion;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchCount(Vec sample, Step *step, void *context, Result *result) {
+  PetscInt length;
+  PetscFunctionBegin;
+  if (!VecIsOpenCL(sample)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(VecGetLocalSize(sample, &length));
+  const ocl_counters before = ocl.counters;
+  PetscCall(step(context));
+  PetscCallOpenCL(ocl_settle());
+  result->launches = (double)(ocl.counters.launches - before.launches);
+  result->waits = (double)(ocl.counters.waits - before.waits);
+  result->passes =
+      (double)(ocl.counters.entries_streamed - before.entries_streamed) / PetscMax(length, 1);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void BenchDivide(Result *result, PetscInt iterations) {
+  result->seconds /= (double)iterations;
+  result->launches /= (double)iterations;
+  result->waits /= (double)iterations;
+  result->passes /= (double)iterations;
 }
 
 static int Ascending(const void *a, const void *b) {

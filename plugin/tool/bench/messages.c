@@ -84,7 +84,8 @@ static PetscErrorCode Run(Bench *bench, int contender, PetscInt length, bool red
   BenchSelect(bench, contender);
   PetscCall(CreateRing(bench->contenders[contender].type, length, &ring));
   Step *exchange = ring.halo ? ExchangeFace : ScatterFace;
-  PetscCall(BenchTime(bench, ring.face, reduces ? Reduce : exchange, &ring, &result.seconds));
+  PetscCall(
+      BenchTimeUnfused(bench, ring.face, reduces ? Reduce : exchange, &ring, &result.seconds));
   if (!reduces) PetscCall(VecDot(ring.face, ring.ghosts, &ring.dot));
   result.is_correct = ring.dot == (PetscReal)(length * PetscGlobalSize);
   PetscCall(PetscSNPrintf(subject, sizeof subject, "%" PetscInt_FMT " a rank", length));

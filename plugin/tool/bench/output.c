@@ -28,6 +28,9 @@ static void FormatCell(const Bench *bench, const Result *result, const Result *b
   if (result->kernel) APPEND(cell, ", %s, %.2f CSR", result->kernel, result->memory_over_csr);
   if (result->device_bytes > 0) APPEND(cell, ", %.0f MB a rank", result->device_bytes / 1e6);
   if (result->bytes_an_entry > 0) APPEND(cell, ", %.1f B an entry", result->bytes_an_entry);
+  if (result->launches > 0)
+    APPEND(cell, ", %.1f launches, %.1f waits, %.1f passes", result->launches, result->waits,
+           result->passes);
   if (!result->is_correct) APPEND(cell, " WRONG");
 }
 
@@ -52,7 +55,8 @@ PetscErrorCode BenchPrintTable(const Bench *bench) {
   PetscFunctionBegin;
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                         "OpenCL device: %s; ranks: %d; PETSc %d.%d.%d\n"
-                        "Medians. x: speed over the first column's; %%: of the triad's bandwidth; "
+                        "Medians; for solvers, of an iteration. x: speed over the first column's; "
+                        "%%: of the triad's bandwidth; "
                         "CSR: device memory over the CSR's.\n%-42s",
                         ocl_device_name(), PetscGlobalSize, PETSC_VERSION_MAJOR,
                         PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR, ""));
@@ -76,6 +80,11 @@ static void WriteResult(const Bench *bench, const Result *result, FILE *file) {
   if (result->device_bytes > 0) JsonNumber(file, "device_bytes", result->device_bytes);
   if (result->bytes_an_entry > 0) JsonNumber(file, "bytes_an_entry", result->bytes_an_entry);
   if (result->bytes_moved > 0) JsonNumber(file, "bytes_moved", result->bytes_moved);
+  if (result->launches > 0) {
+    JsonNumber(file, "launches", result->launches);
+    JsonNumber(file, "waits", result->waits);
+    JsonNumber(file, "passes", result->passes);
+  }
   JsonNumber(file, "seconds", result->seconds);
   (void)fprintf(file, "\"correct\": %s}", result->is_correct ? "true" : "false");
 }

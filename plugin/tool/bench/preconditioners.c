@@ -107,16 +107,16 @@ static PetscErrorCode RunAll(Bench *bench, const Method *method, const char subj
 }
 
 PetscErrorCode BenchILU(Bench *bench, const char subject[], Mat stock) {
-  static const Method method = {"GMRES + ILU iteration", "GMRES + ILU, all", KSPGMRES, PCILU};
+  static const Method method = {"GMRES + ILU", "GMRES + ILU, all", KSPGMRES, PCILU};
   return RunAll(bench, &method, subject, stock);
 }
 
 PetscErrorCode BenchICC(Bench *bench, const char subject[], Mat stock) {
-  static const Method method = {"CG + ICC iteration", "CG + ICC, all", KSPCG, PCICC};
+  static const Method method = {"CG + ICC", "CG + ICC, all", KSPCG, PCICC};
   return RunAll(bench, &method, subject, stock);
 }
 
 PetscErrorCode BenchSOR(Bench *bench, const char subject[], Mat stock) {
-  static const Method method = {"GMRES + SOR iteration", NULL, KSPGMRES, PCSOR};
+  static const Method method = {"GMRES + SOR", NULL, KSPGMRES, PCSOR};
   return RunAll(bench, &method, subject, stock);
 }

@@ -128,7 +128,7 @@ static PetscErrorCode Run(Bench *bench, int contender, PetscInt length) {
     Result result = {.contender = contender,
                      .bytes_moved = (double)length * cases[i].vectors_moved * sizeof(PetscScalar)};
     if (cases[i].step == Triad && !VecIsOpenCL(v.x)) continue;
-    PetscCall(BenchTime(bench, v.x, cases[i].step, &v, &result.seconds));
+    PetscCall(BenchTimeUnfused(bench, v.x, cases[i].step, &v, &result.seconds));
     PetscCall(Check(&v, cases[i].step, &result.is_correct));
     PetscCall(BenchRecord(bench, cases[i].name, subject, result));
     if (cases[i].step == Triad) bench->triad_bytes_per_second = result.bytes_moved / result.seconds;

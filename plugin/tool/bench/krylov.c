@@ -1,7 +1,15 @@
-// A solve by PETSc's CG with Jacobi, over its number of iterations.
+// A solve by one of PETSc's Krylov methods with Jacobi, over its number of iterations.
 #include "plugin/tool/bench/bench.h"
 
 static const PetscReal tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
+
+enum { MANY_ITERATIONS = 120 }; // four cycles of GMRES
+
+typedef struct {
+  const char *measure;
+  KSPType type;
+  PetscInt most_iterations;
+} Method;
 
 typedef struct {
   KSP ksp;
@@ -24,8 +32,9 @@ static PetscErrorCode CreateGhosted(Mat A, Vec *v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CreateSystem(Mat A, PetscBool has_ghosts, System *system) {
-  PetscInt most = PETSC_DEFAULT;
+static PetscErrorCode CreateSystem(const Method *method, Mat A, PetscBool has_ghosts,
+                                   System *system) {
+  PetscInt most = method->most_iterations;
   PC pc;
   PetscFunctionBegin;
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-ksp_max_it", &most, NULL));
@@ -34,7 +43,9 @@ static PetscErrorCode CreateSystem(Mat A, PetscBool has_ghosts, System *system) 
   PetscCall(BenchFillRandom(system->b, 1));
   PetscCall(KSPCreate(PETSC_COMM_WORLD, &system->ksp));
   PetscCall(KSPSetOperators(system->ksp, A, A));
-  PetscCall(KSPSetType(system->ksp, KSPCG));
+  PetscCall(KSPSetType(system->ksp, method->type));
+  // Jacobi puts the spectrum of a weighted Laplacian below 2.
+  PetscCall(KSPChebyshevSetEigenvalues(system->ksp, 2, 0.01));
   PetscCall(KSPGetPC(system->ksp, &pc));
   PetscCall(PCSetType(pc, PCJACOBI));
   PetscCall(KSPSetTolerances(system->ksp, tolerance, 0, PETSC_DEFAULT, most));
@@ -60,7 +71,7 @@ static PetscErrorCode Check(const System *system, Mat stock, bool *is_correct) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock) {
+static PetscErrorCode Run(Bench *bench, const Method *method, const char subject[], Mat stock) {
   PetscFunctionBegin;
   for (int i = 0; i < bench->contender_count; i++) {
     Result result = {.contender = i};
@@ -69,18 +80,35 @@ PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock) {
     Mat A;
     const size_t bytes_before = ocl.counters.bytes_in_use;
     PetscCall(BenchCreateMatrix(bench, i, stock, &A));
-    PetscCall(CreateSystem(A, bench->contenders[i].takeover, &system));
+    PetscCall(CreateSystem(method, A, bench->contenders[i].takeover, &system));
     PetscCall(BenchTime(bench, system.x, Solve, &system, &result.seconds));
+    PetscCall(BenchCount(system.x, Solve, &system, &result));
     PetscCall(KSPGetIterationNumber(system.ksp, &iterations));
-    result.seconds /= (double)PetscMax(iterations, 1);
+    BenchDivide(&result, PetscMax(iterations, 1));
     result.device_bytes = (double)(ocl.counters.bytes_in_use - bytes_before);
     BenchSelect(bench, -1);
     PetscCall(Check(&system, stock, &result.is_correct));
-    PetscCall(BenchRecord(bench, "CG + Jacobi iteration", subject, result));
+    PetscCall(BenchRecord(bench, method->measure, subject, result));
     PetscCall(KSPDestroy(&system.ksp));
     PetscCall(VecDestroy(&system.x));
     PetscCall(VecDestroy(&system.b));
     PetscCall(MatDestroy(&A));
   }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock) {
+  static const Method method = {"CG + Jacobi", KSPCG, PETSC_DEFAULT};
+  return Run(bench, &method, subject, stock);
+}
+
+PetscErrorCode BenchKrylov(Bench *bench, const char subject[], Mat stock) {
+  static const Method methods[] = {{"BiCGStab + Jacobi", KSPBCGS, MANY_ITERATIONS},
+                                   {"GMRES + Jacobi", KSPGMRES, MANY_ITERATIONS},
+                                   {"Chebyshev + Jacobi", KSPCHEBYSHEV, MANY_ITERATIONS},
+                                   {"pipelined CG + Jacobi", KSPPIPECG, MANY_ITERATIONS}};
+  PetscFunctionBegin;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(methods); i++)
+    PetscCall(Run(bench, &methods[i], subject, stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

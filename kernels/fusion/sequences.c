@@ -1,0 +1,70 @@
+#include "kernels/fusion/sequences.h"
+
+#include "kernels/fusion/generator.h"
+#include "kernels/runtime/disk_cache.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { SIGHTINGS_BEFORE_BUILD = 10, MAX_FUSED_KERNELS = 128 };
+
+// What a step saves at least by joining another, on a fast GPU: a launch, and a pass over a vector.
+static const double launch_seconds = 4e-6, bytes_per_second = 3e12;
+
+static int least_useful(const ocl_sequences *sequences) {
+  int least = 0;
+  for (int i = 1; i < sequences->count; i++) {
+    const ocl_sequence *a = &sequences->list[i], *b = &sequences->list[least];
+    if (!a->kernel != !b->kernel ? !a->kernel : a->sightings < b->sightings) least = i;
+  }
+  return least;
+}
+
+ocl_sequence *ocl_sequence_find(ocl_sequences *sequences, const ocl_signature *signature) {
+  const uint64_t hash =
+      ocl_hash(signature->count, signature->steps, signature->count * sizeof *signature->steps);
+  for (int i = 0; i < sequences->count; i++)
+    if (sequences->hashes[i] == hash &&
+        !memcmp(&sequences->list[i].signature, signature, sizeof *signature))
+      return &sequences->list[i];
+  const int place = sequences->count < OCL_SEQUENCES ? sequences->count++ : least_useful(sequences);
+  sequences->hashes[place] = hash;
+  sequences->list[place] = (ocl_sequence){.signature = *signature};
+  return &sequences->list[place];
+}
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+// Past its allowance, building must be covered by what fusion has saved or would have.
+static bool pays(const ocl_sequences *sequences, const ocl_sequence *sequence) {
+  return sequence->sightings >= SIGHTINGS_BEFORE_BUILD && !sequence->is_unbuildable &&
+         sequences->fused_count < MAX_FUSED_KERNELS &&
+         sequences->seconds_building < ocl.settings.build_allowance + sequences->seconds_at_stake;
+}
+
+// The steps can still run one by one, so a compiler that balks at them together stops nothing.
+static ocl_status try_build(ocl_sequences *sequences, ocl_sequence *sequence) {
+  const double start = now();
+  const ocl_status status = ocl_build_kernel(&sequence->signature, &sequence->kernel);
+  sequences->seconds_building += now() - start;
+  sequences->fused_count++;
+  sequence->is_unbuildable = status == OCL_ERROR_BUILD;
+  return sequence->is_unbuildable ? OCL_OK : status;
+}
+
+ocl_status ocl_sequence_kernel(ocl_sequences *sequences, const ocl_plan *plan, cl_kernel *kernel) {
+  ocl_sequence *sequence = ocl_sequence_find(sequences, &plan->signature);
+  const uint32_t joined = plan->signature.count - 1;
+  const double bytes = (double)(plan->steps[0].length * ocl.scalar_bytes);
+  sequence->sightings++;
+  sequences->seconds_at_stake += joined * (launch_seconds + bytes / bytes_per_second);
+  if (!sequence->kernel && (!joined || ocl.settings.fusion == OCL_FUSION_ALWAYS))
+    OCL_TRY(ocl_build_kernel(&sequence->signature, &sequence->kernel));
+  if (!sequence->kernel && pays(sequences, sequence)) OCL_TRY(try_build(sequences, sequence));
+  *kernel = sequence->kernel;
+  return OCL_OK;
+}
