@@ -1,7 +1,7 @@
 // The multiply of grid.cl for the rows of a tile, side by side so that their loads overlap. Each
 // row adds the same terms in the same order. Only the zeros that pad it differ in number.
 #define SLICE 32
-#define TILE_UNROLL 2
+#define TILE_UNROLL 4
 
 FUNCTION void multiply_tile(scalar sums[TILE_ITEMS], index_t first, index_t rows,
                             global const index_t *slice_start, global const uint2 *slots,

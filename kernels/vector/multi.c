@@ -10,7 +10,7 @@ extern const char multi_dot_cl[];
 
 static_assert((int)OCL_MULTI_VECTORS <= (int)OCL_MAX_RESULTS_PER_GROUP, "the dots must fit");
 
-enum { DOT_BATCH = 8, LEADING_ARGS = 7, ALL_ARGS = LEADING_ARGS + OCL_MULTI_VECTORS };
+enum { DOT_BATCH = 4, LEADING_ARGS = 7, ALL_ARGS = LEADING_ARGS + OCL_MULTI_VECTORS };
 
 static ocl_status open_many(size_t count, const ocl_vector *vectors, ocl_many *many) {
   assert(count <= OCL_MULTI_VECTORS);
@@ -26,7 +26,7 @@ ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool 
   const bool flips = conjugates && ocl.settings.precision.is_complex;
   const ocl_kernel kernel = ocl_tiled_kernel(
       multi_dot_cl, "multi_dot", flips ? "#define CONJUGATES 1\n" : "#define CONJUGATES 0\n");
-  const ocl_tiling tiling = ocl_tile_for_reduction(x.length);
+  const ocl_tiling tiling = ocl_tile_for_many_dots(x.length);
   cl_uint offsets[OCL_MULTI_VECTORS];
   ocl_many many;
   ocl_span span;

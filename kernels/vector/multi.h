@@ -7,7 +7,7 @@
 // One launch takes this many, which covers a cycle of GMRES(30).
 enum { OCL_MULTI_VECTORS = 32 };
 
-// dots[j] = sum of x conj(ys[j]), or of x ys[j], with the same bits as ocl_reduce() gives.
+// dots[j] = sum of x conj(ys[j]), or of x ys[j]. Its bits do not depend on the other vectors.
 ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool conjugates,
                          ocl_scalar *dots);
 

@@ -1,6 +1,6 @@
 // A group takes one run of x against one batch of the vectors. The groups that share a run are
 // neighbours, so all but one of them find x in the cache.
-#define BATCH 8 // DOT_BATCH in multi.c
+#define BATCH 4 // DOT_BATCH in multi.c
 
 #define SELECT(j)                                                                                  \
   if (batch == (j) / BATCH) ys[(j) % BATCH] = ONE_OF_MANY(j);
@@ -32,13 +32,13 @@ KERNEL void multi_dot(index_t n, index_t run, index_t count, VECTOR(xs), global 
   for (index_t j = 0; IS_ALONE(run, n) && j < live; j++)
     totals[j] = dot_in_stock_order(n, xs + xs_offset, ys[j]);
   FOR_EACH_TILE (first, group, run, IS_ALONE(run, n) ? 0 : n) {
-    scalar x[TILE_ITEMS];
+    scalar x[TILE_ITEMS], y[BATCH][TILE_ITEMS] = {{ZERO}};
     load_tile(x, xs + xs_offset, first, n);
+    UNROLLED_FOR (j, BATCH)
+      if (j < live) load_tile(y[j], ys[j], first, n);
     UNROLLED_FOR (j, BATCH) {
-      if (j >= live) continue;
-      scalar y[TILE_ITEMS], of_tile = ZERO;
-      load_tile(y, ys[j], first, n);
-      UNROLLED_FOR (k, TILE_ITEMS) of_tile += TERM(x[k], y[k]);
+      scalar of_tile = ZERO;
+      UNROLLED_FOR (k, TILE_ITEMS) of_tile += TERM(x[k], y[j][k]);
       totals[j] += of_tile;
     }
   }

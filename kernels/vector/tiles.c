@@ -22,6 +22,14 @@ ocl_tiling ocl_tile_for_reduction(size_t length) {
   return tile(length, (size_t)ocl.can.reduction_groups);
 }
 
+// The host pays for each partial result, and the batches of vectors fill the device even so.
+ocl_tiling ocl_tile_for_many_dots(size_t length) {
+  enum { FEWEST_GROUPS = 64, TILES_A_GROUP = 8 };
+  const size_t wanted = ocl_tile_for_update(length).groups / TILES_A_GROUP;
+  return tile(length, ocl_min(wanted > FEWEST_GROUPS ? wanted : FEWEST_GROUPS,
+                              (size_t)ocl.can.reduction_groups));
+}
+
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines) {
   return (ocl_kernel){source, name, defines, tiles_cl, ocl.can.tile_group};
 }

@@ -18,6 +18,7 @@ typedef struct {
 
 ocl_tiling ocl_tile_for_update(size_t length);
 ocl_tiling ocl_tile_for_reduction(size_t length);
+ocl_tiling ocl_tile_for_many_dots(size_t length);
 
 // A kernel whose source uses tiles.cl.
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines);

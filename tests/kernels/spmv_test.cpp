@@ -3,6 +3,7 @@
 
 extern "C" {
 #include "kernels/spmv/spmv.h"
+#include "kernels/vector/elementwise.h"
 #include "kernels/vector/reduction.h"
 }
 
@@ -122,12 +123,16 @@ public:
     ocl_matrix_note_new_values(&device);
   }
 
-  Numbers multiply(ocl_vector x, ocl_vector addend, const TestVector &z,
-                   ocl_matrix *form = nullptr) {
+  void start_multiply(ocl_vector x, ocl_vector addend, ocl_vector z, ocl_matrix *form = nullptr) {
     ocl_product product;
     ok(ocl_product_open(x, addend, z, &product));
     ok(ocl_matrix_launch(form ? form : &device, &product));
     ok(ocl_device_close(z, OCL_WRITE));
+  }
+
+  Numbers multiply(ocl_vector x, ocl_vector addend, const TestVector &z,
+                   ocl_matrix *form = nullptr) {
+    start_multiply(x, addend, z, form);
     return z.read();
   }
 
@@ -172,6 +177,36 @@ TEST(Transpose, MultipliesAndFollowsNewValues) {
                    tolerance());
     }
   }
+}
+
+// As in CG, and then with x overwritten, which the product's own kernel must not do.
+Numbers product_and_dots(const Pattern &pattern, ocl_spmv_kind kind, ocl_fusion mode) {
+  const ScopedFusion fusion(mode);
+  const TestVector x(random_numbers(pattern.columns, 2), 1),
+      z(random_numbers(pattern.rows(), 3), 3);
+  const ocl_vector shorter = {ocl_vector(x).array, 1,
+                              size_t(std::min<long>(pattern.rows(), pattern.columns))};
+  const ocl_vector copy[] = {shorter, {ocl_vector(z).array, 3, shorter.length}, {}};
+  const ocl_scalar none[3] = {};
+  ocl_scalar dot[OCL_MAX_REDUCTION_RESULTS];
+  Matrix A(pattern, kind);
+  const uint64_t before = ocl.counters.fused_launches;
+  A.start_multiply(x, {}, z);
+  ok(ocl_reduce(OCL_SQUARES, z, {}, dot));
+  EXPECT_EQ(ocl.counters.fused_launches - before, mode == OCL_FUSION_ALWAYS && pattern.rows() > 0);
+  A.start_multiply(x, z, z);
+  ok(ocl_elementwise("a test", OCL_COPY, copy, none));
+  Numbers all = z.read();
+  all.push_back(to_number(dot[0]));
+  return all;
+}
+
+TEST(Product, TakesADotIntoItsKernelWithTheSameBits) {
+  for (const ocl_spmv_kind kind : {OCL_SPMV_GRID, OCL_SPMV_SCALAR})
+    for (const Pattern &pattern : {grid(33), grid(small_cases_only ? 300 : 9000), mesh(257)})
+      EXPECT_TRUE(product_and_dots(pattern, kind, OCL_FUSION_ALWAYS) ==
+                  product_and_dots(pattern, kind, OCL_FUSION_OFF))
+          << pattern.name;
 }
 
 class EveryKernel : public testing::TestWithParam<ocl_spmv_kind> {};

@@ -186,8 +186,7 @@ std::vector<std::pair<size_t, size_t>> counts_and_lengths() {
   return {{3, 0}, {1, longest}, {9, longest}, {8, 77}, {OCL_MULTI_VECTORS, 1030}};
 }
 
-// A vector that one work-item takes alone is added as in stock, where the two orders differ.
-TEST(MultiDot, GivesTheBitsOfSingleDots) {
+TEST(MultiDot, GivesSingleDotsWhoseBitsDoNotDependOnTheOthers) {
   for (const auto &[count, n] : counts_and_lengths()) {
     const Many many(count, n);
     const TestVector x(random_numbers(n, 1), 2);
@@ -196,11 +195,14 @@ TEST(MultiDot, GivesTheBitsOfSingleDots) {
       const auto launches = ocl.counters.launches;
       ok(ocl_multi_dot(x, count, many.vectors.data(), conjugates, dots.data()));
       EXPECT_EQ(ocl.counters.launches - launches, n ? 1U : 0U);
-      const bool is_alone = ocl_tile_for_reduction(n).work_items == 1;
-      for (size_t j = 0; j < count; j++)
+      for (size_t j = 0; j < count; j++) {
+        ocl_scalar alone;
+        ok(ocl_multi_dot(x, 1, &many.vectors[j], conjugates, &alone));
+        EXPECT_EQ(to_number(dots[j]), to_number(alone));
         expect_close({to_number(dots[j])},
                      {reduce(conjugates ? OCL_DOT : OCL_TRANSPOSE_DOT, x, many.vectors[j])[0]},
-                     is_alone ? double(n) * epsilon() : 0);
+                     8 * std::sqrt(double(n)) * epsilon());
+      }
     }
   }
 }

@@ -2,6 +2,7 @@
 #include "tests/plugin/support.h"
 #include "tests/support/fusion.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <random>

@@ -2,6 +2,7 @@
 #include "tests/plugin/support.h"
 
 #include <petscts.h>
+#include <set>
 
 namespace {
 
@@ -52,6 +53,29 @@ TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
     EXPECT_EQ(ours.transfers, 0U) << method;
     EXPECT_EQ(ours.allocations, 0U) << method;
   }
+}
+
+// Each converges, stops or is refused as it is on stock types. These few need a set-up of their
+// own.
+TEST(Solvers, EveryRegisteredMethodEndsAsOnStockTypes) {
+  const std::set<std::string> need_more = {"fetidp", "python", "tsirm"};
+  const char **types = nullptr;
+  int count = 0, converged = 0;
+  ok(KSPInitializePackage());
+  ok(PetscFunctionListGet(KSPList, &types, &count));
+  for (int i = 0; i < count && types[i]; i++) {
+    const std::string type = types[i];
+    if (need_more.count(type)) continue;
+    SCOPED_TRACE(type);
+    const std::string options = "-pc_type jacobi -ksp_qcg_trustregionradius 1e6 -ksp_type " + type;
+    const Outcome stock = solve(MATAIJ, 6, options), ours = solve(MATAIJOPENCL, 6, options);
+    EXPECT_EQ(ours.reason, stock.reason);
+    EXPECT_NEAR(ours.iterations, stock.iterations, std::max(1.0, 0.02 * double(stock.iterations)));
+    expect_close(ours.solution, stock.solution, 100 * PETSC_SQRT_MACHINE_EPSILON);
+    converged += ours.reason > 0;
+  }
+  EXPECT_GT(converged, 30);
+  ok(PetscFree(types));
 }
 
 TEST(Solvers, BlockJacobiSharesItsVectorsAndItsMatrix) {

@@ -59,10 +59,10 @@ TEST(Command, BenchmarksEveryCaseAndChecksEachResult) {
   const std::string json = scratch.path() + "/results.json";
   const Finished done =
       run(on_ranks(2) + "petsc-opencl bench -rows 600 -grids 6 -length 999 -orders 40" +
-          " -samples 1 -json " + json);
+          " -opencl_fusion off -samples 1 -json " + json);
   ASSERT_EQ(done.status, 0) << done.out << done.err;
-  for (const char *part :
-       {"graph", "CG + Jacobi", "VecMDot", "triad", "halo exchange", "| aij ", "| aijopencl"})
+  for (const char *part : {"graph", "CG + Jacobi", "VecMDot", "BiCGStab", "Runge-Kutta", "triad",
+                           "halo exchange", "| aij ", "| aijopencl"})
     EXPECT_TRUE(has(done.out, part));
   EXPECT_GE(count_of(read_file(json), "\"correct\": true"),
             2U * (5 * 9 + 5 * 4 + 2 + 4) + 1 + 3 + 2);

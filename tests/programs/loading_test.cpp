@@ -39,6 +39,21 @@ TEST(Loading, LogsItsEventsAndFreesItsMemory) {
   EXPECT_EQ(count_of(done.out + done.err, " bytes "), 0U) << done.out;
 }
 
+TEST(Loading, SaysHowDeferredTimeIsCountedOrTimesEachEvent) {
+  const std::string logged = poisson("-dm_vec_type opencl -log_view -opencl_view");
+  const std::string deferred = run(logged).out, each = run(logged + " -opencl_synchronize").out;
+  EXPECT_GT(number_after(deferred, "\nOpenCLDeferred"), 0);
+  EXPECT_TRUE(has(deferred, "-opencl_synchronize times each event"));
+  EXPECT_EQ(count_of(each, "OpenCLDeferred"), 0U);
+  EXPECT_GE(number_after(each, "waits:"), number_after(each, "launches:") - 5); // but for fills
+}
+
+TEST(Loading, NamesTheDeferredOperationThatFailed) {
+  const Finished done = run(with_fault("build-axpy") + poisson() + " -opencl_cache_dir none");
+  EXPECT_NE(done.status, 0);
+  EXPECT_TRUE(has(lines_with(done.err, "failed to build"), "in the deferred VecAXPY")) << done.err;
+}
+
 TEST(Loading, KeepsKernelsOnDiskForTheNextRun) {
   const ScratchDirectory cache;
   const std::string command = "linked -opencl_view -opencl_cache_dir " + cache.path();

@@ -79,8 +79,10 @@ static bool answer_as_gpu(cl_device_id device, cl_device_info what, reply to) {
     return answer(to, &info, sizeof info);
   }
   if (what == CL_DEVICE_TOPOLOGY_AMD && has_fault("cl_amd_device_attribute_query")) {
-    const cl_device_topology_amd topology = {
-        .pcie = {CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD, {0}, (cl_char)bus, SLOT, FUNCTION}};
+    const struct { // CUDA's headers lack cl_device_topology_amd
+      cl_uint is_pcie;
+      cl_char unused[17], bus, slot, function;
+    } topology = {1, {0}, (cl_char)bus, SLOT, FUNCTION};
     return answer(to, &topology, sizeof topology);
   }
   const cl_uint nvidia[] = {bus, SLOT << 3 | FUNCTION, DOMAIN};
@@ -106,7 +108,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret) {
   const char *broken = "#error this compiler is broken";
-  if (has_fault("build"))
+  bool is_axpy = false;
+  for (cl_uint i = 0; i < count; i++) is_axpy = is_axpy || strstr(strings[i], "times(a, x) + y)");
+  if (has_fault("build") || (has_fault("build-axpy") && is_axpy))
     return REAL(clCreateProgramWithSource)(context, 1, &broken, NULL, errcode_ret);
   return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
 }

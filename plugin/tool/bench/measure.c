@@ -84,12 +84,24 @@ PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, d
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Leaves fusion as it would be after many calls, so that no sample includes a build.
+static PetscErrorCode WarmUp(Step *step, void *context) {
+  const ocl_fusion mode = ocl.settings.fusion;
+  const uint64_t fused_before = ocl.counters.fused_launches;
+  PetscFunctionBegin;
+  if (mode == OCL_FUSION_AUTO) ocl.settings.fusion = OCL_FUSION_ALWAYS;
+  PetscCall(step(context));
+  if (ocl.counters.fused_launches > fused_before) PetscCall(step(context));
+  PetscCallOpenCL(ocl_settle());
+  ocl.settings.fusion = mode;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode BenchTime(const Bench *bench, Vec sample, Step *step, void *context,
                          double *seconds) {
   double samples[MAX_SAMPLES];
   PetscFunctionBegin;
-  ocl.settings.build_allowance = INFINITY; // times are those with a warm kernel cache
-  PetscCall(step(context));
+  PetscCall(WarmUp(step, context));
   PetscCall(BenchTimeOnce(sample, step, context, 1, seconds));
   const int calls = (int)fmin(ceil(batch_seconds / *seconds), MAX_CALLS_IN_BATCH);
   for (PetscInt i = 0; i < bench->samples; i++)
