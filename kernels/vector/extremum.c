@@ -35,7 +35,8 @@ ocl_status ocl_find_extremum(ocl_vector x, bool largest, ocl_extremum *found) {
   *found = load_partial(partials, 0);
   for (size_t group = 1; group < tiling.groups; group++) {
     const ocl_extremum partial = load_partial(partials, group);
-    if (isgreater(partial.value, found->value)) *found = partial;
+    const bool is_earlier = partial.value == found->value && partial.index < found->index;
+    if (isgreater(partial.value, found->value) || is_earlier) *found = partial;
   }
   found->value *= sign.re;
   return OCL_OK;

@@ -3,8 +3,8 @@ FUNCTION bool beats(real value, index_t index, real best, index_t best_index) {
   return value > best || (value == best && index < best_index);
 }
 
-// The first largest of sign x. A group that meets only NaN publishes minus infinity, which never
-// beats an earlier group.
+// The first largest of sign x. A group that meets only NaN publishes minus infinity at the
+// last index, which beats nothing.
 KERNEL void find_largest(index_t n, index_t run, VECTOR(xs), scalar sign, global scalar *slots) {
   local real values[GROUP];
   local index_t indices[GROUP];

@@ -1,11 +1,17 @@
 // The device's half of tiles.h.
 
-// Visits the tiles of a group's run. `first` is this work-item's first entry of the tile, and
-// ENTRY() gives its others, which may lie past the end.
+// Visits the tiles of a group, which has `run` entries. `first` is this work-item's first entry of
+// the tile, and ENTRY() gives its others, which may lie past the end.
+#define TILE (GROUP * TILE_ITEMS)
+#if GROUP == 1
 #define FOR_EACH_TILE(first, group, run, n)                                                        \
-  for (index_t first = (group) * (run) + get_local_id(0),                                          \
-               run_end = min((index_t)(n), (index_t)((group) + 1) * (run));                        \
-       first < run_end; first += GROUP * TILE_ITEMS)
+  for (index_t first = (group) * (run), run_end = min((index_t)(n), first + (run));                \
+       first < run_end; first += TILE)
+#else
+#define FOR_EACH_TILE(first, group, run, n)                                                        \
+  for (index_t first = (group)*TILE + get_local_id(0), stride = ((n) + (run)-1) / (run)*TILE;      \
+       first < (n); first += stride)
+#endif
 
 #define ENTRY(first, k) ((first) + (k)*GROUP)
 

@@ -1,8 +1,10 @@
 // How vector kernels divide their entries, and how a reduction is finished.
 //
-// Each group takes one run of whole tiles. In a reduction a work-item adds its entries of a tile in
-// order, then its tiles in order; the group adds its work-items in a binary tree; and the host adds
-// the groups in order. So the order depends only on the length and the device.
+// On a CPU a group takes consecutive tiles. On a GPU the groups take tiles in turn, and so move
+// through the vectors together, which keeps a product's x in the cache. In a reduction a work-item
+// adds its entries of a tile in order, then its tiles in order; the group adds its work-items in a
+// binary tree; and the host adds the groups in order. So the order depends only on the length and
+// the device.
 //
 // A vector that one work-item takes alone, as on a CPU, is added in stock PETSc's order instead.
 // That costs nothing at such a length, and a comparison with stock then shows faults, not rounding.

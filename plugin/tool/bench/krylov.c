@@ -106,7 +106,7 @@ PetscErrorCode BenchKrylov(Bench *bench, const char subject[], Mat stock) {
   static const Method methods[] = {{"BiCGStab + Jacobi", KSPBCGS, MANY_ITERATIONS},
                                    {"GMRES + Jacobi", KSPGMRES, MANY_ITERATIONS},
                                    {"Chebyshev + Jacobi", KSPCHEBYSHEV, MANY_ITERATIONS},
-                                   {"pipelined CG + Jacobi", KSPPIPECG, MANY_ITERATIONS}};
+                                   {"pipelined CG + Jacobi", KSPPIPECG, PETSC_DEFAULT}};
   PetscFunctionBegin;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(methods); i++)
     PetscCall(Run(bench, &methods[i], subject, stock));
