@@ -19,6 +19,7 @@ set(test_environment
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1
     OMPI_MCA_hwloc_base_binding_policy=none
+    OMPI_MCA_odls_base_sigkill_timeout=0
     OMPI_MCA_mpi_yield_when_idle=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     PRTE_MCA_hwloc_default_binding_policy=none
@@ -61,10 +62,13 @@ endforeach()
 add_suite(kernels.double-gpu-portable kernel_tests double gpu portable)
 
 find_program(OCLGRIND oclgrind)
+# Kernels with no local memory do the same in groups of any size.
+set(oclgrind_filter_8 "*")
+set(oclgrind_filter_64 "-*/grid:*/block:*/mesh:*/scalar:Transpose.*:Sor.*")
 foreach(group 8 64)
   set(name oclgrind.groups-of-${group})
   add_suite(${name} "${OCLGRIND}" --data-races --uniform-writes --check-api --max-wgsize ${group}
-            $<TARGET_FILE:kernel_tests> double gpu small)
+            $<TARGET_FILE:kernel_tests> double gpu small --gtest_filter=${oclgrind_filter_${group}})
   # Oclgrind reports on stderr and leaves the exit status alone.
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION
                        "data race|Invalid (read|write)|divergence|Oclgrind - OpenCL runtime error")
@@ -78,7 +82,9 @@ foreach(ranks 1 3)
   set(run "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:plugin_tests>
           -opencl_check)
   add_suite(plugin.ranks-${ranks} ${run} --gtest_filter=-PublicMatrices.*:RandomPrograms.*)
-  add_suite(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*)
+  # Their kernels are used once, and the ranks each compile them.
+  add_suite(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
+            -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,24,6>)
   add_optional_suite(plugin.public-matrices-ranks-${ranks} ${run} --gtest_filter=PublicMatrices.*)
 endforeach()
 foreach(ranks 2 4)

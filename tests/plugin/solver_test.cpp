@@ -26,7 +26,10 @@ Outcome solve(MatType type, PetscInt side, const std::string &options) {
   ok(KSPSetFromOptions(ksp));
   ok(KSPSolve(ksp, b, x));
   const Meter meter;
+  // Fusion may build a kernel in any solve.
+  const double allowance = std::exchange(ocl.settings.build_allowance, -INFINITY);
   ok(KSPSolve(ksp, b, x));
+  ocl.settings.build_allowance = allowance;
   outcome.transfers = meter.vector_transfers();
   outcome.allocations = meter.allocations_and_builds();
   ok(KSPGetConvergedReason(ksp, &outcome.reason));
