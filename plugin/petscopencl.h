@@ -52,8 +52,9 @@ PETSC_EXTERN PetscErrorCode PetscOpenCLInitializePackage(void);
 - queue   - the queue, or `NULL`
 
   Notes:
-  The queue is in order and carries all of the library's work, so a kernel that is queued on it
-  needs no other synchronization. The three stay the library's until `PetscFinalize()`.
+  The queue is in order, so a kernel that is queued on it needs no other synchronization. The
+  library may defer its own work until `VecOpenCLGetBuffer()` or another call needs the result. The
+  three stay the library's until `PetscFinalize()`.
 
   Level: advanced
 

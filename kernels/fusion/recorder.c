@@ -2,6 +2,7 @@
 
 #include "kernels/fusion/forecast.h"
 #include "kernels/fusion/generator.h"
+#include "kernels/runtime/mailbox.h"
 #include "kernels/vector/reduction.h"
 
 #include <stdio.h>
@@ -83,9 +84,15 @@ static ocl_status settle(void) {
   return self->count ? flush(self, self->count, NULL) : OCL_OK;
 }
 
+// A flush must allocate nothing: the pool might make room by freeing a buffer that a step uses.
+static ocl_status create(void) {
+  OCL_TRY(ocl_mailbox_open());
+  ocl.recorder = calloc(1, sizeof *ocl.recorder);
+  return ocl.recorder ? OCL_OK : OCL_OUT_OF_HOST_MEMORY();
+}
+
 static ocl_status get_recorder(recorder **self) {
-  if (!ocl.recorder) ocl.recorder = calloc(1, sizeof *ocl.recorder);
-  if (!ocl.recorder) return OCL_OUT_OF_HOST_MEMORY();
+  if (!ocl.recorder) OCL_TRY(create());
   *self = ocl.recorder;
   if ((*self)->failure != OCL_OK) return repeat_failure();
   ocl.settle = settle;

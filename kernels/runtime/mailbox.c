@@ -15,7 +15,8 @@ static ocl_pinned on_host;
 static ocl_buffer on_device; // unused if polled
 static size_t expected_bytes;
 
-static ocl_status create(void) {
+ocl_status ocl_mailbox_open(void) {
+  if (on_host.mem) return OCL_OK;
   const size_t bytes =
       (size_t)ocl.can.reduction_groups * OCL_MAX_RESULTS_PER_GROUP * ocl.scalar_bytes;
   if (ocl.can.polled_results) return ocl_pinned_create_visible(bytes, &on_host);
@@ -24,7 +25,7 @@ static ocl_status create(void) {
 }
 
 ocl_status ocl_mailbox_expect(size_t count, ocl_buffer *slots) {
-  if (!on_host.mem) OCL_TRY(create());
+  OCL_TRY(ocl_mailbox_open());
   expected_bytes = count * ocl.scalar_bytes;
   *slots = ocl.can.polled_results ? (ocl_buffer){on_host.mem, expected_bytes} : on_device;
   if (ocl.can.polled_results) memset(on_host.host, 0xff, expected_bytes);

@@ -6,6 +6,9 @@
 
 enum { OCL_MAX_RESULTS_PER_GROUP = 32 };
 
+// Allocates the slots, which their first use does too.
+ocl_status ocl_mailbox_open(void);
+
 // Readies `count` slots, each of which the next kernel must write once through never_all_ones().
 ocl_status ocl_mailbox_expect(size_t count, ocl_buffer *slots);
 

@@ -41,6 +41,7 @@ TEST(MatrixMarket, RefusesBadInputWithTheLineAndTheCause) {
       {"", "not a Matrix Market file"},
       {"2 2 1\n1 1 1\n", "line 1: not a Matrix Market file"},
       {banner("coordinate quaternion general"), "field 'quaternion'"},
+      {banner("coordinate real general symmetric"), "line 1: 'symmetric' is more"},
       {general + "2 2\n", "line 2: the number of entries is missing"},
       {general + "99999999999999999999 1 0\n", "not a whole number in range"},
       {general + "2 2 1\n0 1 1\n", "line 3: row index 0 is out of range: indices start at 1"},

@@ -161,8 +161,8 @@ void install_from_git(const std::string &work, const std::string &tree) {
                                "'):$PATH\"";
   const auto commands = readme_commands("cmake ");
   ASSERT_EQ(commands.size(), 3U);
-  for (const std::string &command : commands)
-    ASSERT_TRUE(succeeds(settings + " && cd ~/clone && " + command));
+  const std::string inside = settings + " && cd ~/clone && ";
+  for (const std::string &command : commands) ASSERT_TRUE(succeeds(inside + command));
   fs::remove_all(work + "/clone");
   fs::rename(work + "/.local", tree);
 }

@@ -89,6 +89,27 @@ TEST_F(Solve, KeepsTheOldSolutionWhenItHasNoWholeNewOne) {
   EXPECT_EQ(file_count(), 3U);
 }
 
+TEST_F(Solve, OverwritesNothingThatItWasNotMeantTo) {
+  const std::string here = "cd " + scratch.path() + " && ";
+  EXPECT_TRUE(has(run(solve + A + " --json " + b).err, "would be overwritten"));
+  EXPECT_EQ(read_file(b), right_side);
+  EXPECT_TRUE(has(run(here + solve + A + " -o ./y --json y").err, "both name"));
+  EXPECT_TRUE(has(run("echo before; " + solve + A + " -o /dev/fd/1").out, "before\n%%Matrix"));
+  scratch.write("A.mtx.info", "my notes");
+  ASSERT_EQ(run(here + "ln -s x.mtx link && " + solve + "A.mtx b.mtx -o link").status, 0);
+  expect_thirds(read_file(x));
+}
+
+TEST_F(Solve, RefusesToSolveAnotherMatrixThanTheOneMeant) {
+  const std::string here = "cd " + scratch.path() + " && ";
+  scratch.write("B.mtx", "%%MatrixMarket matrix array real general\n2 2\n2\n1\n0\n2\n");
+  EXPECT_TRUE(has(run(here + solve + "B.mtx -mat_type sbaij").err, "needs a symmetric matrix"));
+  EXPECT_EQ(run(solve + A + " -mat_type sbaij").status, 0);
+  const std::string pack =
+      "mkdir p q && cp A.mtx p/p.mtx && cp B.mtx q/q.mtx && tar czf two p q && ";
+  EXPECT_TRUE(has(run(here + pack + solve + "two").err, "also holds q/q.mtx"));
+}
+
 TEST_F(Solve, ComparesItselfWithStockAndReportsInJson) {
   const std::string json = scratch.path() + "/summary.json";
   const Finished done = run(on_ranks(2) + solve + "--compare " + A + " --json " + json);
@@ -111,6 +132,12 @@ TEST_F(Solve, SaysWhatToTryWhenAPivotIsZero) {
     EXPECT_EQ(done.status, 2);
     EXPECT_TRUE(has(done.err, "-pc_type"));
   }
+  // Stock's sparse LU does not pivot.
+  const Finished pivoted = run(
+      solve + swap + " -mat_type denseopencl -pc_type lu --compare -ksp_error_if_not_converged");
+  EXPECT_EQ(pivoted.status, 0) << pivoted.err;
+  EXPECT_TRUE(has(lines_with(pivoted.out, "stock aij:"), "DIVERGED"));
+  EXPECT_EQ(count_of(pivoted.out, "speed-up"), 0U);
 }
 
 TEST_F(Solve, ShowsProgressOnlyWhenAskedOrOnATerminal) {

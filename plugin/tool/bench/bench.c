@@ -184,7 +184,7 @@ static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
 
 static PetscErrorCode Report(const Bench *bench, const char json[], int *status) {
   PetscFunctionBegin;
-  if (strcmp(json, "-") != 0) PetscCall(BenchPrintTable(bench));
+  if (!OutputIsStdout(json)) PetscCall(BenchPrintTable(bench));
   if (*json) PetscCall(OutputWrite(json, BenchWriteJson, bench));
   for (size_t i = 0; i < bench->result_count; i++)
     if (!bench->results[i].is_correct) *status = STATUS_WRONG_RESULT;
@@ -203,7 +203,7 @@ PetscErrorCode CommandBench(const char *const files[], int *status) {
   PetscCall(ReadOptions(&bench, &plan));
   PetscCall(PetscOptionsHasHelp(NULL, &helps));
   if (helps) PetscFunctionReturn(PETSC_SUCCESS);
-  if (*plan.json) PetscCall(OutputCheck(plan.json, files));
+  if (*plan.json) PetscCall(OutputCheckJson(plan.json, files));
   PetscCall(*files ? RunOnFile(&bench, &plan, *files) : RunOnClasses(&bench, &plan));
   PetscCall(Report(&bench, plan.json, status));
   PetscCall(PetscFree(bench.results));

@@ -84,6 +84,6 @@ PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close);
 
 PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[], Result result);
 PetscErrorCode BenchPrintTable(const Bench *bench);
-PetscErrorCode BenchWriteJson(FILE *file, const void *bench);
+PetscErrorCode BenchWriteJson(FILE *file, const void *context); // a Bench
 
 #endif

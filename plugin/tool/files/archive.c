@@ -78,7 +78,10 @@ PetscErrorCode ArchiveEnter(Input *input, const char ending[]) {
     candidates++;
     is_sure = IsNamedAfterFolder(&member, ending);
   } while (*member.name && !is_sure);
-  InputCheck(input, candidates, "the archive has no file that ends in %s", ending);
+  InputCheck(input, candidates,
+             "the archive has no file that ends in %s, with a path of at most 100 bytes; unpack it "
+             "and name one",
+             ending);
   InputCheck(input, is_sure || candidates == 1,
              "the archive has %d files that end in %s; unpack it and name one", candidates, ending);
   PetscCall(InputSeek(input, chosen.start));
@@ -88,5 +91,17 @@ PetscErrorCode ArchiveEnter(Input *input, const char ending[]) {
   const size_t used = strlen(input->name);
   PetscCall(PetscSNPrintf(input->name + used, sizeof input->name - used, " (%s)", chosen.name));
   PetscCall(InputPeek(input));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ArchiveLeave(Input *input, const char ending[]) {
+  Member member = {.size = input->end};
+  PetscFunctionBegin;
+  input->end = INT64_MAX;
+  do {
+    PetscCall(NextMember(input, &member));
+    InputCheck(input, !IsCandidate(&member, ending) || !IsNamedAfterFolder(&member, ending),
+               "the archive also holds %s; unpack it and name one", member.name);
+  } while (*member.name);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -11,4 +11,7 @@ bool IsArchive(const Input *input);
 // Narrows the input to NAME/NAME`ending`, or else to the only member with that ending.
 PetscErrorCode ArchiveEnter(Input *input, const char ending[]);
 
+// From the end of that member. Refuses an archive that holds a second matrix after it.
+PetscErrorCode ArchiveLeave(Input *input, const char ending[]);
+
 #endif

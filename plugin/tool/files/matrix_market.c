@@ -105,6 +105,7 @@ static PetscErrorCode ReadBanner(Reader *reader) {
   PetscCall(ReadChoice(reader, "format", formats, &format));
   PetscCall(ReadChoice(reader, "field", fields, &field));
   PetscCall(ReadChoice(reader, "symmetry", symmetries, &symmetry));
+  PetscCall(EndLine(reader));
   reader->is_vector = object;
   reader->is_array = format;
   reader->field = (Field)field;
@@ -121,7 +122,8 @@ static PetscErrorCode CheckRoom(const Reader *reader, PetscInt64 entries) {
   const int indices = reader->is_array ? 0 : 2 - reader->is_vector;
   const int words = indices + (reader->field != FIELD_PATTERN) + (reader->field == FIELD_COMPLEX);
   PetscFunctionBegin;
-  Require(reader, entries <= bytes / 2 / words + 1 || PetscMax(bytes, entries) < LONGEST_LINE,
+  Require(reader,
+          entries <= bytes / 2 / PetscMax(words, 1) + 1 || PetscMax(bytes, entries) < LONGEST_LINE,
           "the file is too short for the %" PetscInt64_FMT " entries that it declares; it is "
           "truncated, or this line is wrong",
           entries);
@@ -231,7 +233,6 @@ static PetscErrorCode NextBatch(Source *source, Entry batch[], int *count) {
   PetscCall(NextDataLine(reader));
   Require(reader, !reader->rest,
           "the file holds more than the %" PetscInt64_FMT " entries it declares", source->stored);
-  PetscCall(InputVerify(&source->input));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

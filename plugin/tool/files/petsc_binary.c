@@ -163,7 +163,6 @@ static PetscErrorCode NextBatch(Source *source, Entry batch[], int *count) {
   }
   if (*count) PetscFunctionReturn(PETSC_SUCCESS);
   while (reader->is_sparse && reader->row + 1 < source->rows) PetscCall(NextRow(reader, source));
-  PetscCall(InputVerify(&source->input));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -60,6 +60,7 @@ static PetscErrorCode NextBatch(Reading *reading, int *count) {
   PetscFunctionBegin;
   if (reading->rank) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(source->next(source, reading->batch, count));
+  if (!*count) PetscCall(SourceFinish(source));
   ProgressShow("reading: %.0f%% of %" PetscInt64_FMT " entries",
                100 * (double)source->done / (double)PetscMax(source->stored, 1), source->stored);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -99,12 +100,14 @@ static PetscErrorCode AddToMatrix(Reading *reading, int count) {
 static PetscErrorCode FindBlockSize(const Reading *reading, const char path[], PetscInt *size) {
   char info[PETSC_MAX_PATH_LEN];
   PetscOptions options;
+  int is_binary = reading->source.is_binary;
   PetscFunctionBegin;
   *size = 1;
   if (!reading->is_operator) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscSNPrintf(info, sizeof info, "%s.info", path));
   PetscCall(PetscOptionsCreate(&options));
-  PetscCall(PetscOptionsInsertFile(reading->comm, options, info, PETSC_FALSE));
+  PetscCallMPI(MPI_Bcast(&is_binary, 1, MPI_INT, 0, reading->comm));
+  if (is_binary) PetscCall(PetscOptionsInsertFile(reading->comm, options, info, PETSC_FALSE));
   PetscCall(PetscOptionsGetInt(options, NULL, "-matload_block_size", size, NULL));
   PetscCall(PetscOptionsDestroy(&options));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-mat_block_size", size, NULL));

@@ -24,20 +24,41 @@ static PetscErrorCode RefuseOtherFormats(const Input *input) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static const char *Ending(const Source *source) {
+  return source->is_right_side ? "_b.mtx" : ".mtx";
+}
+
 PetscErrorCode SourceOpen(Source *source, const char path[], bool is_right_side) {
   Input *input = &source->input;
   PetscFunctionBegin;
   *source = (Source){.path = path, .is_right_side = is_right_side};
   PetscCall(InputOpen(input, path));
   PetscCall(InputPeek(input));
-  if (IsPetscBinary(input)) {
+  source->is_binary = IsPetscBinary(input);
+  source->is_archived = IsArchive(input);
+  if (source->is_binary) {
     PetscCall(PetscBinaryFormatOpen(source));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  if (IsArchive(input)) PetscCall(ArchiveEnter(input, is_right_side ? "_b.mtx" : ".mtx"));
+  if (source->is_archived) PetscCall(ArchiveEnter(input, Ending(source)));
   PetscCall(RefuseOtherFormats(input));
   PetscCall(MatrixMarketOpen(source));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SourceFinish(Source *source) {
+  PetscFunctionBegin;
+  if (source->is_archived) PetscCall(ArchiveLeave(&source->input, Ending(source)));
+  PetscCall(InputVerify(&source->input));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool LooksLikeSource(const char path[]) {
+  Input input = {.file = gzopen(path, "rb")};
+  const bool is_read = input.file && gzread(input.file, input.head, sizeof input.head - 1) > 0;
+  InputClose(&input);
+  return is_read && (IsPetscBinary(&input) || IsArchive(&input) ||
+                     strcasestr((const char *)input.head, "%MatrixMarket"));
 }
 
 PetscErrorCode SourceClose(Source *source) {

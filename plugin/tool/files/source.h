@@ -16,6 +16,7 @@ struct Source {
   const char *path;
   bool is_right_side; // and not the matrix, where a file has both
   Input input;
+  bool is_archived, is_binary;
 
   // The format sets these. `stored` is what the file declares, which a symmetry may double.
   PetscInt64 rows, columns, stored, done;
@@ -27,7 +28,12 @@ struct Source {
 
 // Close it after a failure too.
 PetscErrorCode SourceOpen(Source *source, const char path[], bool is_right_side);
+// Checks the rest of the file, after the last entry.
+PetscErrorCode SourceFinish(Source *source);
 PetscErrorCode SourceClose(Source *source);
+
+// From its first bytes.
+bool LooksLikeSource(const char path[]);
 
 // The formats. Each reads its header.
 PetscErrorCode MatrixMarketOpen(Source *source);

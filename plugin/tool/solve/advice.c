@@ -57,7 +57,11 @@ PetscErrorCode Advise(const Outcome *outcome, bool had_output) {
                             had_output ? ", so x was not written" : "", Remedy(outcome->reason)));
     PetscCall(PluginWarn(message));
   } else if (outcome->true_residual > SUSPECT_RESIDUAL * outcome->tolerance) {
-    PetscCall(PluginWarn("the true residual is far above the tolerance. -ksp_pc_side right, or "
+    PetscCall(
+        PluginWarn(outcome->reason == KSP_CONVERGED_ITS
+                       ? "the true residual is far above the tolerance. This solver ran its steps "
+                         "without looking at it, so x is no solution. Try -ksp_type gmres."
+                       : "the true residual is far above the tolerance. -ksp_pc_side right, or "
                          "-ksp_norm_type unpreconditioned, makes the solver watch it."));
   }
   PetscFunctionReturn(PETSC_SUCCESS);

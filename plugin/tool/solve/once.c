@@ -18,11 +18,23 @@ static PetscErrorCode ShowIteration(PETSC_UNUSED KSP ksp, PetscInt iteration, Pe
   return PETSC_SUCCESS;
 }
 
+// SBAIJ takes the lower triangle from the upper one.
+static PetscErrorCode CheckCopy(Mat stock, Mat copy) {
+  PetscBool is_halved, is_equal = PETSC_TRUE;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)copy, &is_halved, MATSEQSBAIJ, MATMPISBAIJ, ""));
+  if (is_halved) PetscCall(MatMultEqual(stock, copy, 1, &is_equal));
+  PetscCheck(is_equal, PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG,
+             "-mat_type sbaij needs a symmetric matrix, and this one is not");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CreateSystem(Mat stock, Vec b, bool is_stock, System *system) {
   PetscFunctionBegin;
   system->A = stock;
   PetscCall(is_stock ? PetscObjectReference((PetscObject)stock)
                      : MatAssembleCopy(stock, MATAIJOPENCL, true, &system->A));
+  PetscCall(CheckCopy(stock, system->A));
   PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
   if (!is_stock) PetscCall(VecSetFromOptions(system->x));
   if (!is_stock) PetscCall(VecSetFromOptions(system->b));
@@ -31,6 +43,7 @@ static PetscErrorCode CreateSystem(Mat stock, Vec b, bool is_stock, System *syst
   PetscCall(KSPSetOperators(system->ksp, system->A, system->A));
   PetscCall(KSPMonitorSet(system->ksp, ShowIteration, NULL, NULL));
   PetscCall(KSPSetFromOptions(system->ksp));
+  if (is_stock) PetscCall(KSPSetErrorIfNotConverged(system->ksp, PETSC_FALSE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

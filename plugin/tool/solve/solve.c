@@ -8,7 +8,6 @@
 #include "plugin/tool/files/write.h"
 #include "plugin/tool/progress.h"
 
-#include <string.h>
 #include <unistd.h>
 
 // A path is empty if it was not given.
@@ -33,8 +32,8 @@ static PetscErrorCode ReadOptions(Request *request) {
   PetscCheck(!writes || *request->solution, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "-o needs the name of a file");
   if (has_json && !*request->json) request->json[0] = '-';
-  PetscCheck(!writes || strcmp(request->solution, request->json) != 0, PETSC_COMM_WORLD,
-             PETSC_ERR_USER_INPUT, "-o and --json both name %s", request->json);
+  PetscCheck(!writes || !*request->json || !OutputsCoincide(request->solution, request->json),
+             PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT, "-o and --json both name %s", request->json);
   ProgressEnable(shows_progress && PetscGlobalRank == 0);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -69,7 +68,7 @@ static PetscErrorCode Compare(Mat A, Vec b, Summary *summary, int *status) {
 }
 
 static PetscErrorCode Report(const Request *request, const Summary *summary) {
-  const bool stdout_is_taken = !strcmp(request->json, "-") || !strcmp(request->solution, "-");
+  const bool stdout_is_taken = OutputIsStdout(request->json) || OutputIsStdout(request->solution);
   PetscFunctionBegin;
   if (!stdout_is_taken) PetscCall(SummaryPrint(summary));
   if (*request->json) PetscCall(OutputWrite(request->json, SummaryWriteJson, summary));
@@ -103,9 +102,10 @@ PetscErrorCode CommandSolve(const char *const files[], int *status) {
   PetscCall(PetscOptionsHasHelp(NULL, &helps));
   if (helps && !*files) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCheck(*files, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
-             "solve needs a matrix: petsc-opencl solve A [B] [-o X] [OPTION...]");
+             "solve needs a matrix: petsc-opencl solve A [B] [-o X] [OPTION...]. Files go first, "
+             "as an option takes the next word for its value");
   if (*request.solution) PetscCall(OutputCheck(request.solution, files));
-  if (*request.json) PetscCall(OutputCheck(request.json, files));
+  if (*request.json) PetscCall(OutputCheckJson(request.json, files));
   plugin_options.takeover = PETSC_FALSE; // the stock matrix is the reference
   PetscCall(Run(&request, files, status));
   PetscFunctionReturn(PETSC_SUCCESS);

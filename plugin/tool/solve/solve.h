@@ -34,7 +34,7 @@ typedef struct {
 PetscErrorCode SolveOnce(Mat stock, Vec b, bool is_stock, Vec *x, Outcome *outcome, int *status);
 
 PetscErrorCode SummaryPrint(const Summary *summary);
-PetscErrorCode SummaryWriteJson(FILE *file, const void *summary);
+PetscErrorCode SummaryWriteJson(FILE *file, const void *context); // a Summary
 
 // Says on stderr what is wrong with a solve, if anything is, and what to try.
 PetscErrorCode Advise(const Outcome *outcome, bool had_output);

@@ -7,20 +7,30 @@ static double Seconds(const Outcome *outcome) {
   return outcome->set_up_seconds + outcome->solve_seconds;
 }
 
+// A solve that broke down says nothing of speed. Two that ran out of iterations do.
+static bool IsComparable(const Summary *summary) {
+  const KSPConvergedReason ours = summary->again.reason, stock = summary->stock.reason;
+  return (ours > 0 && stock > 0) || (ours == KSP_DIVERGED_ITS && stock == KSP_DIVERGED_ITS);
+}
+
 static double SpeedUp(const Summary *summary) {
   return Seconds(&summary->stock) / Seconds(&summary->again);
 }
 
 static PetscErrorCode PrintComparison(const Summary *summary) {
   const Outcome *stock = &summary->stock, *again = &summary->again;
-  return PetscPrintf(PETSC_COMM_WORLD,
-                     "stock aij:      %s after %" PetscInt_FMT ", true residual %.3e\n"
-                     "speed-up:       %.2fx (set-up and solve: %.3g s on stock aij, %.3g s with "
-                     "the kernels built)\n"
-                     "difference:     %.3e (|x - stock's x| / |stock's x|)\n",
-                     KSPConvergedReasons[stock->reason], stock->iterations,
-                     (double)stock->true_residual, SpeedUp(summary), Seconds(stock), Seconds(again),
-                     (double)summary->difference);
+  PetscFunctionBegin;
+  PetscCall(PetscPrintf(
+      PETSC_COMM_WORLD, "stock aij:      %s after %" PetscInt_FMT ", true residual %.3e\n",
+      KSPConvergedReasons[stock->reason], stock->iterations, (double)stock->true_residual));
+  if (IsComparable(summary))
+    PetscCall(
+        PetscPrintf(PETSC_COMM_WORLD,
+                    "speed-up:       %.2fx (set-up and solve: %.3g s on stock aij, %.3g s with "
+                    "the kernels built)\n"
+                    "difference:     %.3e (|x - stock's x| / |stock's x|)\n",
+                    SpeedUp(summary), Seconds(stock), Seconds(again), (double)summary->difference));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode SummaryPrint(const Summary *summary) {
@@ -68,8 +78,8 @@ PetscErrorCode SummaryWriteJson(FILE *file, const void *context) {
   JsonNumber(file, "entries", (double)summary->entries);
   JsonNumber(file, "read_seconds", summary->read_seconds);
   if (summary->compares) {
-    JsonNumber(file, "speed_up", SpeedUp(summary));
-    JsonNumber(file, "difference", summary->difference);
+    JsonNumber(file, "speed_up", IsComparable(summary) ? SpeedUp(summary) : NAN);
+    JsonNumber(file, "difference", IsComparable(summary) ? summary->difference : NAN);
     (void)fputs("\"stock\": {", file);
     WriteOutcome(file, &summary->stock);
     (void)fputs(", ", file);
