@@ -4,6 +4,7 @@
 import argparse
 import json
 import math
+import re
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,12 @@ ROW, LABELS, BARS, RIGHT, TOP = 18, 290, 400, 50, 50  # pixels
 Bar = tuple[str, float]
 
 
-def speed_ups(run: dict[str, Any], peer: str, ours: str, measures: list[str]) -> list[Bar]:
+def speed_ups(run: dict[str, Any], peer: str, ours: str) -> list[Bar]:
     """One for each row that has a correct result of both types."""
     seconds = {
         (result["measure"], result["subject"], result["type"]): result["seconds"]
         for result in run["results"]
-        if result["correct"] and (not measures or result["measure"] in measures)
+        if result["correct"]
     }
     return [
         (f"{measure}, {subject}".replace("^3", "³"), seconds[measure, subject, peer] / time)
@@ -57,16 +58,19 @@ def draw(title: str, bars: list[Bar]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("json", type=Path)
-    parser.add_argument("measures", nargs="*", help="those to draw; all by default")
+    parser.add_argument("json", type=Path, nargs="+", help="runs on one device")
+    parser.add_argument("--only", default="", help="a pattern that a bar's label must hold")
     parser.add_argument("--peer", default="aijcusparse")
     parser.add_argument("--ours", default="aijopencl")
     options = parser.parse_args()
-    try:
-        run = json.loads(options.json.read_text(encoding="utf-8"))
-        bars = speed_ups(run, options.peer, options.ours, options.measures)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        parser.error(f"{options.json} is not the JSON of petsc-opencl bench: {error}")
+    bars: list[Bar] = []
+    for path in options.json:
+        try:
+            run = json.loads(path.read_text(encoding="utf-8"))
+            bars += speed_ups(run, options.peer, options.ours)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            parser.error(f"{path} is not the JSON of petsc-opencl bench: {error}")
+    bars = [bar for bar in bars if re.search(options.only, bar[0])]
     if not bars:
         parser.error(f"no measure has results of both {options.peer} and {options.ours}")
     title = f"Speed of {options.ours} over {options.peer}: {run['device']}, PETSc {run['petsc']}"

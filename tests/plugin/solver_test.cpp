@@ -62,6 +62,7 @@ TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
 // own.
 TEST(Solvers, EveryRegisteredMethodEndsAsOnStockTypes) {
   const std::set<std::string> need_more = {"fetidp", "python", "tsirm"};
+  const std::string common = "-pc_type jacobi -ksp_qcg_trustregionradius 1e6 -ksp_type ";
   const char **types = nullptr;
   int count = 0, converged = 0;
   ok(KSPInitializePackage());
@@ -70,7 +71,9 @@ TEST(Solvers, EveryRegisteredMethodEndsAsOnStockTypes) {
     const std::string type = types[i];
     if (need_more.count(type)) continue;
     SCOPED_TRACE(type);
-    const std::string options = "-pc_type jacobi -ksp_qcg_trustregionradius 1e6 -ksp_type " + type;
+    // Near full accuracy this one breaks down and restarts by chance, on stock types too.
+    const std::string own = type == "pipelcg" ? " -ksp_pipelcg_lmax 2 -ksp_rtol 1e-5" : "";
+    const std::string options = (common + type).append(own);
     const Outcome stock = solve(MATAIJ, 6, options), ours = solve(MATAIJOPENCL, 6, options);
     EXPECT_EQ(ours.reason, stock.reason);
     EXPECT_NEAR(ours.iterations, stock.iterations, std::max(1.0, 0.02 * double(stock.iterations)));

@@ -34,7 +34,7 @@ TEST(Loading, WarnsOnceWhenManyRanksShareAGpu) {
 
 TEST(Loading, LogsItsEventsAndFreesItsMemory) {
   const Finished done = run(on_ranks(2) + poisson("-dm_vec_type opencl -log_view -malloc_dump"));
-  for (const char *event : {"OpenCLBuild", "OpenCLUpload", "OpenCLWait"})
+  for (const char *event : {"\nOpenCLBuild", "\nOpenCLUpload", "\nOpenCLWait"})
     EXPECT_GT(number_after(done.out, event), 0);
   EXPECT_EQ(count_of(done.out + done.err, " bytes "), 0U) << done.out;
 }
