@@ -10,7 +10,11 @@ extern const char multi_dot_cl[];
 
 static_assert((int)OCL_MULTI_VECTORS <= (int)OCL_MAX_RESULTS_PER_GROUP, "the dots must fit");
 
-enum { DOT_BATCH = 4, LEADING_ARGS = 7, ALL_ARGS = LEADING_ARGS + OCL_MULTI_VECTORS };
+enum { LEADING_ARGS = 7, ALL_ARGS = LEADING_ARGS + OCL_MULTI_VECTORS };
+
+#define DEFINES(batch, conjugates) "#define BATCH " #batch "\n#define CONJUGATES " #conjugates "\n"
+static const char *const defines[2][2] = {{DEFINES(4, 0), DEFINES(4, 1)},
+                                          {DEFINES(8, 0), DEFINES(8, 1)}};
 
 static ocl_status open_many(size_t count, const ocl_vector *vectors, ocl_many *many) {
   assert(count <= OCL_MULTI_VECTORS);
@@ -24,9 +28,11 @@ static ocl_status open_many(size_t count, const ocl_vector *vectors, ocl_many *m
 ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool conjugates,
                          ocl_scalar *dots) {
   const bool flips = conjugates && ocl.settings.precision.is_complex;
-  const ocl_kernel kernel = ocl_tiled_kernel(
-      multi_dot_cl, "multi_dot", flips ? "#define CONJUGATES 1\n" : "#define CONJUGATES 0\n");
   const ocl_tiling tiling = ocl_tile_for_many_dots(x.length);
+  // Larger batches read x less often, which counts once the groups alone fill the device.
+  const bool is_long = 4 * tiling.groups > 3 * (size_t)ocl.can.reduction_groups;
+  const size_t batch = is_long ? 8 : 4;
+  const ocl_kernel kernel = ocl_tiled_kernel(multi_dot_cl, "multi_dot", defines[is_long][flips]);
   cl_uint offsets[OCL_MULTI_VECTORS];
   ocl_many many;
   ocl_span span;
@@ -41,7 +47,7 @@ ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool 
     args[LEADING_ARGS + j] = ocl_mem(many.spans[j].buffer);
     offsets[j] = (cl_uint)many.spans[j].offset;
   }
-  OCL_TRY(ocl_launch(&kernel, tiling.work_items * ocl_ceil_div(count, DOT_BATCH), args, ALL_ARGS));
+  OCL_TRY(ocl_launch(&kernel, tiling.work_items * ocl_ceil_div(count, batch), args, ALL_ARGS));
   ocl.counters.entries_streamed += (count + 1) * x.length;
   return ocl_finish_reduction(tiling, count, 0, dots);
 }

@@ -1,6 +1,5 @@
 // A group takes one run of x against one batch of the vectors. The groups that share a run are
-// neighbours, so all but one of them find x in the cache.
-#define BATCH 4 // DOT_BATCH in multi.c
+// neighbours, so all but one of them find x in the cache. The host defines BATCH and CONJUGATES.
 
 #define SELECT(j)                                                                                  \
   if (batch == (j) / BATCH) ys[(j) % BATCH] = ONE_OF_MANY(j);

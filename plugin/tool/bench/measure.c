@@ -93,7 +93,7 @@ static PetscErrorCode WarmUp(Step *step, void *context) {
   PetscCall(step(context));
   if (ocl.counters.fused_launches > fused_before) PetscCall(step(context));
   PetscCallOpenCL(ocl_settle());
-  ocl.settings.fusion = mode;
+  if (mode == OCL_FUSION_AUTO) ocl.settings.fusion = mode;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
