@@ -24,6 +24,7 @@ from programs import TIMED_OUT, Outcome, Programs
 
 AGREES, DIFFERS, KNOWN, FAILS, SKIPPED = "agrees", "DIFFERS", "differs", "FAILS", "skipped"
 STOCK_SECONDS = 120
+STOCK_REPEATS = 6  # a case whose ranks race may print the same twice
 
 
 @dataclass
@@ -83,9 +84,10 @@ def judge(case: Case, programs: Programs, options: argparse.Namespace) -> Verdic
         return Verdict(AGREES, launched=launched)
     if reason := known_reason(case):
         return Verdict(KNOWN, reason, launched)
-    again = programs.run(case, program, "", case.args, STOCK_SECONDS)
-    if first_difference(filtered(case, stock), filtered(case, again)):
-        return Verdict(SKIPPED, "stock PETSc prints something else each run")
+    for _ in range(STOCK_REPEATS):
+        again = programs.run(case, program, "", case.args, STOCK_SECONDS)
+        if first_difference(filtered(case, stock), filtered(case, again)):
+            return Verdict(SKIPPED, "stock PETSc prints something else each run")
     return Verdict(DIFFERS, difference, launched)
 
 
