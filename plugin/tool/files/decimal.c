@@ -24,14 +24,6 @@ static bool TakeIsNegative(char **at) {
   return is_negative;
 }
 
-char *ParseCount(char *text, int64_t *count) {
-  uint64_t number = 0;
-  const bool is_negative = TakeIsNegative(&text);
-  const int digits = TakeDigits(&text, &number);
-  *count = (int64_t)number;
-  return !is_negative && digits > 0 && number <= INT64_MAX ? text : NULL;
-}
-
 static double ParseSlowly(const char *text) {
   static locale_t plain;
   if (!plain) plain = newlocale(LC_ALL_MASK, "C", NULL);

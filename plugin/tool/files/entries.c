@@ -75,42 +75,45 @@ static int ByColumnThenPlace(const void *left, const void *right) {
   return (a->row > b->row) - (a->row < b->row);
 }
 
-// Sorts a row into `scratch`, and returns how many entries are left when repeats have been added.
-static PetscInt MergeRow(const Rows *rows, PetscInt start, PetscInt length, Entry scratch[]) {
-  bool is_sorted = true;
-  PetscInt merged = 0;
+// Sorts a row, and returns how many entries are left when repeats have been added.
+static PetscInt MergeRow(PetscInt length, PetscInt columns[], PetscScalar values[],
+                         Entry scratch[]) {
+  PetscInt ascending = 1, merged = 0;
+  while (ascending < length && columns[ascending - 1] < columns[ascending]) ascending++;
+  if (ascending >= length) return length;
+  for (PetscInt k = 0; k < length; k++) scratch[k] = (Entry){k, columns[k], values[k]};
+  qsort(scratch, (size_t)length, sizeof *scratch, ByColumnThenPlace);
   for (PetscInt k = 0; k < length; k++) {
-    scratch[k] = (Entry){k, rows->columns[start + k], rows->values[start + k]};
-    is_sorted = is_sorted && (!k || scratch[k - 1].column <= scratch[k].column);
-  }
-  if (!is_sorted) qsort(scratch, (size_t)length, sizeof *scratch, ByColumnThenPlace);
-  for (PetscInt k = 0; k < length; k++) {
-    if (merged && scratch[merged - 1].column == scratch[k].column)
-      scratch[merged - 1].value += scratch[k].value;
-    else
-      scratch[merged++] = scratch[k];
+    const bool repeats = merged && columns[merged - 1] == scratch[k].column;
+    if (!repeats) columns[merged++] = scratch[k].column;
+    values[merged - 1] = repeats ? values[merged - 1] + scratch[k].value : scratch[k].value;
   }
   return merged;
 }
 
-static void Append(Rows *rows, PetscInt *end, PetscInt column, PetscScalar value) {
-  rows->columns[*end] = column;
-  rows->values[(*end)++] = value;
+// Into the row's spare place.
+static PetscInt FillDiagonal(PetscInt diagonal, PetscInt length, PetscInt columns[],
+                             PetscScalar values[]) {
+  for (PetscInt k = 0; k < length; k++)
+    if (columns[k] == diagonal) return length;
+  PetscInt k = length;
+  for (; k > 0 && columns[k - 1] > diagonal; k--)
+    columns[k] = columns[k - 1], values[k] = values[k - 1];
+  columns[k] = diagonal, values[k] = 0;
+  return length + 1;
 }
 
 // In place. The list of entries has been copied, and serves as scratch.
 static void MergeRows(Entries *entries, bool fills_diagonal, Rows *rows) {
-  const Entry *row = entries->list;
   for (PetscInt i = 0, start = 0, end = 0; i < entries->rows->n; i++) {
-    const PetscInt diagonal = entries->rows->rstart + i, next = rows->starts[i + 1];
-    const PetscInt length = MergeRow(rows, start, next - start - fills_diagonal, entries->list);
-    PetscInt k = 0;
-    for (; k < length && row[k].column < diagonal; k++)
-      Append(rows, &end, row[k].column, row[k].value);
-    if (fills_diagonal && (k == length || row[k].column > diagonal))
-      Append(rows, &end, diagonal, 0);
-    for (; k < length; k++) Append(rows, &end, row[k].column, row[k].value);
+    const PetscInt next = rows->starts[i + 1];
+    PetscInt *columns = rows->columns + start;
+    PetscScalar *values = rows->values + start;
+    PetscInt length = MergeRow(next - start - fills_diagonal, columns, values, entries->list);
     entries->distinct += length;
+    if (fills_diagonal) length = FillDiagonal(entries->rows->rstart + i, length, columns, values);
+    for (PetscInt k = 0; k < length; k++, end++)
+      rows->columns[end] = columns[k], rows->values[end] = values[k];
     rows->starts[i + 1] = end;
     start = next;
   }

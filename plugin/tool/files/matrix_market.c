@@ -152,8 +152,8 @@ static PetscErrorCode ReadSizes(Reader *reader, Source *source) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ReadIndex(Reader *reader, const char what[], PetscInt64 size,
-                                PetscInt *index) {
+static inline PetscErrorCode ReadIndex(Reader *reader, const char what[], PetscInt64 size,
+                                       PetscInt *index) {
   PetscInt64 number = 0;
   PetscFunctionBegin;
   PetscCall(ReadCount(reader, what, &number));
