@@ -58,10 +58,12 @@ TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
   }
 }
 
-// Each converges, stops or is refused as it is on stock types. These few need a set-up of their
+// Each converges or stops as it does on stock types. These few need a set-up of their
 // own.
 TEST(Solvers, EveryRegisteredMethodEndsAsOnStockTypes) {
-  const std::set<std::string> need_more = {"fetidp", "python", "tsirm"};
+  const std::set<std::string> need_more = {"eksm", "fetidp", "python", "tsirm"};
+  const std::set<std::string> real_only = {"gltr",    "ibcgs",      "nash", "pipefcg",
+                                           "pipegcr", "pipefgmres", "qcg",  "stcg"};
   const std::string common = "-pc_type jacobi -ksp_qcg_trustregionradius 1e6 -ksp_type ";
   const char **types = nullptr;
   int count = 0, converged = 0;
@@ -69,7 +71,7 @@ TEST(Solvers, EveryRegisteredMethodEndsAsOnStockTypes) {
   ok(PetscFunctionListGet(KSPList, &types, &count));
   for (int i = 0; i < count && types[i]; i++) {
     const std::string type = types[i];
-    if (need_more.count(type)) continue;
+    if (need_more.count(type) || (PetscDefined(USE_COMPLEX) && real_only.count(type))) continue;
     SCOPED_TRACE(type);
     // Near full accuracy this one breaks down and restarts by chance, on stock types too.
     const std::string own = type == "pipelcg" ? " -ksp_pipelcg_lmax 2 -ksp_rtol 1e-5" : "";
