@@ -30,9 +30,11 @@ if(BUILD_TESTING AND CMAKE_Fortran_COMPILER)
 endif()
 if(TARGET MPI::MPI_Fortran AND reads_petsc_modules)
   add_executable(laplace clients/laplace.F90)
-  target_include_directories(laplace PRIVATE "${PETSC_PREFIX}/include")
-  target_link_libraries(laplace PRIVATE ${PETSC_LINK_LIBRARIES} MPI::MPI_Fortran)
-  target_compile_options(laplace PRIVATE -w -ffree-line-length-none)
+  # As options, which hides them from CMake's scanner: it never finishes with PETSc 3.24's headers.
+  set(folders "${PETSC_PREFIX}/include" ${MPI_Fortran_INCLUDE_DIRS})
+  list(TRANSFORM folders PREPEND -I)
+  target_compile_options(laplace PRIVATE -w -ffree-line-length-none ${folders})
+  target_link_libraries(laplace PRIVATE ${PETSC_LINK_LIBRARIES} ${MPI_Fortran_LIBRARIES})
 endif()
 
 # SLEPc's pkg-config file names no particular PETSc, so it goes with the default one only.
