@@ -63,24 +63,22 @@ static void write_transfers(FILE *text, const char *word, uint64_t vectors) {
     if (vectors >> i & 1) EMIT(" %s(%d)", word, i);
 }
 
-// Ends the line of the steps.
 static void write_reductions(FILE *text, const ocl_signature *signature) {
-  unsigned results = 0, maxima = 0;
+  unsigned result = 0;
   for (const ocl_step_form *step = signature->steps; step < signature->steps + signature->count;
        step++) {
     if (step->kind != OCL_STEP_REDUCTION) continue;
     const ocl_reduction_row *row = &ocl_reduction_rows[step->row];
-    maxima |= (unsigned)row->is_maximum << results;
     for (int j = 0; j < row->results; j++) {
-      EMIT(" REDUCE(%u, ", results++);
+      EMIT(" REDUCE(%u, ", result++);
       write_operands(text, step, OCL_X, OCL_Y);
       EMIT(", %s)", row->terms[j]);
     }
   }
-  EMIT("\n#define RESULTS %u\n#define MAXIMA %uu\n", results, maxima);
 }
 
-static void write_source(FILE *text, const ocl_signature *signature) {
+static void write_source(FILE *text, const ocl_plan *plan) {
+  const ocl_signature *signature = &plan->signature;
   if (signature->product_source) EMIT("%s", signature->product_source);
   EMIT("#define VECTORS %u\n", signature->vector_count);
   write_parameters(text, signature);
@@ -89,14 +87,15 @@ static void write_source(FILE *text, const ocl_signature *signature) {
   for (uint32_t i = 0; i < signature->count; i++) write_change(text, &signature->steps[i], i);
   write_transfers(text, "STORE", signature->stored);
   write_reductions(text, signature);
+  EMIT("\n#define RESULTS %zu\n#define MAXIMA %uu\n", plan->results, plan->maxima);
 }
 
-ocl_status ocl_build_kernel(const ocl_signature *signature, cl_kernel *kernel) {
+ocl_status ocl_build_kernel(const ocl_plan *plan, cl_kernel *kernel) {
   char *defines = NULL;
   size_t size = 0;
   FILE *text = open_memstream(&defines, &size);
   if (!text) return OCL_OUT_OF_HOST_MEMORY();
-  write_source(text, signature);
+  write_source(text, plan);
   const bool is_whole = fclose(text) == 0;
   const ocl_kernel source = ocl_tiled_kernel(fused_cl, "fused", defines);
   const ocl_status status =

@@ -4,7 +4,8 @@
 
 #include "kernels/fusion/plan.h"
 
-ocl_status ocl_build_kernel(const ocl_signature *signature, cl_kernel *kernel);
+// The kernel serves every plan with the same signature.
+ocl_status ocl_build_kernel(const ocl_plan *plan, cl_kernel *kernel);
 
 // Waits only if the plan has results.
 ocl_status ocl_run_plan(const ocl_plan *plan, cl_kernel kernel, ocl_scalar results[]);

@@ -47,9 +47,10 @@ static bool pays(const ocl_sequences *sequences, const ocl_sequence *sequence) {
 }
 
 // The steps can still run one by one, so a compiler that balks at them together stops nothing.
-static ocl_status try_build(ocl_sequences *sequences, ocl_sequence *sequence) {
+static ocl_status try_build(ocl_sequences *sequences, const ocl_plan *plan,
+                            ocl_sequence *sequence) {
   const double start = now();
-  const ocl_status status = ocl_build_kernel(&sequence->signature, &sequence->kernel);
+  const ocl_status status = ocl_build_kernel(plan, &sequence->kernel);
   sequences->seconds_building += now() - start;
   sequences->fused_count++;
   sequence->is_unbuildable = status == OCL_ERROR_BUILD;
@@ -63,8 +64,8 @@ ocl_status ocl_sequence_kernel(ocl_sequences *sequences, const ocl_plan *plan, c
   sequence->sightings++;
   sequences->seconds_at_stake += joined * (launch_seconds + bytes / bytes_per_second);
   if (!sequence->kernel && (!joined || ocl.settings.fusion == OCL_FUSION_ALWAYS))
-    OCL_TRY(ocl_build_kernel(&sequence->signature, &sequence->kernel));
-  if (!sequence->kernel && pays(sequences, sequence)) OCL_TRY(try_build(sequences, sequence));
+    OCL_TRY(ocl_build_kernel(plan, &sequence->kernel));
+  if (!sequence->kernel && pays(sequences, sequence)) OCL_TRY(try_build(sequences, plan, sequence));
   *kernel = sequence->kernel;
   return OCL_OK;
 }
