@@ -79,22 +79,6 @@ static PetscErrorCode ExpectIncoming(MPI_Comm comm, const Entries *out, Entries 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Swap(MPI_Comm comm, PetscMPIInt tag, const Entries *out, const int64_t *sent,
-                           const Entries *in, int64_t *received) {
-  MPI_Request *requests;
-  PetscFunctionBegin;
-  PetscCall(PetscMalloc1(in->rank_count + out->rank_count, &requests));
-  for (int i = 0; i < in->rank_count; i++)
-    PetscCallMPI(MPI_Irecv(received + in->offsets[i], in->counts[i], MPI_INT64_T, in->ranks[i], tag,
-                           comm, &requests[i]));
-  for (int i = 0; i < out->rank_count; i++)
-    PetscCallMPI(MPI_Isend(sent + out->offsets[i], out->counts[i], MPI_INT64_T, out->ranks[i], tag,
-                           comm, &requests[in->rank_count + i]));
-  PetscCallMPI(MPI_Waitall(in->rank_count + out->rank_count, requests, MPI_STATUSES_IGNORE));
-  PetscCall(PetscFree(requests));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static ScatterEnds EndsOf(const Entries *entries) {
   return (ScatterEnds){entries->rank_count, entries->ranks, entries->offsets, entries->places};
 }
@@ -107,13 +91,15 @@ PetscErrorCode ForeignEntriesSend(AssemblyTarget target, const ocl_coo_list *lis
   PetscCall(PetscCommGetNewTag(target.comm, &tag));
   PetscCall(PickOutgoing(target, list, &out));
   PetscCall(ExpectIncoming(target.comm, &out, &in));
-  PetscCall(Swap(target.comm, tag, &out, out.rows, &in, in.rows));
-  if (target.columns) PetscCall(Swap(target.comm, tag, &out, out.columns, &in, in.columns));
+  const ScatterEnds from = EndsOf(&out), to = EndsOf(&in);
+  PetscCall(ScatterOnce(target.comm, tag, MPI_INT64_T, from, out.rows, to, in.rows));
+  if (target.columns)
+    PetscCall(ScatterOnce(target.comm, tag, MPI_INT64_T, from, out.columns, to, in.columns));
   *received =
       (ocl_coo_list){.count = (size_t)in.offsets[in.rank_count], .index_bytes = sizeof *in.rows};
   PetscCallOpenCL(ocl_coo_upload(in.rows, in.columns, target.columns != NULL, received));
   if (out.rank_count + in.rank_count > 0)
-    PetscCall(ScatterCreate(target.comm, tag, EndsOf(&out), EndsOf(&in), 1, exchange));
+    PetscCall(ScatterCreate(target.comm, tag, from, to, 1, exchange));
   PetscCall(EntriesDestroy(&out));
   PetscCall(EntriesDestroy(&in));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -108,6 +108,12 @@ ocl_span HaloGhosts(const Halo *halo) {
   return ocl_parcel_span(&halo->in);
 }
 
+void HaloGetPlan(const Halo *halo, PetscSF *sf, ocl_buffer *boundary, size_t *packed) {
+  *sf = halo->sf;
+  *boundary = halo->boundary;
+  *packed = halo->out.count;
+}
+
 static PetscErrorCode CreateWayBack(Halo *halo) {
   ScatterEnds packed, ghosts;
   PetscInt *boundary, *owned;

@@ -44,6 +44,28 @@ PetscErrorCode ScatterEndsOfSF(PetscSF sf, ScatterEnds *roots, ScatterEnds *leav
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode ScatterOnce(MPI_Comm comm, PetscMPIInt tag, MPI_Datatype type, ScatterEnds from,
+                           const void *sent, ScatterEnds to, void *received) {
+  MPI_Request *requests;
+  int size;
+  PetscFunctionBegin;
+#define MESSAGE(data, ends, i)                                                                     \
+  (char *)(data) + (size_t)(ends).offsets[i] * (size_t)size,                                       \
+      (int)((ends).offsets[(i) + 1] - (ends).offsets[i]), type, (ends).ranks[i], tag, comm
+  PetscCallMPI(MPI_Type_size(type, &size));
+  PetscCall(PetscMalloc1(to.rank_count + from.rank_count, &requests));
+  int count = 0;
+  for (int i = 0; i < to.rank_count; i++)
+    if (to.offsets[i + 1] > to.offsets[i])
+      PetscCallMPI((MPI_Irecv)(MESSAGE(received, to, i), &requests[count++]));
+  for (int i = 0; i < from.rank_count; i++)
+    if (from.offsets[i + 1] > from.offsets[i])
+      PetscCallMPI((MPI_Isend)(MESSAGE(sent, from, i), &requests[count++]));
+  PetscCallMPI(MPI_Waitall(count, requests, MPI_STATUSES_IGNORE));
+  PetscCall(PetscFree(requests));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self, Indices *indices,
                              Traffic *traffic) {
   const size_t all = ends.rank_count ? (size_t)ends.offsets[ends.rank_count] * (size_t)block : 0;

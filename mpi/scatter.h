@@ -19,6 +19,10 @@ typedef struct {
 
 PetscErrorCode ScatterEndsOfSF(PetscSF sf, ScatterEnds *roots, ScatterEnds *leaves);
 
+// Between host arrays that are in the order of the edges, so the ends' indices are not used.
+PetscErrorCode ScatterOnce(MPI_Comm comm, PetscMPIInt tag, MPI_Datatype type, ScatterEnds from,
+                           const void *sent, ScatterEnds to, void *received);
+
 typedef struct Scatter Scatter;
 
 // For one direction. An index stands for `block` scalars. The tag must be the scatter's own.

@@ -39,4 +39,28 @@
 #define PetscContainerSetCtxDestroy PetscContainerSetUserDestroy
 #endif
 
+// The same for the data of a MatProduct.
+#if PETSC_VERSION_GE(3, 25, 0)
+#define COMPAT_PRODUCT_DESTRUCTOR COMPAT_DESTRUCTOR
+#else
+#define COMPAT_PRODUCT_DESTRUCTOR(name, destroy)                                                   \
+  static PetscErrorCode name(void *pointer) {                                                      \
+    return destroy(pointer);                                                                       \
+  }
+#endif
+
+// What MatShellSetOperation() takes.
+#if PETSC_VERSION_GE(3, 24, 0)
+#define COMPAT_SHELL_OPERATION(function) ((PetscErrorCodeFn *)(void (*)(void))(function))
+#else
+#define COMPAT_SHELL_OPERATION(function) ((void (*)(void))(function))
+#endif
+
+// What an operation that reads options is given.
+#if PETSC_VERSION_GE(3, 23, 0)
+typedef PetscOptionItems CompatOptionItems;
+#else
+typedef PetscOptionItems *CompatOptionItems;
+#endif
+
 #endif

@@ -1,5 +1,6 @@
 // The library's entry points.
 #include "plugin/abi.h"
+#include "plugin/amg/amg.h"
 #include "plugin/dense/dense.h"
 #include "plugin/device.h"
 #include "plugin/factor/factor.h"
@@ -38,6 +39,7 @@ static PetscErrorCode RegisterTypes(void) {
   PetscCall(MatDenseOpenCLRegister());
   PetscCall(FactorsRegister());
   PetscCall(InterposeAll());
+  PetscCall(AMGRegister());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -24,6 +24,7 @@ typedef struct _cl_mem *cl_mem;                     /* NOLINT(bugprone-reserved-
 #define MATMPIDENSEOPENCL "mpidenseopencl"
 
 #define MATSOLVEROPENCL "opencl"
+#define PCAMGOPENCL "amgopencl"
 
 /*@C
   PetscOpenCLInitializePackage - Registers the OpenCL types with PETSc

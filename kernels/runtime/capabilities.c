@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { LARGEST_GROUP = 256, PATIENCE = 1 << 23 /* a few seconds */ };
+enum { LARGEST_PIECE = 1 << 25, MEMORY_FOR_A_TERM = 512 };
 
 void *ocl_host_buffer_creator(const ocl_device *device) {
   return clGetExtensionFunctionAddressForPlatform(device->platform, "clCreateBufferNV");
@@ -42,6 +43,8 @@ ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision pre
     can.tiles_per_group = 1024;
     can.reduction_groups = 256;
   }
+  can.largest_piece = (size_t)device->memory / MEMORY_FOR_A_TERM;
+  if (can.largest_piece > LARGEST_PIECE) can.largest_piece = LARGEST_PIECE;
   // The platform, not the vendor of the card: PoCL and Mesa drive NVIDIA cards too.
   const bool nvidia = !portable && !strcmp(device->platform_name, "NVIDIA CUDA");
   can.polled_results = nvidia && ocl_host_buffer_creator(device);

@@ -19,6 +19,8 @@ typedef struct {
   int tiles_per_group;  // at least
   int reduction_groups; // at most
 
+  size_t largest_piece; // of a sparse product, in terms; each needs about 20 bytes of workspace
+
   // Vendor paths. None changes a bit of any result.
   bool polled_results;  // kernels write reductions to host memory, which the host polls
   bool streaming_loads; // inline PTX keeps matrix entries from evicting x from the caches

@@ -11,6 +11,7 @@ enum {
 
 static ocl_buffer idle[MAX_IDLE_BUFFERS]; // oldest first
 static int idle_count;
+static bool is_frugal;
 
 static ocl_buffer take_idle(int position) {
   const ocl_buffer buffer = idle[position];
@@ -29,6 +30,10 @@ static void free_oldest(void) {
 
 void ocl_pool_drain(void) {
   while (idle_count > 0) free_oldest();
+}
+
+void ocl_pool_be_frugal(bool begins) {
+  is_frugal = begins;
 }
 
 static bool reuse(size_t bytes, ocl_buffer *buffer) {
@@ -61,6 +66,8 @@ static bool is_shortage(cl_int code) {
 
 static ocl_status allocate(size_t bytes, ocl_buffer *buffer) {
   ocl_counters *counters = &ocl.counters;
+  while (is_frugal && idle_count > 0 && counters->bytes_held + bytes > counters->peak_bytes_held)
+    free_oldest();
   cl_int code = create(bytes, buffer);
   if (is_shortage(code)) {
     ocl_pool_drain();

@@ -33,6 +33,10 @@ ocl_status ocl_buffer_acquire_filled(size_t count, cl_uint value, ocl_buffer *bu
 // Fills the buffer with NaN if the settings ask for checks.
 ocl_status ocl_buffer_poison(ocl_buffer buffer);
 
+// Between a true and a false, idle buffers give way rather than raise the peak. That is for set-ups
+// with many temporaries; a loop might allocate for ever.
+void ocl_pool_be_frugal(bool begins);
+
 // Gives the idle buffers back to the driver.
 void ocl_pool_drain(void);
 

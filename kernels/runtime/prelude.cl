@@ -127,6 +127,14 @@ FUNCTION real smaller(real x, real y) {
   return x < y ? x : y;
 }
 
+// The same for the same argument, and otherwise like random bits: SplitMix64.
+FUNCTION ulong scramble(ulong x) {
+  x += 0x9e3779b97f4a7c15ul;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ul;
+  x = (x ^ x >> 27) * 0x94d049bb133111ebul;
+  return x ^ x >> 31;
+}
+
 // Loads of data that a kernel reads once and that no kernel is writing.
 #if STREAMING_LOADS
 #define STREAM(type, constraint, result, address)                                                  \

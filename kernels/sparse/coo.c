@@ -10,7 +10,6 @@
 
 extern const char coo_cl[];
 
-OCL_CSR_KERNEL(coo_cl, list_transposed);
 OCL_CSR_KERNEL(coo_cl, find_fault);
 OCL_CSR_KERNEL(coo_cl, mark_foreign);
 OCL_CSR_KERNEL(coo_cl, pick_indices);
@@ -52,13 +51,6 @@ void ocl_coo_list_release(ocl_coo_list *list) {
 void ocl_coo_pattern_release(ocl_coo_pattern *pattern) {
   ocl_csr_release(&pattern->own);
   ocl_buffer_release(&pattern->other_column);
-}
-
-ocl_status ocl_coo_list_transposed(const ocl_coo_frame *frame, const ocl_csr *block,
-                                   ocl_buffer ghosts, size_t at, const ocl_coo_list *list) {
-  return OCL_LAUNCH(list_transposed, block->entries, FRAME(frame), OCL_PATTERN(block),
-                    ocl_int(block->entries), ocl_mem(ghosts), ocl_int(at), ocl_mem(list->rows),
-                    ocl_mem(list->columns));
 }
 
 ocl_status ocl_coo_find_fault(const ocl_coo_frame *frame, const ocl_coo_list *list, size_t *place) {

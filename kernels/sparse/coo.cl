@@ -24,15 +24,6 @@ FUNCTION bool is_foreign(frame_t frame, long2 entry) {
   return !is_negative(entry) && !is_within(entry.x, frame.first_row, frame.own_rows);
 }
 
-// The frame is that of the transpose.
-KERNEL void list_transposed(frame_t frame, CSR_PATTERN, index_t entries, global const long *ghosts,
-                            index_t at, global long *new_rows, global long *new_columns) {
-  const index_t k = get_global_id(0);
-  if (k >= entries) return;
-  new_rows[at + k] = ghosts ? ghosts[column[k]] : frame.first_row + column[k];
-  new_columns[at + k] = frame.first_column + row_of_entry(rows, row_start, k);
-}
-
 KERNEL void find_fault(frame_t frame, LIST, global index_t *first) {
   const index_t k = get_global_id(0);
   if (k >= count) return;

@@ -28,11 +28,6 @@ void ocl_coo_list_release(ocl_coo_list *list);
 #define OCL_SCRATCH_LIST(name)                                                                     \
   __attribute__((cleanup(ocl_coo_list_release))) ocl_coo_list name = {0}
 
-// Lists the transposes of a block's entries from place `at` on, in a list of 8-byte indices.
-// `ghosts`, if present, holds the global number of each column in 8 bytes.
-ocl_status ocl_coo_list_transposed(const ocl_coo_frame *frame, const ocl_csr *block,
-                                   ocl_buffer ghosts, size_t at, const ocl_coo_list *list);
-
 // The first entry that the frame does not allow, or the count if there is none.
 ocl_status ocl_coo_find_fault(const ocl_coo_frame *frame, const ocl_coo_list *list, size_t *place);
 

@@ -7,20 +7,40 @@ extern const char csr_cl[];
 
 OCL_CSR_KERNEL(csr_cl, get_diagonal);
 
-ocl_status ocl_csr_acquire(size_t rows, size_t columns, size_t entries, ocl_csr *csr) {
-  if (rows > INT32_MAX || columns > INT32_MAX || entries > INT32_MAX)
-    return OCL_FAIL(OCL_ERROR_LIMIT,
-                    "a matrix with %zu rows, %zu columns and %zu entries on one rank exceeds the "
-                    "limit of 2^31 - 1 of each. Spread it over more ranks",
-                    rows, columns, entries);
+ocl_status ocl_csr_check_size(size_t rows, size_t columns, size_t entries) {
+  if (rows <= INT32_MAX && columns <= INT32_MAX && entries <= INT32_MAX) return OCL_OK;
+  return OCL_FAIL(OCL_ERROR_LIMIT,
+                  "a matrix with %zu rows, %zu columns and %zu entries on one rank exceeds the "
+                  "limit of 2^31 - 1 of each. Spread it over more ranks",
+                  rows, columns, entries);
+}
+
+ocl_status ocl_csr_acquire_pattern(size_t rows, size_t columns, size_t entries, ocl_csr *csr) {
+  OCL_TRY(ocl_csr_check_size(rows, columns, entries));
   ocl_csr_release(csr);
   OCL_TRY(ocl_buffer_acquire((rows + 1) * sizeof(cl_uint), &csr->row_start));
   OCL_TRY(ocl_buffer_acquire(entries * sizeof(cl_uint), &csr->column));
-  OCL_TRY(ocl_buffer_acquire(entries * ocl.scalar_bytes, &csr->value));
   csr->rows = rows;
   csr->columns = columns;
   csr->entries = entries;
   return OCL_OK;
+}
+
+ocl_status ocl_csr_acquire_values(ocl_csr *csr) {
+  return csr->value.mem ? OCL_OK : ocl_buffer_acquire(csr->entries * ocl.scalar_bytes, &csr->value);
+}
+
+ocl_status ocl_csr_acquire(size_t rows, size_t columns, size_t entries, ocl_csr *csr) {
+  OCL_TRY(ocl_csr_acquire_pattern(rows, columns, entries, csr));
+  return ocl_csr_acquire_values(csr);
+}
+
+size_t ocl_lanes_for(const ocl_csr *csr) {
+  enum { MOST_LANES = 32 };
+  size_t lanes = 1;
+  while (ocl.can.gpu_shaped && lanes < MOST_LANES && 2 * lanes * csr->rows < csr->entries)
+    lanes *= 2;
+  return lanes;
 }
 
 ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern) {

@@ -15,8 +15,16 @@ typedef struct {
   const void *row_start, *column;
 } ocl_host_pattern;
 
+ocl_status ocl_csr_check_size(size_t rows, size_t columns, size_t entries);
+
 // The contents are undefined. Whatever `csr` held before is released first.
 ocl_status ocl_csr_acquire(size_t rows, size_t columns, size_t entries, ocl_csr *csr);
+// The same in two steps. The second does nothing if there are values.
+ocl_status ocl_csr_acquire_pattern(size_t rows, size_t columns, size_t entries, ocl_csr *csr);
+ocl_status ocl_csr_acquire_values(ocl_csr *csr);
+
+// How many work-items should share each row, in a kernel that uses ROW_OF_LANE and LANE.
+size_t ocl_lanes_for(const ocl_csr *csr);
 
 // After a new pattern the values are undefined.
 ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern);

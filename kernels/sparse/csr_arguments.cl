@@ -5,6 +5,10 @@
 #define PRODUCT_VECTORS VECTOR(x), VECTOR(addend), VECTOR(z)
 #define ADDEND(row) (addend ? addend[addend_offset + (row)] : ZERO)
 
+// For a kernel that is given the number of `lanes` that share a row, a power of two.
+#define ROW_OF_LANE ((index_t)(get_global_id(0) >> (31 - clz(lanes))))
+#define LANE ((index_t)get_global_id(0) & (lanes - 1))
+
 FUNCTION index_t row_of_entry(index_t rows, global const index_t *row_start, index_t entry) {
   index_t low = 0, high = rows - 1;
   while (low < high) {
@@ -48,3 +52,10 @@ enum { LOWER, UPPER, DIAGONAL };
 // by row, from block_offset[b].
 #define BLOCKS index_t blocks, global const index_t *block_start, global const index_t *block_offset
 #define BLOCK_OF(row) row_of_entry(blocks, block_start, row)
+
+// A level of a hierarchy, and the graph of its nodes; see kernels/coarsen.
+#define LEVEL CSR_PATTERN, global const scalar *value, index_t block, index_t below
+#define GRAPH                                                                                      \
+  index_t nodes, global const index_t *node_start, global const index_t *neighbour,                \
+      index_t first_own, global float *link, global float *strongest
+#define IS_STRONG(k, node, share) (link[k] > 0 && link[k] >= (share)*strongest[first_own + (node)])

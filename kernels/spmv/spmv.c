@@ -81,22 +81,23 @@ ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
 
 static uint64_t latest_stamp;
 
-static void release_own(ocl_matrix *matrix) {
-  drop_layout(matrix);
-  ocl_csr_release(&matrix->csr);
-}
-
 static void drop_transpose(ocl_matrix *matrix) {
   if (!matrix->transpose) return;
-  release_own(&matrix->transpose->matrix);
+  drop_layout(&matrix->transpose->matrix);
+  ocl_csr_release(&matrix->transpose->matrix.csr);
   ocl_buffer_release(&matrix->transpose->source);
   free(matrix->transpose);
   matrix->transpose = NULL;
 }
 
-void ocl_matrix_release(ocl_matrix *matrix) {
+void ocl_matrix_drop_caches(ocl_matrix *matrix) {
   drop_transpose(matrix);
-  release_own(matrix);
+  drop_layout(matrix);
+}
+
+void ocl_matrix_release(ocl_matrix *matrix) {
+  ocl_matrix_drop_caches(matrix);
+  ocl_csr_release(&matrix->csr);
   matrix->pattern_stamp = ++latest_stamp;
 }
 

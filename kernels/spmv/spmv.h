@@ -35,6 +35,8 @@ void ocl_matrix_note_new_values(ocl_matrix *matrix);
 // The transpose stays the matrix's own, and is current until the matrix changes.
 ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_matrix **transpose);
 
+// Keeps the CSR alone.
+void ocl_matrix_drop_caches(ocl_matrix *matrix);
 void ocl_matrix_release(ocl_matrix *matrix);
 
 // Chooses and builds the layout, which the first product does too.

@@ -27,3 +27,14 @@ ocl_status ocl_elementwise(const char *caller, ocl_elementwise_op op,
     OCL_TRY(ocl_device_close(vectors[i], row->access[i]));
   return OCL_OK;
 }
+
+ocl_status ocl_scale_span(const char *caller, ocl_span span, size_t length, ocl_scalar factor) {
+  return ocl_record(&(ocl_step){.kind = OCL_STEP_UPDATE,
+                                .row = OCL_SCALE,
+                                .caller = caller,
+                                .length = length,
+                                .access = {OCL_WRITE, OCL_READ},
+                                .operands = {span, span},
+                                .scalar_count = 1,
+                                .scalars = {factor}});
+}

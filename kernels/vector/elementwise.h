@@ -50,4 +50,7 @@ ocl_status ocl_elementwise(const char *caller, ocl_elementwise_op op,
                            const ocl_vector vectors[OCL_ELEMENTWISE_VECTORS],
                            const ocl_scalar scalars[OCL_ELEMENTWISE_SCALARS]);
 
+// For scalars that are no vector's.
+ocl_status ocl_scale_span(const char *caller, ocl_span span, size_t length, ocl_scalar factor);
+
 #endif

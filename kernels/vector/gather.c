@@ -6,6 +6,8 @@ extern const char gather_cl[];
 
 static const ocl_kernel gather = {.source = gather_cl, .name = "gather"};
 static const ocl_kernel scatter = {.source = gather_cl, .name = "scatter"};
+static const ocl_kernel gather_items = {.source = gather_cl, .name = "gather_items"};
+static const ocl_kernel add_items = {.source = gather_cl, .name = "add_items"};
 
 ocl_status ocl_gather(ocl_span packed, ocl_span x, ocl_buffer indices, size_t count) {
   return OCL_LAUNCH(gather, count, ocl_int(count), ocl_mem(indices), OCL_SPAN(packed), OCL_SPAN(x));
@@ -14,4 +16,17 @@ ocl_status ocl_gather(ocl_span packed, ocl_span x, ocl_buffer indices, size_t co
 ocl_status ocl_scatter(ocl_span packed, ocl_span x, ocl_buffer indices, size_t count) {
   return OCL_LAUNCH(scatter, count, ocl_int(count), ocl_mem(indices), OCL_SPAN(packed),
                     OCL_SPAN(x));
+}
+
+#define ITEMS(size)                                                                                \
+  ocl_int(count), ocl_mem(indices), ocl_int(first), ocl_int(size), ocl_mem(packed), ocl_mem(items)
+
+ocl_status ocl_gather_items(ocl_buffer packed, ocl_buffer items, size_t words, size_t first,
+                            ocl_buffer indices, size_t count) {
+  return OCL_LAUNCH(gather_items, count * words, ITEMS(words));
+}
+
+ocl_status ocl_add_items(ocl_buffer packed, ocl_buffer items, size_t scalars, size_t first,
+                         ocl_buffer indices, size_t count) {
+  return OCL_LAUNCH(add_items, count * scalars, ITEMS(scalars));
 }

@@ -7,3 +7,18 @@ KERNEL void scatter(index_t count, global const index_t *indices, VECTOR(packed)
   const index_t i = get_global_id(0);
   if (i < count) x[x_offset + indices[i]] = packed[packed_offset + i];
 }
+
+#define ITEMS(type)                                                                                \
+  index_t count, global const index_t *indices, index_t first, index_t size, global type *packed,  \
+      global type *items
+#define ITEM_PART(k) items[(size_t)(first + indices[(k) / size]) * size + (k) % size]
+
+KERNEL void gather_items(ITEMS(uint)) {
+  const size_t k = get_global_id(0);
+  if (k / size < count) packed[k] = ITEM_PART(k);
+}
+
+KERNEL void add_items(ITEMS(scalar)) {
+  const size_t k = get_global_id(0);
+  if (k / size < count) ITEM_PART(k) += packed[k];
+}

@@ -3,6 +3,7 @@
 #define PETSCOPENCL_DENSE_H
 
 #include "kernels/dense/dense.h"
+#include "mpi/multiply.h"
 #include "plugin/compat.h"
 
 #include <petscmat.h>
@@ -17,5 +18,8 @@ PetscErrorCode MatGetDeviceDense(Mat A, ocl_dense *dense);
 // Outdates the mirror if the state of the MPI matrix that it is part of has risen.
 PetscErrorCode MatFollowOwnerOfDense(Mat A, PetscObjectState state);
 PetscErrorCode MatDropDeviceDense(Mat A);
+
+// z = form(a) x + addend, on a rank's own entries. `addend` may be NULL.
+PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec addend, Vec z);
 
 #endif

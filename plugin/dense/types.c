@@ -1,6 +1,5 @@
 // The operations of the dense types, and their creation. Across ranks, stock gathers x on the host
 // and multiplies by the rank's own rows, which are a sequential matrix with our products.
-#include "mpi/multiply.h"
 #include "plugin/dense/dense.h"
 #include "plugin/mat/mat.h"
 #include "plugin/petscopencl.h"
@@ -21,12 +20,10 @@ static bool IsMPI(Mat A) {
   return !strncmp(((PetscObject)A)->type_name, "mpi", strlen("mpi"));
 }
 
-static PetscErrorCode Multiply(Mat A, ProductForm form, Vec x, Vec addend, Vec z) {
+PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec addend, Vec z) {
   ocl_product product;
   VecOperand operands[3];
-  ocl_dense a;
   PetscFunctionBegin;
-  PetscCall(MatGetDeviceDense(A, &a));
   if (form != FORM_PLAIN) a = ocl_dense_transposed(a);
   PetscCall(VecOperandGet(x, OCL_READ, (PetscInt)a.columns, &operands[0]));
   PetscCall(VecOperandGet(addend == z ? NULL : addend, OCL_READ, (PetscInt)a.rows, &operands[1]));
@@ -37,6 +34,14 @@ static PetscErrorCode Multiply(Mat A, ProductForm form, Vec x, Vec addend, Vec z
   PetscCallOpenCL(ocl_device_close(operands[2].vector, OCL_WRITE));
   PetscCall(VecOperandsRestore(3, operands));
   PetscCall(PetscLogFlops(2.0 * (PetscLogDouble)(a.rows * a.columns)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Multiply(Mat A, ProductForm form, Vec x, Vec addend, Vec z) {
+  ocl_dense a;
+  PetscFunctionBegin;
+  PetscCall(MatGetDeviceDense(A, &a));
+  PetscCall(DenseMultiply(a, form, x, addend, z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

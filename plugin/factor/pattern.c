@@ -1,6 +1,6 @@
 // The pattern of a sparse factor.
 #include "kernels/runtime/transfer.h"
-#include "kernels/sparse/derive.h"
+#include "kernels/sparse/symmetric.h"
 #include "plugin/factor/sparse.h"
 #include "plugin/mat/state.h"
 

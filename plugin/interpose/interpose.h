@@ -11,5 +11,6 @@ typedef PetscErrorCode AfterCreation(PetscObject object);
 
 AfterCreation InterposeKSP, InterposeScatter, InterposeHypre;
 AfterCreation InterposeBlockJacobi, InterposeFieldSplit, InterposeILU, InterposePointBlocks;
+AfterCreation InterposeMultigrid;
 
 #endif

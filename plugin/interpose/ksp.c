@@ -5,6 +5,7 @@
 #include "plugin/interpose/interpose.h"
 #include "plugin/mat/mat.h"
 #include "plugin/options.h"
+#include "plugin/petscopencl.h"
 #include "plugin/vec/vec.h"
 
 static const char wrapper_key[] = "petsc-opencl KSP";
@@ -21,7 +22,7 @@ static PetscErrorCode HasClosedPC(KSP ksp, PetscBool *is_closed) {
   return PetscObjectTypeCompareAny((PetscObject)ksp->pc, is_closed, PCNONE, PCJACOBI, PCPBJACOBI,
                                    PCVPBJACOBI, PCSOR, PCEISENSTAT, PCILU, PCICC, PCLU, PCCHOLESKY,
                                    PCBJACOBI, PCASM, PCGASM, PCGAMG, PCHYPRE, PCML, PCREDUNDANT,
-                                   PCFIELDSPLIT, "");
+                                   PCFIELDSPLIT, PCAMGOPENCL, "");
 }
 
 // Unlike KSPGetOperators(), this creates none.
@@ -60,16 +61,33 @@ static PetscErrorCode ChoosePlace(KSP ksp, Mat A, TwinPlace *place) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// PCMG lets its smoothers multiply by a guess that it has just set to zero. Every rank has the same
+// cached norm, so all leave that product out.
+static PetscErrorCode SmoothsFromZero(KSP ksp, bool *from_zero) {
+  PetscBool is_smoother = PETSC_FALSE, is_known = PETSC_FALSE;
+  PetscReal norm = 1;
+  PetscFunctionBegin;
+  if (!ksp->guess_zero && ksp->normtype == KSP_NORM_NONE && VecIsOpenCL(ksp->vec_sol))
+    PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &is_smoother));
+  if (is_smoother) PetscCall(VecNormAvailable(ksp->vec_sol, NORM_INFINITY, &is_known, &norm));
+  *from_zero = is_known && norm == 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode SolveWithTwins(KSP ksp, Wrapper *wrapper) {
   Twins *twins = &wrapper->twins;
   Callbacks callbacks;
+  bool from_zero = false;
   PetscFunctionBegin;
   PetscCall(TwinCopyIn(&twins->rhs, false));
   PetscCall(TwinCopyIn(&twins->solution, ksp->guess_zero));
+  if (!twins->solution.original) PetscCall(SmoothsFromZero(ksp, &from_zero));
   CallbacksDivert(&callbacks, ksp, twins);
+  if (from_zero) ksp->guess_zero = PETSC_TRUE;
   vec_running_solves++;
   const PetscErrorCode outcome = wrapper->stock_solve(ksp);
   vec_running_solves--;
+  if (from_zero) ksp->guess_zero = PETSC_FALSE;
   CallbacksRestore(&callbacks, ksp);
   PetscCall(outcome);
   // On every rank, as a monitor may have brought x up to date on some only.

@@ -24,6 +24,8 @@ static const struct {
     {PCInitializePackage, &PCList, PCPBJACOBI, InterposePointBlocks},
     {PCInitializePackage, &PCList, PCVPBJACOBI, InterposePointBlocks},
     {PCInitializePackage, &PCList, PCFIELDSPLIT, InterposeFieldSplit},
+    {PCInitializePackage, &PCList, PCMG, InterposeMultigrid},
+    {PCInitializePackage, &PCList, PCGAMG, InterposeMultigrid},
     {KSPInitializePackage, &KSPList, NULL, InterposeKSP},
 };
 

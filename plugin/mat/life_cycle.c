@@ -18,7 +18,7 @@ static MatFamily families[2][2] = {
 #define TAKEOVER_OPERATIONS(f)                                                                     \
   f(destroy) f(mult) f(multadd) f(multtranspose) f(multtransposeadd) f(multhermitiantranspose)     \
       f(multhermitiantransposeadd) f(getdiagonal) f(transpose) f(sor) f(lufactor) f(duplicate)     \
-          f(setoption) f(assemblyend) f(getdiagonalblock)
+          f(setoption) f(assemblyend) f(getdiagonalblock) f(axpy) f(productsetfromoptions)
 #define NAMED_OPERATIONS(f) f(view) f(convertfrom)
 
 // An operation that the program has set for itself stays.
@@ -63,13 +63,6 @@ static PetscErrorCode MatRetrieveValues_OpenCL(Mat A) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ComposeForOurName(Mat A, const MatFamily *family, bool present) {
-  PetscFunctionBegin;
-  PetscCall(MatComposeConversions(A, family, present));
-  PetscCall(MatComposeProducts(A, present));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode StateDestroy(void *data) {
   MatOpenCLState *state = data;
   PetscFunctionBegin;
@@ -98,7 +91,8 @@ PetscErrorCode MatOpenCLStateGet(Mat A, MatOpenCLState **state) {
   PetscCall(AttachmentSet(object, state_key, *state, StateDestroy));
   // Here, because MatHeaderMerge() keeps our operations but takes another's composed functions.
   PetscCall(PetscObjectComposeFunction(object, "MatRetrieveValues_C", MatRetrieveValues_OpenCL));
-  if (MatHasOurName(A)) PetscCall(ComposeForOurName(A, MatFamilyOf(A), true));
+  if (MatHasOurName(A)) PetscCall(MatComposeConversions(A, MatFamilyOf(A), true));
+  if (MatIsOpenCL(A)) PetscCall(MatComposeSparseProducts(A, MatFamilyOf(A), true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -110,7 +104,8 @@ static PetscErrorCode RemoveOwnParts(Mat A, const MatFamily *family) {
   PetscFunctionBegin;
   PetscCall(MatOpenCLStateDrop(A));
   if (!family->is_blocked && A->ops->view == family->ours.view)
-    PetscCall(ComposeForOurName(A, family, false));
+    PetscCall(MatComposeConversions(A, family, false));
+  PetscCall(MatComposeSparseProducts(A, family, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -150,6 +145,8 @@ static void InstallOperations(MatFamily *family) {
   if (is_mpi) MatInstallBlockCare(ops);
   if (family->is_blocked) return;
   MatInstallTranspose(ops, is_mpi);
+  MatInstallAXPY(ops, is_mpi);
+  MatInstallProducts(ops);
   MatInstallSOR(ops, is_mpi);
   MatInstallCOO(ops, is_mpi);
   MatInstallView(ops);
@@ -185,8 +182,9 @@ PetscErrorCode MatOpenCLAttach(Mat A, bool takes_our_name) {
   SwitchOperations(A, &family->stock, &family->ours, takes_our_name);
   if (family->is_blocked && !family->is_mpi) PetscCall(MatWatchBlockedProducts(A));
   if (!family->is_blocked && (!A->assembled || takes_our_name)) PetscCall(MatComposeCOO(A));
+  PetscCall(MatComposeSparseProducts(A, family, true));
   if (!takes_our_name) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(ComposeForOurName(A, family, true));
+  PetscCall(MatComposeConversions(A, family, true));
   PetscCall(MatSetVecType(A, VECOPENCL));
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, family->name));
   PetscFunctionReturn(PETSC_SUCCESS);

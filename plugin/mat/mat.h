@@ -15,6 +15,10 @@ bool MatHasOurName(Mat A);
 // Lets PETSc find the products of a matrix with a name of ours.
 PetscErrorCode MatComposeProducts(Mat A, bool present);
 
+// Collective. A MAIJ matrix over one that works on the device gets a twin with all its entries,
+// which it keeps and multiplies with from then on. Any other matrix stands for itself.
+PetscErrorCode MatGetExpandedTwin(Mat A, Mat *expanded);
+
 // Follows the creation of a stock AIJ or BAIJ matrix.
 PetscErrorCode MatTakeOver(PetscObject object);
 

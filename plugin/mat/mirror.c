@@ -1,6 +1,6 @@
 #include "plugin/mat/mirror.h"
 
-#include "kernels/sparse/derive.h"
+#include "kernels/sparse/tiling.h"
 #include "plugin/device.h"
 #include "plugin/mat/state.h"
 #include "plugin/options.h"
@@ -71,7 +71,8 @@ static PetscErrorCode UploadPattern(MatMirror *mirror, Mat block, const HostArra
   mirror->pattern = (PatternKey){0};
   ocl_matrix_release(&mirror->device);
   PetscCallOpenCL(ocl_csr_upload_pattern(&given, &host->pattern));
-  if (host->size > 1) PetscCallOpenCL(ocl_expand_pattern(&given, host->size, &expanded));
+  if (host->size > 1)
+    PetscCallOpenCL(ocl_expand_pattern(&given, (ocl_tile){host->size, host->size}, &expanded));
   MatMirrorTakePattern(mirror, block, host->size > 1 ? &expanded : &given);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -33,16 +33,14 @@ static PetscErrorCode LogFlops(DistributedRows rows, bool adds) {
       (PetscLogDouble)(2 * entries - (adds ? 0 : ocl_min(diagonal->rows, entries))));
 }
 
-// `addend` may be NULL.
-static PetscErrorCode MultiplyOnDevice(Mat A, ProductForm form, Vec x, Vec addend, Vec z) {
+PetscErrorCode MatMultiplyRows(Mat A, DistributedRows rows, ProductForm form, Vec x, Vec addend,
+                               Vec z) {
   enum { X, ADDEND, Z, OPERANDS };
   const PetscInt in = (form == FORM_PLAIN ? A->cmap : A->rmap)->n;
   const PetscInt out = (form == FORM_PLAIN ? A->rmap : A->cmap)->n;
   const bool in_place = addend == z;
   VecOperand operands[OPERANDS];
-  DistributedRows rows;
   PetscFunctionBegin;
-  PetscCall(MatGetDeviceRows(A, &rows));
   PetscCall(VecOperandGet(x, OCL_READ, in, &operands[X]));
   PetscCall(VecOperandGet(in_place ? NULL : addend, OCL_READ, out, &operands[ADDEND]));
   PetscCall(VecOperandGet(z, OCL_WRITE, out, &operands[Z]));
@@ -84,13 +82,15 @@ static PetscErrorCode MultiplyOnHost(Mat A, const MatFamily *family, ProductForm
 static PetscErrorCode Multiply(Mat A, const MatFamily *family, ProductForm form, Vec x, Vec addend,
                                Vec z) {
   MatOpenCLState *state = NULL;
+  DistributedRows rows = {0};
   bool on_device = false;
   PetscFunctionBegin;
   // MPISBAIJ has a sequential BAIJ block that it edits unseen, and that gets no plain product.
   const bool may_be_inner = family->is_blocked && !family->is_mpi && (addend || form != FORM_PLAIN);
   if (may_be_inner) PetscCall(MatOpenCLStateFind(A, &state));
   if (!may_be_inner || state) PetscCall(MatRunsOnDevice(A, &on_device));
-  PetscCall(on_device ? MultiplyOnDevice(A, form, x, addend, z)
+  if (on_device) PetscCall(MatGetDeviceRows(A, &rows));
+  PetscCall(on_device ? MatMultiplyRows(A, rows, form, x, addend, z)
                       : MultiplyOnHost(A, family, form, x, addend, z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

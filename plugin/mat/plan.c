@@ -48,20 +48,43 @@ static PetscErrorCode KeepOnDevice(Mat A, ocl_csr *own) {
   if (!belongs) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
   PetscCall(MatOpenCLStateGet(diagonal ? diagonal : A, &state));
+  PetscCallOpenCL(ocl_csr_acquire_values(own));
   MatMirrorTakePattern(&state->mirror, diagonal ? diagonal : A, own);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatPlanAnalyse(AssemblyTarget target, ocl_coo_list *list, MatPlan *plan,
+                              ocl_coo_pattern *pattern) {
+  PetscFunctionBegin;
+  PetscCall(AssemblyCreate(target, list, &plan->assembly, pattern));
+  plan->entries[0] = pattern->own.entries;
+  plan->entries[1] = pattern->other_entries;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Preallocation alone would not tell a preconditioner that the pattern is new. An MPI matrix adds
+// up the nonzero states of its blocks when it is assembled.
+PetscErrorCode MatTakePattern(Mat A, ocl_coo_pattern *pattern) {
+  const ocl_coo_frame frame = AssemblyFrame(MatAssemblyTarget(A));
+  const PetscObjectState before = A->nonzerostate;
+  Mat diagonal, off_diagonal;
+  PetscFunctionBegin;
+  PetscCall(MatPlansDrop(A));
+  PetscCall(MatSetHostPattern(A, pattern, ocl_coo_blocks(&frame)));
+  PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
+  if (!diagonal)
+    A->nonzerostate = before + 1;
+  else if (A->rmap->rstart == 0)
+    diagonal->nonzerostate = before + 1;
+  PetscCall(KeepOnDevice(A, &pattern->own));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode Build(Mat A, AssemblyTarget target, ocl_coo_list *list, MatPlan *plan) {
   OCL_SCRATCH_PATTERN(pattern);
-  const ocl_coo_frame frame = AssemblyFrame(target);
   PetscFunctionBegin;
-  PetscCall(AssemblyCreate(target, list, &plan->assembly, &pattern));
-  plan->entries[0] = pattern.own.entries;
-  plan->entries[1] = pattern.other_entries;
-  PetscCall(MatPlansDrop(A));
-  PetscCall(MatSetHostPattern(A, &pattern, ocl_coo_blocks(&frame)));
-  PetscCall(KeepOnDevice(A, &pattern.own));
+  PetscCall(MatPlanAnalyse(target, list, plan, &pattern));
+  PetscCall(MatTakePattern(A, &pattern));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -111,8 +134,11 @@ static PetscErrorCode SetBlock(Part part, const MatPlan *plan, ocl_terms terms, 
   PetscCall(MatSeqAIJGetArray(part.block, &values));
   const PetscScalar *written = values;
   if (adds && !is_current) PetscCallOpenCL(ocl_upload(OCL_CARGO_VALUES, sums, 0, values, bytes));
-  PetscCallOpenCL(ocl_sum_runs(plan->assembly.runs, part.first, part.entries, terms, adds,
-                               (ocl_span){sums, 0}));
+  if (plan->assembly.runs.order.mem)
+    PetscCallOpenCL(ocl_sum_runs(plan->assembly.runs, part.first, part.entries, terms, adds,
+                                 (ocl_span){sums, 0}));
+  else if (terms.leading.mem != sums.mem)
+    PetscCallOpenCL(ocl_buffer_copy(terms.leading, sums, 0, bytes));
   PetscCallOpenCL(ocl_download(OCL_CARGO_VALUES, values, sums, 0, bytes));
   PetscCall(MatSeqAIJRestoreArray(part.block, &values));
   if (mirror) MatMirrorNoteValues(mirror, part.block, written);
@@ -146,6 +172,31 @@ PetscErrorCode MatPlanSetValues(Mat A, const MatPlan *plan, ocl_buffer given, In
   if (off_diagonal) PetscCall(MatFollowOwnState(A));
   for (int i = 0; i < count; i++) PetscCall(SetBlock(parts[i], plan, terms, mode != INSERT_VALUES));
   if (off_diagonal) PetscCall(ExpectAssemblyOfMPI(A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatPlanAssemble(Mat A, const MatPlan *plan, ocl_buffer given) {
+  PetscFunctionBegin;
+  PetscCall(MatPlanSetValues(A, plan, given, INSERT_VALUES));
+  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatReplaceInsides(Mat A, Mat fresh) {
+  const PetscObject from = (PetscObject)A, to = (PetscObject)fresh;
+  PetscFunctionBegin;
+  if (from->name) PetscCall(PetscObjectSetName(to, from->name));
+  PetscCall(PetscObjectSetOptionsPrefix(to, from->prefix));
+  PetscCall(PetscObjectListDuplicate(from->olist, &to->olist));
+  PetscCall(PetscFunctionListDuplicate(from->qlist, &to->qlist));
+  *fresh->ops = *A->ops;
+  fresh->product = A->product;
+  A->product = NULL;
+  // The matrix goes on from its old state, which would mislead the mirrors.
+  PetscCall(MatPlansDrop(fresh));
+  PetscCall(MatOpenCLStateDrop(fresh));
+  PetscCall(MatHeaderReplace(A, &fresh));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

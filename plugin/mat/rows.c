@@ -61,3 +61,12 @@ PetscErrorCode MatGetDeviceRows(Mat A, DistributedRows *rows) {
   rows->halo = state->halo;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode MatGetCurrentRows(Mat A, DistributedRows *rows) {
+  PetscFunctionBegin;
+  PetscCall(MatHoldStill(A, true));
+  const PetscErrorCode outcome = MatGetDeviceRows(A, rows);
+  PetscCall(MatHoldStill(A, false));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

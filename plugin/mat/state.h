@@ -92,17 +92,26 @@ PetscErrorCode MatFollowOwnState(Mat A);
 // Brings the device up to date. The first is not collective, and leaves the halo out.
 PetscErrorCode MatGetDeviceDiagonalBlock(Mat A, ocl_matrix **block);
 PetscErrorCode MatGetDeviceRows(Mat A, DistributedRows *rows);
+// Even of a matrix that wraps a program's arrays.
+PetscErrorCode MatGetCurrentRows(Mat A, DistributedRows *rows);
+
+// z = form(A) x + addend, for any matrix that has these rows. `addend` may be NULL.
+PetscErrorCode MatMultiplyRows(Mat A, DistributedRows rows, ProductForm form, Vec x, Vec addend,
+                               Vec z);
 
 // Each file installs its own operations, and composes or removes its own functions.
 #define OF_FAMILY(Name) (is_mpi ? Name##_MPIAIJOpenCL : Name##_SeqAIJOpenCL)
 void MatInstallMultiply(MatOps ops, bool is_mpi);
 void MatInstallTranspose(MatOps ops, bool is_mpi);
+void MatInstallAXPY(MatOps ops, bool is_mpi);
+void MatInstallProducts(MatOps ops);
 void MatInstallSOR(MatOps ops, bool is_mpi);
 void MatInstallCOO(MatOps ops, bool is_mpi);
 void MatInstallBlockCare(MatOps ops);
 void MatInstallView(MatOps ops);
 void MatInstallConversions(MatOps ops);
 PetscErrorCode MatComposeConversions(Mat A, const MatFamily *family, bool present);
+PetscErrorCode MatComposeSparseProducts(Mat A, const MatFamily *family, bool present);
 PetscErrorCode MatComposeCOO(Mat A);
 
 // Sequential BAIJ chooses its products by the block size, when it is preallocated. These follow

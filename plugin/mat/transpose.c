@@ -1,36 +1,15 @@
 // MatTranspose(), as an assembly from the matrix's own entries with their coordinates swapped.
-#include "kernels/runtime/transfer.h"
+#include "plugin/mat/entries.h"
 #include "plugin/mat/plan.h"
 
-static PetscErrorCode UploadGhosts(Mat A, ocl_buffer *on_device) {
-  const PetscInt *ghosts;
-  Mat off_diagonal;
-  int64_t *wide;
-  PetscFunctionBegin;
-  PetscCall(MatMPIAIJGetSeqAIJ(A, NULL, &off_diagonal, &ghosts));
-  const size_t count = (size_t)off_diagonal->cmap->n;
-  PetscCall(PetscMalloc1(count, &wide));
-  for (size_t i = 0; i < count; i++) wide[i] = ghosts[i];
-  PetscCallOpenCL(ocl_upload_new(OCL_CARGO_OTHER, on_device, wide, count * sizeof *wide));
-  PetscCall(PetscFree(wide));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode SetPattern(Mat A, DistributedRows rows, Mat T) {
-  const AssemblyTarget target = MatAssemblyTarget(T);
-  const ocl_coo_frame frame = AssemblyFrame(target);
   OCL_SCRATCH_LIST(list);
-  OCL_SCRATCH(ghosts);
   PetscFunctionBegin;
   list = (ocl_coo_list){.count = DistributedEntries(rows), .index_bytes = sizeof(int64_t)};
   PetscCallOpenCL(ocl_coo_list_acquire(&list));
-  PetscCallOpenCL(ocl_coo_list_transposed(&frame, &rows.diagonal->csr, ghosts, 0, &list));
-  if (rows.halo) {
-    PetscCall(UploadGhosts(A, &ghosts));
-    PetscCallOpenCL(ocl_coo_list_transposed(&frame, &rows.off_diagonal->csr, ghosts,
-                                            rows.diagonal->csr.entries, &list));
-  }
-  PetscCall(MatPlanCreate(T, PLAN_OF_TRANSPOSE, target, &list));
+  PetscCall(
+      MatListEntries(A, rows, 0, &(ocl_coo_list){.rows = list.columns, .columns = list.rows}));
+  PetscCall(MatPlanCreate(T, PLAN_OF_TRANSPOSE, MatAssemblyTarget(T), &list));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -51,21 +30,15 @@ static PetscErrorCode Create(Mat A, DistributedRows rows, Mat *T) {
 }
 
 static PetscErrorCode SetValues(Mat A, DistributedRows rows, Mat T) {
-  const ocl_csr *diagonal = &rows.diagonal->csr;
-  const size_t bytes = diagonal->entries * sizeof(PetscScalar);
   MatPlan *plan;
   OCL_SCRATCH(joined);
   PetscFunctionBegin;
   if (rows.halo) {
-    const size_t all = DistributedEntries(rows) * sizeof(PetscScalar);
-    PetscCallOpenCL(ocl_buffer_acquire(all, &joined));
-    PetscCallOpenCL(ocl_buffer_copy(diagonal->value, joined, 0, bytes));
-    PetscCallOpenCL(ocl_buffer_copy(rows.off_diagonal->csr.value, joined, bytes, all - bytes));
+    PetscCallOpenCL(ocl_buffer_acquire(DistributedEntries(rows) * sizeof(PetscScalar), &joined));
+    PetscCall(MatListValues(rows, 0, joined));
   }
   PetscCall(MatPlanGet(T, PLAN_OF_TRANSPOSE, &plan));
-  PetscCall(MatPlanSetValues(T, plan, rows.halo ? joined : diagonal->value, INSERT_VALUES));
-  PetscCall(MatAssemblyBegin(T, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(T, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatPlanAssemble(T, plan, rows.halo ? joined : rows.diagonal->csr.value));
   PetscCall(MatExpectStateRise(T)); // in MatTranspose()
   PetscCall(MatGetPatternKey(A, &plan->source));
   PetscCall(MatGetPatternKey(T, &plan->result));
@@ -86,21 +59,6 @@ static PetscErrorCode CanReuse(Mat A, Mat T, bool *can) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// With what the program has given the matrix. Not every PETSc exports MatHeaderMerge().
-static PetscErrorCode Replace(Mat A, Mat T) {
-  const PetscObject old = (PetscObject)A, fresh = (PetscObject)T;
-  PetscFunctionBegin;
-  if (old->name) PetscCall(PetscObjectSetName(fresh, old->name));
-  PetscCall(PetscObjectSetOptionsPrefix(fresh, old->prefix));
-  PetscCall(PetscObjectListDuplicate(old->olist, &fresh->olist));
-  *T->ops = *A->ops;
-  // The matrix goes on from its old state, which would mislead the mirrors.
-  PetscCall(MatPlansDrop(T));
-  PetscCall(MatOpenCLStateDrop(T));
-  PetscCall(MatHeaderReplace(A, &T));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode TransposeOnDevice(Mat A, MatReuse reuse, Mat *result) {
   Mat T = reuse == MAT_REUSE_MATRIX ? *result : NULL;
   DistributedRows rows;
@@ -109,7 +67,7 @@ static PetscErrorCode TransposeOnDevice(Mat A, MatReuse reuse, Mat *result) {
   if (!T) PetscCall(Create(A, rows, &T));
   PetscCall(SetValues(A, rows, T));
   if (reuse == MAT_INPLACE_MATRIX)
-    PetscCall(Replace(A, T));
+    PetscCall(MatReplaceInsides(A, T));
   else
     *result = T;
   PetscFunctionReturn(PETSC_SUCCESS);

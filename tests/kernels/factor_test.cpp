@@ -5,7 +5,8 @@ extern "C" {
 #include "kernels/factor/lu.h"
 #include "kernels/factor/sor.h"
 #include "kernels/runtime/alarm.h"
-#include "kernels/sparse/derive.h"
+#include "kernels/sparse/symmetric.h"
+#include "kernels/sparse/tiling.h"
 }
 
 #include <map>
@@ -208,7 +209,7 @@ TEST(BlockPattern, ExpandsWithItsValues) {
   Numbers given(12), expected = {0, 2, 1, 3, 4, 6, 8, 10, 5, 7, 9, 11};
   for (size_t k = 0; k < given.size(); k++) given[k] = double(k);
   ocl_csr csr{};
-  ok(ocl_expand_pattern(&of_blocks.csr, 2, &csr));
+  ok(ocl_expand_pattern(&of_blocks.csr, {2, 2}, &csr));
   ok(ocl_upload_block_values(pack(given).data(), 2, &csr));
   EXPECT_EQ(read_buffer<int>(csr.row_start, 5), (std::vector<int>{0, 2, 4, 8, 12}));
   EXPECT_EQ(read_buffer<int>(csr.column, 12),

@@ -11,23 +11,37 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CASE_VECTORS = 9, CASE_SORT, CASE_DENSE, CASE_MESSAGES, CASES };
+enum { CASE_VECTORS = 11, CASE_SORT, CASE_DENSE, CASE_MESSAGES, CASES };
 enum { MAX_SIZES = 16, LIST_SIZE = 512 };
 enum { LARGEST_SIDE = 1290 }; // whose cube a 32-bit index holds
 
-static const char *const case_names[CASES] = {"multiply", "transpose", "coo",     "cg",  "krylov",
-                                              "rk",       "ilu",       "icc",     "sor", "vectors",
-                                              "sort",     "dense",     "messages"};
+static const char *const case_names[CASES] = {
+    "multiply", "transpose", "coo",       "cg",      "krylov", "rk",    "ilu",     "icc",
+    "sor",      "products",  "multigrid", "vectors", "sort",   "dense", "messages"};
 
 // The first cases, and the matrices that each takes.
-enum { FILES = 1, GRAPHS = 2, MESHES = 4, GRIDS = 8, ANY_CLASS = FILES | GRAPHS | MESHES };
+enum {
+  FILES = 1,
+  GRAPHS = 2,
+  MESHES = 4,
+  GRIDS = 8,
+  PROBLEMS = 16,
+  ANY_CLASS = FILES | GRAPHS | MESHES
+};
 static const struct {
   PetscErrorCode (*run)(Bench *, const char[], Mat);
   int takes;
-} matrix_cases[CASE_VECTORS] = {
-    {BenchMultiply, ANY_CLASS}, {BenchTranspose, ANY_CLASS}, {BenchCOO, ANY_CLASS},
-    {BenchCG, GRIDS},           {BenchKrylov, GRIDS},        {BenchRungeKutta, GRIDS},
-    {BenchILU, MESHES | GRIDS}, {BenchICC, MESHES | GRIDS},  {BenchSOR, GRIDS}};
+} matrix_cases[CASE_VECTORS] = {{BenchMultiply, ANY_CLASS},
+                                {BenchTranspose, ANY_CLASS},
+                                {BenchCOO, ANY_CLASS},
+                                {BenchCG, GRIDS},
+                                {BenchKrylov, GRIDS},
+                                {BenchRungeKutta, GRIDS},
+                                {BenchILU, MESHES | GRIDS},
+                                {BenchICC, MESHES | GRIDS},
+                                {BenchSOR, GRIDS},
+                                {BenchProducts, GRIDS},
+                                {BenchMultigrid, MESHES | PROBLEMS}};
 
 typedef struct {
   bool cases[CASES], classes[MATRIX_CLASSES];
@@ -75,6 +89,9 @@ static PetscErrorCode AddContender(Bench *bench, char name[]) {
     PetscCall(FindName("-mat_type TYPE:KERNEL", name, OCL_SPMV_KINDS, ocl_spmv_names, &spmv));
   PetscCall(PetscStrcmp(contender->type, "takeover", &contender->takeover));
   if (contender->takeover) PetscCall(PetscStrncpy(contender->type, MATAIJ, sizeof contender->type));
+  PetscCall(PetscStrcmp(contender->type, PCAMGOPENCL, &contender->is_amg));
+  if (contender->is_amg)
+    PetscCall(PetscStrncpy(contender->type, MATAIJOPENCL, sizeof contender->type));
   contender->spmv = (ocl_spmv_kind)spmv;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -85,15 +102,17 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   PetscBool has_grids, has_orders;
   PetscFunctionBegin;
   PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "petsc-opencl bench options", NULL);
-  PetscCall(PetscOptionsString("-mat_type",
-                               "Types to compare, or takeover; aijopencl:KERNEL forces a kernel",
-                               NULL, types, types, sizeof types, NULL));
   PetscCall(PetscOptionsString(
-      "-cases",
-      "Some of multiply,transpose,coo,cg,krylov,rk,ilu,icc,sor,vectors,sort,dense,messages", NULL,
-      cases, cases, sizeof cases, NULL));
-  PetscCall(PetscOptionsString("-matrices", "Some of 7-point,27-point,block,mesh,graph", NULL,
-                               classes, classes, sizeof classes, NULL));
+      "-mat_type", "Types to compare, takeover or amgopencl; aijopencl:KERNEL forces a kernel",
+      NULL, types, types, sizeof types, NULL));
+  PetscCall(PetscOptionsString("-cases",
+                               "Some of "
+                               "multiply,transpose,coo,cg,krylov,rk,ilu,icc,sor,products,multigrid,"
+                               "vectors,sort,dense,messages",
+                               NULL, cases, cases, sizeof cases, NULL));
+  PetscCall(PetscOptionsString(
+      "-matrices", "Some of 7-point,27-point,block,mesh,graph,anisotropic,jumps,elasticity", NULL,
+      classes, classes, sizeof classes, NULL));
   PetscCall(PetscOptionsBoundedInt("-rows", "Rows of each matrix, roughly; 0 for its standard size",
                                    NULL, plan->rows, &plan->rows, NULL, 0));
   PetscCall(PetscOptionsIntArray("-grids", "Sides of the 7-point grids for solves", NULL,
@@ -165,7 +184,7 @@ static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
   Mat stock;
   PetscFunctionBegin;
   for (int i = 0; i < MATRIX_CLASSES; i++) {
-    const int kind = i == GRAPH ? GRAPHS : MESHES;
+    const int kind = i < GRAPH ? MESHES : i == GRAPH ? GRAPHS : PROBLEMS;
     if (!plan->classes[i] || !Takes(plan, kind)) continue;
     BenchSelect(bench, -1);
     PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, (MatrixClass)i, plan->rows, &stock));

@@ -11,10 +11,11 @@ enum { MAX_CONTENDERS = 8, MAX_SAMPLES = 15 };
 
 // A matrix type, with one of our kernels if it is written as aijopencl:kernel. "takeover" is a
 // program that hard-codes stock types and solves with ghosted vectors, under -opencl_takeover.
+// "amgopencl" is aijopencl, with that preconditioner where the others have GAMG.
 typedef struct {
   char name[64], type[64];
   ocl_spmv_kind spmv;
-  PetscBool takeover;
+  PetscBool takeover, is_amg;
 } Contender;
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
   // Each of these may be absent.
   double bytes_moved, memory_over_csr, device_bytes, bytes_an_entry;
   double launches, waits, passes; // a pass reads or writes a whole vector
+  PetscInt iterations;
   const char *kernel;
 } Result;
 
@@ -48,6 +50,8 @@ PetscErrorCode BenchRungeKutta(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchILU(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchICC(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchSOR(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchProducts(Bench *bench, const char subject[], Mat stock);
+PetscErrorCode BenchMultigrid(Bench *bench, const char subject[], Mat stock);
 PetscErrorCode BenchDense(Bench *bench, PetscInt n);
 PetscErrorCode BenchVectors(Bench *bench, PetscInt length);
 PetscErrorCode BenchMessages(Bench *bench, PetscInt count, const PetscInt sides[]);
@@ -62,7 +66,22 @@ PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, M
 PetscErrorCode BenchCreateVector(MatType mat_type, PetscInt length, Vec *v);
 PetscErrorCode BenchFillRandom(Vec v, uint64_t seed);
 
+// Makes every back end take all the values as new, by inserting one row again.
+PetscErrorCode BenchRenewValues(Mat stock, Mat A);
+
 typedef PetscErrorCode Step(void *context);
+
+// It owns all four. The caller sets the matrix first.
+typedef struct {
+  Mat A;
+  Vec x, b;
+  KSP ksp;
+} BenchSystem;
+
+PetscErrorCode BenchSystemCreate(BenchSystem *s);
+PetscErrorCode BenchSystemRenew(BenchSystem *s, KSPType type, PC *pc);
+Step BenchSystemSolve;
+PetscErrorCode BenchSystemDestroy(BenchSystem *s);
 
 // Seconds a call on the slowest rank, until the device that holds `sample` has finished.
 PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, double *seconds);

@@ -1,19 +1,24 @@
 #include "plugin/tool/bench/matrices.h"
 
+#include "plugin/tool/bench/elasticity.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-const char *const matrix_class_names[] = {"7-point", "27-point", "block", "mesh", "graph"};
+const char *const matrix_class_names[] = {"7-point", "27-point",    "block", "mesh",
+                                          "graph",   "anisotropic", "jumps", "elasticity"};
 
 static const PetscInt standard_rows[] = {200 * 200 * 200, 128 * 128 * 128, 3 * 64 * 64 * 64,
-                                         144 * 144 * 144, 3000000};
+                                         144 * 144 * 144, 3000000,         128 * 128 * 128,
+                                         128 * 128 * 128, 3 * 70 * 70 * 70};
 
-enum { SHUFFLED_RUN = 384, SHORTEST_GRAPH_ROW = 4, LONGEST_GRAPH_ROW = 200000 };
+enum { SHUFFLED_RUN = 384, SHORTEST_GRAPH_ROW = 4, LONGEST_GRAPH_ROW = 200000, CELLS = 5 };
 
 // A node of the mesh has its 6 nearest neighbours and this share of the other 20: 19 entries a row.
 static const double mesh_link_share = 0.6;
 // Of the graph's Pareto row lengths, which then average 16.
 static const double row_exponent = 1.3;
+static const double anisotropy = 1e-3, jump = 1e6;
 
 typedef struct {
   MatrixClass which;
@@ -21,6 +26,7 @@ typedef struct {
   PetscInt *node_of, *row_of; // the mesh's numbering, or the graph's columns by popularity
   PetscInt length, *columns;  // the row being made
   PetscScalar *values;
+  ElasticCube cube;
 } Generator;
 
 // SplitMix64's finalizer.
@@ -50,12 +56,26 @@ static PetscErrorCode ShuffleRuns(Generator *g, PetscInt run) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static double CoefficientAt(const Generator *g, PetscInt node) {
+  PetscInt cells = 0;
+  for (int axis = 0; axis < 3; axis++, node /= g->side) cells += node % g->side * CELLS / g->side;
+  return cells % 2 ? jump : 1;
+}
+
+// Of a link, which may lead to the boundary.
+static double Coefficient(const Generator *g, PetscInt node, PetscInt neighbour, bool is_along_x) {
+  if (g->which == ANISOTROPIC) return is_along_x ? 1 : anisotropy;
+  if (g->which != JUMPS) return 1;
+  return 2 / (1 / CoefficientAt(g, node) + 1 / CoefficientAt(g, neighbour));
+}
+
 // Returns the weights that it added. The diagonal entry is left for the caller to set.
-static double Link(Generator *g, PetscInt row, PetscInt neighbour, PetscInt *diagonal) {
+static double Link(Generator *g, PetscInt row, PetscInt neighbour, double coefficient,
+                   PetscInt *diagonal) {
   double sum = 0;
   for (PetscInt u = 0; u < g->unknowns; u++) {
     const PetscInt column = g->row_of ? g->row_of[neighbour] : neighbour * g->unknowns + u;
-    const double weight = column == row ? 0 : 0.5 + RandomForPair(row, column, 0);
+    const double weight = column == row ? 0 : coefficient * (0.5 + RandomForPair(row, column, 0));
     if (column == row) *diagonal = g->length;
     g->columns[g->length] = column;
     g->values[g->length++] = (PetscReal)-weight;
@@ -73,12 +93,12 @@ static void MakeGridRow(Generator *g, PetscInt row) {
     const int dx = place % 3 - 1, dy = place / 3 % 3 - 1, dz = place / 9 - 1;
     const bool is_near = abs(dx) + abs(dy) + abs(dz) <= 1;
     const PetscInt neighbour = node + dx + n * (dy + n * dz);
-    if (g->which == SEVEN_POINT && !is_near) continue;
+    if ((g->which == SEVEN_POINT || g->which > GRAPH) && !is_near) continue;
     if (PetscMin(x + dx, PetscMin(y + dy, z + dz)) < 0 ||
         PetscMax(x + dx, PetscMax(y + dy, z + dz)) >= n)
-      sum += 1; // a Dirichlet boundary
+      sum += Coefficient(g, node, node, dx); // a Dirichlet boundary
     else if (g->which != MESH || is_near || RandomForPair(node, neighbour, 1) < mesh_link_share)
-      sum += Link(g, row, neighbour, &diagonal);
+      sum += Link(g, row, neighbour, Coefficient(g, node, neighbour, dx), &diagonal);
   }
   g->values[diagonal] = (PetscReal)sum;
 }
@@ -107,6 +127,8 @@ static PetscErrorCode AppendRow(Generator *g, PetscInt row, PetscSegBuffer all_c
   g->length = 0;
   if (g->which == GRAPH)
     PetscCall(MakeGraphRow(g, row));
+  else if (g->which == ELASTICITY)
+    g->length = ElasticCubeRow(&g->cube, row, g->columns, g->values);
   else
     MakeGridRow(g, row);
   PetscCall(PetscSegBufferGet(all_columns, (size_t)g->length, &columns));
@@ -139,11 +161,12 @@ static PetscErrorCode Fill(Generator *g, PetscInt first, PetscInt end, Mat A) {
 }
 
 PetscErrorCode MatrixClassCreate(MPI_Comm comm, MatrixClass which, PetscInt rows, Mat *A) {
-  Generator g = {.which = which, .unknowns = which == BLOCK ? 3 : 1};
+  Generator g = {.which = which, .unknowns = which == BLOCK || which == ELASTICITY ? 3 : 1};
   PetscInt own = PETSC_DECIDE, end;
   PetscFunctionBegin;
   if (!rows) rows = standard_rows[which];
-  g.side = (PetscInt)fmax(1, round(cbrt((double)rows / (double)g.unknowns)));
+  g.side =
+      (PetscInt)fmax(which == ELASTICITY ? 2 : 1, round(cbrt((double)rows / (double)g.unknowns)));
   g.rows = which == GRAPH ? rows : g.side * g.side * g.side * g.unknowns;
   if (which == MESH || which == GRAPH)
     PetscCall(ShuffleRuns(&g, which == MESH ? SHUFFLED_RUN : g.rows));
@@ -153,7 +176,10 @@ PetscErrorCode MatrixClassCreate(MPI_Comm comm, MatrixClass which, PetscInt rows
   PetscCall(MatCreate(comm, A));
   PetscCall(MatSetSizes(*A, own, own, g.rows, g.rows));
   PetscCall(MatSetType(*A, MATAIJ));
+  if (which == ELASTICITY) PetscCall(MatSetBlockSize(*A, g.unknowns));
+  ElasticCubeInit(g.side, &g.cube);
   PetscCall(Fill(&g, end - own, end, *A));
+  if (which == ELASTICITY) PetscCall(ElasticCubeSetModes(&g.cube, *A));
   PetscCall(PetscFree2(g.columns, g.values));
   PetscCall(PetscFree2(g.node_of, g.row_of));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,5 +1,7 @@
 // The benchmark's classes of matrices. Every value is random, so nothing is gained from repeated
-// coefficients, and depends on no rank count. All but the graph are weighted Laplacians (SPD).
+// coefficients, and depends on no rank count. The first four are weighted Laplacians (SPD).
+// So are two for multigrid, on 7 points: one whose links along two axes are a thousand times
+// weaker, and a chequerboard of 5 x 5 x 5 cells whose coefficients differ by a million.
 #ifndef PETSCOPENCL_BENCH_MATRICES_H
 #define PETSCOPENCL_BENCH_MATRICES_H
 
@@ -8,7 +10,17 @@
 #include <petscmat.h>
 #include <stdint.h>
 
-typedef enum { SEVEN_POINT, TWENTY_SEVEN_POINT, BLOCK, MESH, GRAPH, MATRIX_CLASSES } MatrixClass;
+typedef enum {
+  SEVEN_POINT,
+  TWENTY_SEVEN_POINT,
+  BLOCK,
+  MESH,
+  GRAPH,
+  ANISOTROPIC,
+  JUMPS,
+  ELASTICITY,
+  MATRIX_CLASSES
+} MatrixClass;
 
 extern const char *const matrix_class_names[MATRIX_CLASSES];
 

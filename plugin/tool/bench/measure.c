@@ -29,6 +29,14 @@ PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, M
   return MatAssembleCopy(stock, bench->contenders[contender].type, false, A);
 }
 
+PetscErrorCode BenchRenewValues(Mat stock, Mat A) {
+  PetscInt first, end;
+  PetscFunctionBegin;
+  PetscCall(MatGetOwnershipRange(stock, &first, &end));
+  PetscCall(MatInsertRows(stock, first, PetscMin(first + 1, end), A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode BenchCreateVector(MatType mat_type, PetscInt length, Vec *v) {
   VecType type;
   Mat A;

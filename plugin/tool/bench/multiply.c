@@ -2,7 +2,6 @@
 // new values.
 #include "plugin/mat/state.h"
 #include "plugin/tool/bench/bench.h"
-#include "plugin/tool/matrix_copy.h"
 
 enum { ASSEMBLIES = 3 };
 
@@ -81,15 +80,12 @@ static PetscErrorCode TimeFirst(const Bench *bench, Mat stock, Product *product,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// One row inserted again makes every back end take all the values as new.
 static PetscErrorCode TimeNewValues(const Bench *bench, Mat stock, Product *product,
                                     Result *result) {
   double samples[MAX_SAMPLES];
-  PetscInt first, end;
   PetscFunctionBegin;
-  PetscCall(MatGetOwnershipRange(stock, &first, &end));
   for (PetscInt i = 0; i < bench->samples; i++) {
-    PetscCall(MatInsertRows(stock, first, PetscMin(first + 1, end), product->A));
+    PetscCall(BenchRenewValues(stock, product->A));
     PetscCall(BenchTimeOnce(product->x, Multiply, product, 1, &samples[i]));
   }
   result->seconds = BenchMedian(samples, bench->samples);

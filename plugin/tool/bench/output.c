@@ -25,7 +25,9 @@ static void FormatCell(const Bench *bench, const Result *result, const Result *b
   if (bandwidth > 0) APPEND(cell, ", %.0f GB/s", bandwidth / 1e9);
   if (bandwidth > 0 && bench->triad_bytes_per_second > 0)
     APPEND(cell, " (%.0f%%)", 100 * bandwidth / bench->triad_bytes_per_second);
-  if (result->kernel) APPEND(cell, ", %s, %.2f CSR", result->kernel, result->memory_over_csr);
+  if (result->iterations) APPEND(cell, ", %" PetscInt_FMT " iterations", result->iterations);
+  if (result->kernel) APPEND(cell, ", %s", result->kernel);
+  if (result->memory_over_csr > 0) APPEND(cell, ", %.2f CSR", result->memory_over_csr);
   if (result->device_bytes > 0) APPEND(cell, ", %.0f MB a rank", result->device_bytes / 1e6);
   if (result->bytes_an_entry > 0) APPEND(cell, ", %.1f B an entry", result->bytes_an_entry);
   if (result->launches > 0)
@@ -55,7 +57,8 @@ PetscErrorCode BenchPrintTable(const Bench *bench) {
   PetscFunctionBegin;
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                         "OpenCL device: %s; ranks: %d; PETSc %d.%d.%d\n"
-                        "Medians; for solvers, of an iteration. x: speed over the first column's; "
+                        "Medians; for solvers, of an iteration unless their number is given. x: "
+                        "speed over the first column's; "
                         "%%: of the triad's bandwidth; "
                         "CSR: device memory over the CSR's.\n%-42s",
                         ocl_device_name(), PetscGlobalSize, PETSC_VERSION_MAJOR,
@@ -76,7 +79,8 @@ static void WriteResult(const Bench *bench, const Result *result, FILE *file) {
   JsonText(file, "subject", result->subject);
   JsonText(file, "type", bench->contenders[result->contender].name);
   if (result->kernel) JsonText(file, "kernel", result->kernel);
-  if (result->kernel) JsonNumber(file, "memory_over_csr", result->memory_over_csr);
+  if (result->memory_over_csr > 0) JsonNumber(file, "memory_over_csr", result->memory_over_csr);
+  if (result->iterations) JsonNumber(file, "iterations", (double)result->iterations);
   if (result->device_bytes > 0) JsonNumber(file, "device_bytes", result->device_bytes);
   if (result->bytes_an_entry > 0) JsonNumber(file, "bytes_an_entry", result->bytes_an_entry);
   if (result->bytes_moved > 0) JsonNumber(file, "bytes_moved", result->bytes_moved);

@@ -1,0 +1,63 @@
+#include "kernels/coarsen/strength.h"
+
+#include "kernels/product/product_pattern.h"
+#include "kernels/runtime/transfer.h"
+#include "kernels/sparse/tiling.h"
+
+extern const char strength_cl[];
+
+OCL_CSR_KERNEL(strength_cl, weigh_rows);
+OCL_CSR_KERNEL(strength_cl, map_to_nodes);
+OCL_CSR_KERNEL(strength_cl, weigh_links);
+OCL_CSR_KERNEL(strength_cl, find_strongest);
+
+ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_row) {
+  const size_t rows = level.matrix->rows;
+  OCL_SCRATCH(fault);
+  OCL_TRY(ocl_acquire_by_node(level, level.block * ocl_real_size(ocl.settings.precision), weights));
+  OCL_TRY(ocl_buffer_acquire_filled(1, (cl_uint)rows, &fault));
+  OCL_TRY(OCL_LAUNCH(weigh_rows, rows, OCL_LEVEL(level), ocl_mem(*weights), ocl_mem(fault)));
+  return ocl_read_index(fault, 0, faulty_row);
+}
+
+// Each node's rows, taken as one, times the map from unknowns to nodes.
+static ocl_status merge_unknowns(ocl_level level, ocl_csr *of_nodes) {
+  const ocl_csr *a = level.matrix;
+  ocl_csr joined = *a;
+  OCL_SCRATCH(node_start);
+  OCL_SCRATCH_CSR(map);
+  joined.rows = ocl_own_nodes(level);
+  OCL_TRY(ocl_buffer_acquire((joined.rows + 1) * sizeof(cl_uint), &node_start));
+  OCL_TRY(ocl_csr_acquire_pattern(a->columns, a->columns / level.block, a->columns, &map));
+  OCL_TRY(OCL_LAUNCH(map_to_nodes, a->columns + 1, OCL_LEVEL(level), ocl_mem(node_start),
+                     OCL_PATTERN(&map)));
+  joined.row_start = node_start;
+  return ocl_product_pattern(&joined, &map, of_nodes);
+}
+
+static ocl_status find_node_pattern(ocl_level level, ocl_csr *of_nodes) {
+  ocl_tilings tilings;
+  if (level.block == 1) return OCL_OK;
+  OCL_TRY(ocl_find_tilings(level.matrix, &tilings));
+  if (level.block <= OCL_LARGEST_TILE_SIDE && (tilings.heights & tilings.widths) >> level.block & 1)
+    return ocl_compress_pattern(level.matrix, (ocl_tile){level.block, level.block}, of_nodes);
+  return merge_unknowns(level, of_nodes);
+}
+
+ocl_status ocl_graph_build(ocl_level level, ocl_buffer weights, ocl_graph *graph) {
+  graph->level = level;
+  OCL_TRY(find_node_pattern(level, &graph->of_nodes));
+  const ocl_csr *pattern = ocl_graph_pattern(graph);
+  const size_t lanes = ocl_lanes_for(pattern);
+  OCL_TRY(ocl_buffer_acquire(pattern->entries * sizeof(cl_float), &graph->link));
+  OCL_TRY(ocl_acquire_by_node(level, sizeof(cl_float), &graph->strongest));
+  OCL_TRY(OCL_LAUNCH(weigh_links, pattern->rows * lanes, OCL_LEVEL(level), OCL_GRAPH(graph),
+                     ocl_int(lanes), ocl_mem(weights)));
+  return OCL_LAUNCH(find_strongest, pattern->rows, OCL_GRAPH(graph));
+}
+
+void ocl_graph_release(ocl_graph *graph) {
+  ocl_csr_release(&graph->of_nodes);
+  ocl_buffer_release(&graph->link);
+  ocl_buffer_release(&graph->strongest);
+}

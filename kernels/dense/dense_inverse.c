@@ -1,0 +1,23 @@
+// Gauss-Jordan elimination, from one buffer to another and back.
+#include "kernels/dense/dense_inverse.h"
+
+extern const char dense_inverse_cl[];
+
+OCL_CSR_KERNEL(dense_inverse_cl, make_dense);
+OCL_CSR_KERNEL(dense_inverse_cl, eliminate);
+
+ocl_status ocl_dense_invert(const ocl_csr *csr, ocl_buffer *inverse) {
+  const size_t n = csr->rows;
+  OCL_SCRATCH(other);
+  OCL_SCRATCH(diagonal);
+  OCL_TRY(ocl_buffer_acquire(n * n * ocl.scalar_bytes, inverse));
+  OCL_TRY(ocl_buffer_acquire(n * n * ocl.scalar_bytes, &other));
+  OCL_TRY(ocl_buffer_acquire(n * ocl.scalar_bytes, &diagonal));
+  const ocl_buffer sides[] = {*inverse, other};
+  OCL_TRY(OCL_LAUNCH(make_dense, n * n, OCL_PATTERN(csr), ocl_mem(csr->value),
+                     ocl_mem(sides[n % 2]), ocl_mem(diagonal)));
+  for (size_t k = 0; k < n; k++)
+    OCL_TRY(OCL_LAUNCH(eliminate, n * n, ocl_int(n), ocl_int(k), ocl_mem(diagonal),
+                       ocl_mem(sides[(n - k) % 2]), ocl_mem(sides[(n - k + 1) % 2])));
+  return OCL_OK;
+}

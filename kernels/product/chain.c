@@ -1,0 +1,116 @@
+#include "kernels/product/chain.h"
+
+#include "kernels/product/product_pattern.h"
+#include "kernels/product/product_values.h"
+#include "kernels/runtime/transfer.h"
+#include "kernels/sparse/tiling.h"
+
+#include <stdlib.h>
+
+// Each shape of tile is another kernel to build, which a small product does not repay.
+enum { ENTRIES_WORTH_TILES = 1 << 12 };
+
+static bool is_tiled(const ocl_chain *chain) {
+  return chain->sides[0] > 1;
+}
+
+static const ocl_csr *pattern_of(const ocl_chain *chain, ocl_factors factors, int i) {
+  return is_tiled(chain) ? &chain->tiles[i] : factors.list[i];
+}
+
+static ocl_status choose_sides(ocl_chain *chain, ocl_factors factors) {
+  unsigned fitting[OCL_LONGEST_CHAIN + 1] = {~0U};
+  bool tiles_pay = true;
+  for (int i = 0; i < factors.count; i++) {
+    ocl_tilings tilings;
+    OCL_TRY(ocl_find_tilings(factors.list[i], &tilings));
+    fitting[i] &= tilings.heights;
+    fitting[i + 1] = tilings.widths;
+    chain->last_is_sorted = tilings.is_sorted;
+    if (factors.list[i]->entries < ENTRIES_WORTH_TILES) tiles_pay = false;
+  }
+  for (int i = 0; i <= factors.count; i++) {
+    chain->sides[i] = (size_t)ocl_bits_for(fitting[i]) - 1;
+    if (chain->sides[i] == 1) tiles_pay = false;
+  }
+  for (int i = 0; !tiles_pay && i <= factors.count; i++) chain->sides[i] = 1;
+  return OCL_OK;
+}
+
+static size_t inner_area(const ocl_chain *chain) {
+  return chain->sides[1] * chain->sides[3];
+}
+
+static ocl_status cut_inner(ocl_chain *chain, size_t scalars) {
+  const size_t rows = chain->inner.rows;
+  cl_uint *sizes = malloc((rows + 1) * sizeof *sizes);
+  if (!sizes) return OCL_OUT_OF_HOST_MEMORY();
+  ocl_status status =
+      ocl_download(OCL_CARGO_OTHER, sizes, chain->inner.row_start, 0, (rows + 1) * sizeof *sizes);
+  for (size_t row = 0; status == OCL_OK && row < rows; row++)
+    sizes[row] = sizes[row + 1] - sizes[row];
+  if (status == OCL_OK)
+    status = ocl_cut_pieces(rows, sizes, scalars / inner_area(chain), &chain->pieces);
+  free(sizes);
+  return status;
+}
+
+ocl_status ocl_chain_analyse(ocl_chain *chain, ocl_factors factors, ocl_csr *result) {
+  const size_t *sides = chain->sides;
+  ocl_chain_release(chain);
+  OCL_TRY(choose_sides(chain, factors));
+  for (int i = 0; is_tiled(chain) && i < factors.count; i++)
+    OCL_TRY(ocl_compress_pattern(factors.list[i], (ocl_tile){sides[i], sides[i + 1]},
+                                 &chain->tiles[i]));
+  const ocl_csr *right = pattern_of(chain, factors, 1);
+  if (factors.count == OCL_LONGEST_CHAIN) {
+    OCL_TRY(ocl_product_pattern(right, pattern_of(chain, factors, 2), &chain->inner));
+    OCL_TRY(cut_inner(chain, ocl_piece_size(factors.list[1]->entries + factors.list[2]->entries)));
+    right = &chain->inner;
+  }
+  OCL_TRY(ocl_product_pattern(pattern_of(chain, factors, 0), right,
+                              is_tiled(chain) ? &chain->result_tiles : result));
+  if (!is_tiled(chain)) return OCL_OK;
+  return ocl_expand_pattern(&chain->result_tiles, (ocl_tile){sides[0], sides[factors.count]},
+                            result);
+}
+
+static ocl_factor factor_of(const ocl_chain *chain, ocl_factors factors, int i) {
+  return ocl_whole_factor(pattern_of(chain, factors, i), factors.list[i]->value);
+}
+
+static ocl_status multiply_three(const ocl_chain *chain, ocl_factors factors, ocl_factor result) {
+  const size_t *sides = chain->sides;
+  size_t largest = 0;
+  OCL_SCRATCH(values);
+  for (size_t i = 0; i < chain->pieces.count; i++)
+    if (chain->pieces.list[i].count > largest) largest = chain->pieces.list[i].count;
+  OCL_TRY(ocl_buffer_acquire(largest * inner_area(chain) * ocl.scalar_bytes, &values));
+  for (size_t i = 0; i < chain->pieces.count; i++) {
+    const ocl_factor inner = {&chain->inner, values, chain->pieces.list[i]};
+    OCL_TRY(ocl_product_values(&(ocl_product_job){factor_of(chain, factors, 1),
+                                                  factor_of(chain, factors, 2), inner, sides[1],
+                                                  sides[2], sides[3], chain->last_is_sorted}));
+    OCL_TRY(ocl_product_values(&(ocl_product_job){factor_of(chain, factors, 0), inner, result,
+                                                  sides[0], sides[1], sides[3], true}));
+  }
+  return OCL_OK;
+}
+
+ocl_status ocl_chain_multiply(const ocl_chain *chain, ocl_factors factors, const ocl_csr *result) {
+  const size_t *sides = chain->sides;
+  const ocl_factor c =
+      ocl_whole_factor(is_tiled(chain) ? &chain->result_tiles : result, result->value);
+  if (factors.count == OCL_LONGEST_CHAIN) return multiply_three(chain, factors, c);
+  return ocl_product_values(&(ocl_product_job){factor_of(chain, factors, 0),
+                                               factor_of(chain, factors, 1), c, sides[0], sides[1],
+                                               sides[2], chain->last_is_sorted});
+}
+
+void ocl_chain_release(ocl_chain *chain) {
+  for (int i = 0; i < OCL_LONGEST_CHAIN; i++) ocl_csr_release(&chain->tiles[i]);
+  ocl_csr_release(&chain->result_tiles);
+  ocl_csr_release(&chain->inner);
+  ocl_pieces_release(&chain->pieces);
+  *chain = (ocl_chain){0};
+}

@@ -1,0 +1,25 @@
+// A large product works through its rows in pieces, so that its workspace stays bounded.
+#ifndef OCL_PIECES_H
+#define OCL_PIECES_H
+
+#include "kernels/runtime/runtime.h"
+
+typedef struct {
+  size_t first_row, end_row;
+  size_t first, count; // of the items that its rows hold
+} ocl_piece;
+
+typedef struct {
+  size_t count;
+  ocl_piece *list;
+} ocl_pieces;
+
+// The most items of 8 bytes in a piece, for operands with that many entries.
+size_t ocl_piece_size(size_t entries);
+
+// Cuts rows of `sizes` items into runs of at most `most`, or of one row. Each size is replaced by
+// the place of the row's first item in its piece. There is always a piece.
+ocl_status ocl_cut_pieces(size_t rows, cl_uint sizes[], size_t most, ocl_pieces *pieces);
+void ocl_pieces_release(ocl_pieces *pieces);
+
+#endif

@@ -1,0 +1,100 @@
+// Patterns are those of tiles. The values start at the tile `first`.
+#define FACTOR(m)                                                                                  \
+  global const index_t *m##_start, global const index_t *m##_column, global scalar *m##_value,     \
+      index_t m##_first
+// The rows of C that are asked for, and the rows of B that are there.
+#define JOB                                                                                        \
+  FACTOR(a), FACTOR(b), FACTOR(c), index_t first_row, index_t rows, index_t first_inner,           \
+      index_t end_inner, index_t longest_gathered
+
+#define LENGTH(m, row) (m##_start[(row) + 1] - m##_start[row])
+#define TILE_OF(m, row, k, height, width)                                                          \
+  tile_at(m##_value, m##_start[row] - m##_first, (k)-m##_start[row], LENGTH(m, row), height, width)
+#define TERMS_OF(row) terms_of(a_start, a_column, row, first_inner, end_inner)
+#define IS_SCATTERED(row) is_scattered(LENGTH(a, row), LENGTH(c, row), longest_gathered)
+
+enum { FEW_TERMS = 16 };
+
+typedef struct {
+  global scalar *corner;
+  size_t row_step;
+} tile;
+
+FUNCTION tile tile_at(global scalar *value, size_t start, size_t along, size_t length,
+                      index_t height, index_t width) {
+  const tile found = {value + (start * height + along) * width, length * width};
+  return found;
+}
+
+// The entries of A's row that meet the rows of B that are there.
+FUNCTION uint2 terms_of(global const index_t *start, global const index_t *column, index_t row,
+                        index_t first_inner, index_t end_inner) {
+  const index_t begin = start[row], end = start[row + 1];
+  return (uint2)(first_inner ? find_column(column, begin, end, first_inner) : begin,
+                 end_inner != NO_INDEX ? find_column(column, begin, end, end_inner) : end);
+}
+
+FUNCTION bool is_scattered(index_t a_length, index_t c_length, index_t longest_gathered) {
+  return !longest_gathered || (a_length > FEW_TERMS && c_length > longest_gathered);
+}
+
+FUNCTION void load(scalar sums[HEIGHT * WIDTH], tile c, bool is_there) {
+  UNROLLED_FOR (e, HEIGHT * WIDTH)
+    sums[e] = is_there ? c.corner[e / WIDTH * c.row_step + e % WIDTH] : ZERO;
+}
+
+FUNCTION void store(const scalar sums[HEIGHT * WIDTH], tile c) {
+  UNROLLED_FOR (e, HEIGHT * WIDTH) c.corner[e / WIDTH * c.row_step + e % WIDTH] = sums[e];
+}
+
+FUNCTION void add_product(scalar sums[HEIGHT * WIDTH], tile a, tile b) {
+  UNROLLED_FOR (d, DEPTH)
+    UNROLLED_FOR (e, HEIGHT * WIDTH)
+      sums[e] += times(a.corner[e / WIDTH * a.row_step + d], b.corner[d * b.row_step + e % WIDTH]);
+}
+
+// A work-item takes one tile of C, and looks its terms up.
+KERNEL void gather_terms(JOB, index_t tiles) {
+  if (get_global_id(0) >= tiles) return;
+  const index_t place = c_first + get_global_id(0), wanted = c_column[place];
+  const index_t row = first_row + row_of_entry(rows, c_start + first_row, place);
+  const uint2 terms = TERMS_OF(row);
+  if (IS_SCATTERED(row) || (first_inner && terms.x == terms.y)) return;
+  const tile c = TILE_OF(c, row, place, HEIGHT, WIDTH);
+  scalar sums[HEIGHT * WIDTH];
+  load(sums, c, first_inner);
+  for (index_t k = terms.x; k < terms.y; k++) {
+    const index_t inner = a_column[k], end = b_start[inner + 1];
+    const index_t j = find_column(b_column, b_start[inner], end, wanted);
+    if (j < end && b_column[j] == wanted)
+      add_product(sums, TILE_OF(a, row, k, HEIGHT, DEPTH), TILE_OF(b, inner, j, DEPTH, WIDTH));
+  }
+  store(sums, c);
+}
+
+// A group takes one row of C at a time, and adds one row of B to it between barriers.
+KERNEL void scatter_terms(JOB, index_t rows_a_group) {
+  const index_t first = get_group_id(0) * rows_a_group, item = get_local_id(0);
+  scalar sums[HEIGHT * WIDTH];
+  for (index_t row = first_row + first; row < first_row + min(rows, first + rows_a_group); row++) {
+    const bool is_taken = IS_SCATTERED(row);
+    const uint2 terms = is_taken ? TERMS_OF(row) : (uint2)(0);
+    const index_t begin = c_start[row], end = c_start[row + 1];
+    for (index_t place = begin + item; is_taken && !first_inner && place < end; place += GROUP) {
+      const tile c = TILE_OF(c, row, place, HEIGHT, WIDTH);
+      load(sums, c, false);
+      store(sums, c);
+    }
+    for (index_t k = terms.x; k < terms.y; k++) {
+      const index_t inner = a_column[k];
+      if (GROUP > 1) barrier(CLK_GLOBAL_MEM_FENCE);
+      for (index_t j = b_start[inner] + item; j < b_start[inner + 1]; j += GROUP) {
+        const index_t place = find_column(c_column, begin, end, b_column[j]);
+        const tile c = TILE_OF(c, row, place, HEIGHT, WIDTH);
+        load(sums, c, true);
+        add_product(sums, TILE_OF(a, row, k, HEIGHT, DEPTH), TILE_OF(b, inner, j, DEPTH, WIDTH));
+        store(sums, c);
+      }
+    }
+  }
+}

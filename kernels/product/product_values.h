@@ -1,0 +1,30 @@
+// The values of C = A B, once its pattern is known. Each entry adds its terms in the order of A's
+// row, whatever the kernel, the tiles or the pieces, so none of these changes a bit.
+#ifndef OCL_PRODUCT_VALUES_H
+#define OCL_PRODUCT_VALUES_H
+
+#include "kernels/product/pieces.h"
+#include "kernels/sparse/csr.h"
+
+// The rows of one piece of a matrix. The pattern is that of the tiles of the whole. The values are
+// those of the piece, and lie as in the expanded CSR.
+typedef struct {
+  const ocl_csr *pattern;
+  ocl_buffer value;
+  ocl_piece piece;
+} ocl_factor;
+
+static inline ocl_factor ocl_whole_factor(const ocl_csr *pattern, ocl_buffer value) {
+  return (ocl_factor){pattern, value, {.end_row = pattern->rows, .count = pattern->entries}};
+}
+
+// A is whole. If B is a piece, A's rows must be sorted, and a piece after the first adds to C.
+typedef struct {
+  ocl_factor a, b, c;
+  size_t height, depth, width; // A's tiles are height x depth, and B's depth x width
+  bool b_is_sorted;
+} ocl_product_job;
+
+ocl_status ocl_product_values(const ocl_product_job *job);
+
+#endif

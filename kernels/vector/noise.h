@@ -1,0 +1,9 @@
+#ifndef OCL_NOISE_H
+#define OCL_NOISE_H
+
+#include "kernels/runtime/array.h"
+
+// Real entries in [-1, 1) that look random. Entry i depends on `first` + i alone.
+ocl_status ocl_fill_noise(ocl_vector x, cl_long first);
+
+#endif

@@ -1,0 +1,101 @@
+#include "mpi/aggregation.h"
+
+enum { LINKS_TO_A_ROOT = 2 };
+
+static PetscErrorCode ElectRoots(MPI_Comm comm, const Ghosts *nodes, ocl_election *election) {
+  PetscFunctionBegin;
+  PetscCall(GhostsFill(nodes, sizeof(cl_float), election->graph->strongest));
+  PetscCallOpenCL(ocl_election_open(election, nodes->numbering.device.ranges.first));
+  for (int goes_on = true; goes_on;) {
+    bool has_candidates = false;
+    PetscCall(GhostsFill(nodes, sizeof(cl_uint), election->keys));
+    PetscCallOpenCL(ocl_election_spread(election));
+    PetscCall(GhostsFill(nodes, sizeof(cl_uint), election->near));
+    PetscCallOpenCL(ocl_election_decide(election, &has_candidates));
+    goes_on = has_candidates;
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_LOR, comm));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// `by_root` gives each aggregate to the rank that has its root.
+static PetscErrorCode Label(MPI_Comm comm, const Ghosts *nodes, ocl_election *election,
+                            PetscLayout *by_root) {
+  size_t roots = 0;
+  OCL_SCRATCH(places);
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_count_roots(election, &places, &roots));
+  PetscCall(PetscLayoutCreateFromSizes(comm, (PetscInt)roots, PETSC_DECIDE, 1, by_root));
+  PetscCallOpenCL(ocl_label_roots(election, places, (*by_root)->rstart));
+  for (int step = 0; step < LINKS_TO_A_ROOT; step++) {
+    PetscCall(GhostsFill(nodes, sizeof(cl_long), election->labels));
+    PetscCallOpenCL(ocl_join_aggregates(election));
+  }
+  PetscCall(GhostsFill(nodes, sizeof(cl_long), election->labels));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The first of each run of ranks takes the aggregates of all. A run is a power of two long, so that
+// a rank that has given up its share of one level gets none of the next.
+static PetscErrorCode Pool(PetscLayout by_root, AggregationRules rules, PetscLayout *pooled) {
+  const PetscInt total = by_root->N;
+  PetscMPIInt rank, ranks;
+  PetscInt run = 1;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(by_root->comm, &rank));
+  PetscCallMPI(MPI_Comm_size(by_root->comm, &ranks));
+  while (run < ranks &&
+         (total <= rules.most_on_one || total / ((ranks + run - 1) / run) < rules.fewest_a_rank))
+    run *= 2;
+  const PetscInt own =
+      rank % run ? 0 : by_root->range[PetscMin(rank + run, ranks)] - by_root->rstart;
+  PetscCall(PetscLayoutCreateFromSizes(by_root->comm, own, total, 1, pooled));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// An own node is in the aggregate of an own root, or else in that of a ghost.
+static PetscErrorCode FindGhosts(ocl_ranges nodes, ocl_buffer labels, PetscLayout by_root,
+                                 Aggregates *aggregates) {
+  const PetscInt given_away = aggregates->layout->n ? 0 : by_root->n;
+  const PetscInt count = (PetscInt)nodes.ghosts + given_away;
+  PetscInt *met;
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc1(count + 1, &met));
+  for (PetscInt i = 0; i < given_away; i++) met[(PetscInt)nodes.ghosts + i] = by_root->rstart + i;
+  PetscErrorCode outcome = DownloadGlobalIndices(labels, 0, nodes.below, met);
+  if (!outcome)
+    outcome = DownloadGlobalIndices(labels, (size_t)nodes.below + nodes.own,
+                                    nodes.ghosts - nodes.below, met + nodes.below);
+  if (!outcome) outcome = GhostsCreate(aggregates->layout, count, met, &aggregates->ghosts);
+  PetscCall(PetscFree(met));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void LayoutRelease(PetscLayout *layout) {
+  (void)PetscLayoutDestroy(layout);
+}
+
+PetscErrorCode AggregatesCreate(MPI_Comm comm, const Ghosts *nodes, const ocl_graph *graph,
+                                AggregationRules rules, Aggregates *aggregates) {
+  __attribute__((cleanup(ocl_election_release)))
+  ocl_election election = {.graph = graph, .threshold = (float)rules.threshold};
+  __attribute__((cleanup(LayoutRelease))) PetscLayout by_root = NULL;
+  const ocl_numbering *numbering = &nodes->numbering.device;
+  PetscFunctionBegin;
+  PetscCall(ElectRoots(comm, nodes, &election));
+  PetscCall(Label(comm, nodes, &election, &by_root));
+  PetscCall(Pool(by_root, rules, &aggregates->layout));
+  PetscCall(FindGhosts(numbering->ranges, election.labels, by_root, aggregates));
+  PetscCallOpenCL(ocl_number_locally(&aggregates->ghosts.numbering.device, election.labels,
+                                     ocl_numbering_size(numbering), &aggregates->labels));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode AggregatesDestroy(Aggregates *aggregates) {
+  PetscFunctionBegin;
+  ocl_buffer_release(&aggregates->labels);
+  PetscCall(GhostsDestroy(&aggregates->ghosts));
+  PetscCall(PetscLayoutDestroy(&aggregates->layout));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,165 @@
+#include "mpi/coarsening.h"
+
+#include "kernels/coarsen/prolongator.h"
+#include "kernels/sparse/strip.h"
+#include <stdlib.h>
+static double Env(const char *n, double d) {
+  return getenv(n) ? atof(getenv(n)) : d;
+}
+
+// P follows much weaker links than the aggregates do, or it would not be smooth.
+#define share_of_threshold Env("FILT", 0.2)
+#define damping_times_eigenvalue Env("DAMP", 4.0 / 3)
+
+static ocl_level LevelOf(const Coarsening *self) {
+  return (ocl_level){&self->a.matrix->csr, (size_t)self->block,
+                     self->nodes.numbering.device.ranges.below};
+}
+
+static ocl_aggregates AggregatesOf(const Coarsening *self) {
+  return (ocl_aggregates){self->aggregates.labels,
+                          ocl_numbering_size(&self->aggregates.ghosts.numbering.device)};
+}
+
+static PetscErrorCode NumberNodes(Coarsening *self) {
+  PetscLayout rows = self->a.row_layout, layout;
+  const PetscInt block = self->block, count = self->a.columns.ghost_count / block;
+  PetscInt *ghosts;
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutCreateFromSizes(rows->comm, rows->n / block, rows->N / block, 1, &layout));
+  PetscCall(PetscMalloc1(count, &ghosts));
+  for (PetscInt i = 0; i < count; i++) ghosts[i] = self->a.columns.ghosts[i * block] / block;
+  const PetscErrorCode outcome = GhostsCreate(layout, count, ghosts, &self->nodes);
+  PetscCall(PetscFree(ghosts));
+  PetscCall(PetscLayoutDestroy(&layout));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode WeighRows(const Coarsening *self, ocl_buffer *weights) {
+  PetscLayout rows = self->a.row_layout;
+  size_t fault = 0;
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_weigh_rows(LevelOf(self), weights, &fault));
+  PetscInt row = (PetscInt)fault < rows->n ? rows->rstart + (PetscInt)fault : rows->N;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &row, 1, MPIU_INT, MPI_MIN, rows->comm));
+  PetscCheck(row == rows->N, rows->comm, PETSC_ERR_ARG_WRONG,
+             "petsc-opencl: amgopencl cannot coarsen this matrix, as row %" PetscInt_FMT
+             " has a zero on the diagonal. For a saddle-point problem, use -pc_type fieldsplit "
+             "with amgopencl on the definite block",
+             row);
+  PetscCall(GhostsFill(&self->nodes, (size_t)self->block * sizeof(PetscReal), *weights));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateStripOfP(Coarsening *self) {
+  const Numbering *numbering = &self->aggregates.ghosts.numbering;
+  const PetscInt modes = self->mode_count, count = numbering->ghost_count;
+  PetscLayout aggregates = self->aggregates.layout, coarse;
+  PetscInt *ghosts;
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutCreateFromSizes(aggregates->comm, aggregates->n * modes,
+                                       aggregates->N * modes, modes, &coarse));
+  PetscCall(PetscMalloc1(count, &ghosts));
+  for (PetscInt i = 0; i < count; i++) ghosts[i] = numbering->ghosts[i] * modes;
+  const PetscErrorCode outcome =
+      StripCreate(self->a.row_layout, coarse, count, ghosts, modes, &self->p);
+  PetscCall(PetscFree(ghosts));
+  PetscCall(PetscLayoutDestroy(&coarse));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SplitP(Coarsening *self) {
+  const Numbering *columns = &self->p.columns;
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_split_pattern(&self->p.own.csr, columns->device.ranges, &self->p_own.csr,
+                                    &self->p_other.csr));
+  PetscCall(
+      HaloCreate(self->p.column_layout, columns->ghost_count, columns->ghosts, &self->p_halo));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CoarseningAnalyse(Coarsening *self, AggregationRules rules) {
+  __attribute__((cleanup(ocl_graph_release))) ocl_graph graph = {0};
+  OCL_SCRATCH(weights);
+  PetscFunctionBegin;
+  PetscCall(NumberNodes(self));
+  PetscCall(WeighRows(self, &weights));
+  PetscCallOpenCL(ocl_graph_build(LevelOf(self), weights, &graph));
+  ocl_buffer_release(&weights);
+  PetscCall(
+      AggregatesCreate(self->a.row_layout->comm, &self->nodes, &graph, rules, &self->aggregates));
+  PetscCall(CreateStripOfP(self));
+  PetscCallOpenCL(ocl_prolongator_pattern(&graph, (float)(share_of_threshold * rules.threshold),
+                                          AggregatesOf(self), (size_t)self->mode_count,
+                                          &self->p.own.csr));
+  if (self->nodes.halo) PetscCall(SplitP(self));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode FactorModes(const Coarsening *self, const ocl_smoothing *smoothing,
+                                  ocl_buffer *factors, ocl_buffer *coarse_modes) {
+  const Ghosts *ghosts = &self->aggregates.ghosts;
+  const ocl_ranges ranges = ghosts->numbering.device.ranges;
+  const size_t count = smoothing->mode_count;
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_multiply_modes(LevelOf(self), smoothing->aggregates, smoothing->weights,
+                                     smoothing->modes, count, factors));
+  PetscCall(GhostsAdd(ghosts, count * count, *factors));
+  PetscCallOpenCL(ocl_factor_modes(*factors, ranges.below, ranges.own, count, coarse_modes));
+  PetscCall(GhostsFill(ghosts, count * count * sizeof(PetscScalar), *factors));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static ocl_status fill_blocks(Coarsening *self) {
+  ocl_matrix *const blocks[] = {&self->p_own, &self->p_other};
+  for (int i = 0; i < 2; i++) {
+    ocl_matrix_note_new_values(blocks[i]);
+    OCL_TRY(ocl_csr_acquire_values(&blocks[i]->csr));
+  }
+  return ocl_move_values(&self->p.own.csr, self->p.columns.device.ranges, &self->p_own.csr,
+                         &self->p_other.csr, false);
+}
+
+PetscErrorCode CoarseningSmooth(Coarsening *self, PetscReal largest_eigenvalue, ocl_buffer *modes) {
+  const size_t count = (size_t)self->mode_count;
+  OCL_SCRATCH(weights);
+  OCL_SCRATCH(by_node);
+  OCL_SCRATCH(factors);
+  PetscFunctionBegin;
+  PetscCall(WeighRows(self, &weights));
+  PetscCallOpenCL(ocl_spread_modes(LevelOf(self), weights, *modes, count, &by_node));
+  PetscCall(GhostsFill(&self->nodes, (size_t)self->block * count * sizeof(PetscScalar), by_node));
+  ocl_smoothing smoothing = {AggregatesOf(self), weights, by_node, .mode_count = count,
+                             .damping = damping_times_eigenvalue / largest_eigenvalue};
+  PetscCall(FactorModes(self, &smoothing, &factors, modes));
+  smoothing.factors = factors;
+  ocl_matrix_note_new_values(&self->p.own);
+  PetscCallOpenCL(ocl_csr_acquire_values(&self->p.own.csr));
+  PetscCallOpenCL(ocl_prolongator_values(LevelOf(self), &smoothing, &self->p.own.csr));
+  if (self->p_halo) PetscCallOpenCL(fill_blocks(self));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void CoarseningRest(Coarsening *self) {
+  StripDropValues(&self->a);
+  if (self->p_halo) StripDropValues(&self->p);
+}
+
+DistributedRows CoarseningGetProlongator(Coarsening *self) {
+  return self->p_halo ? (DistributedRows){&self->p_own, &self->p_other, self->p_halo}
+                      : (DistributedRows){.diagonal = &self->p.own};
+}
+
+PetscErrorCode CoarseningDestroy(Coarsening *self) {
+  PetscFunctionBegin;
+  ocl_matrix_release(&self->p_own);
+  ocl_matrix_release(&self->p_other);
+  PetscCall(HaloDestroy(&self->p_halo));
+  PetscCall(StripDestroy(&self->p));
+  PetscCall(AggregatesDestroy(&self->aggregates));
+  PetscCall(GhostsDestroy(&self->nodes));
+  PetscCall(StripDestroy(&self->a));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

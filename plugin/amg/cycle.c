@@ -1,0 +1,108 @@
+// Hands the levels to PCMG, which numbers them from the coarsest.
+#include "plugin/amg/hierarchy.h"
+
+#include <petsc/private/pcimpl.h>
+#include <stdlib.h>
+static double Env(const char *n, double d) {
+  return getenv(n) ? atof(getenv(n)) : d;
+}
+
+// The part of the spectrum that Chebyshev damps, as multiples of the largest eigenvalue's estimate.
+#define upper_bound Env("UP", 1.1)
+#define lower_bound Env("LO", 0.1)
+enum { SMOOTHING_STEPS = 2 };
+
+static PetscErrorCode UseChebyshev(KSP ksp) {
+  PC pc;
+  PetscFunctionBegin;
+  PetscCall(KSPSetType(ksp, KSPCHEBYSHEV));
+  PetscCall(KSPSetNormType(ksp, KSP_NORM_NONE));
+  PetscCall(KSPSetConvergenceTest(ksp, KSPConvergedSkip, NULL, NULL));
+  PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, SMOOTHING_STEPS));
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCSetType(pc, PCJACOBI));
+  PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE)); // which would take a pass on the host
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PCMG reads the solvers' options only later.
+static PetscErrorCode OptionSaysOtherwise(KSP ksp, const char name[], const char ours[],
+                                          bool *says_otherwise) {
+  PetscObject object = (PetscObject)ksp;
+  char value[64] = "";
+  PetscBool is_set;
+  PetscFunctionBegin;
+  PetscCall(
+      PetscOptionsGetString(object->options, object->prefix, name, value, sizeof value, &is_set));
+  if (is_set && (!ours || strcmp(value, ours) != 0)) *says_otherwise = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The estimate holds only for plain Jacobi. With any other, Chebyshev makes its own.
+static PetscErrorCode GiveEigenvalues(KSP ksp, PetscReal largest) {
+  PetscBool is_chebyshev, is_jacobi;
+  bool differs = false;
+  PC pc;
+  PetscFunctionBegin;
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &is_chebyshev));
+  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCJACOBI, &is_jacobi));
+  if (!is_chebyshev) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(OptionSaysOtherwise(ksp, "-pc_type", PCJACOBI, &differs));
+  PetscCall(OptionSaysOtherwise(ksp, "-pc_jacobi_type", "diagonal", &differs));
+  PetscCall(OptionSaysOtherwise(ksp, "-ksp_chebyshev_esteig", NULL, &differs));
+  PetscCall(OptionSaysOtherwise(ksp, "-ksp_chebyshev_eigenvalues", NULL, &differs));
+  if (is_jacobi && !differs)
+    PetscCall(KSPChebyshevSetEigenvalues(ksp, upper_bound * largest, lower_bound * largest));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A coarsest level that is too large for a dense inverse is only smoothed.
+static PetscErrorCode CreateCoarseSolver(KSP ksp, const Level *level) {
+  PC pc;
+  PetscFunctionBegin;
+  if (level->largest_eigenvalue > 0) {
+    PetscCall(UseChebyshev(ksp));
+  } else {
+    PetscCall(KSPGetPC(ksp, &pc));
+    PetscCall(UseDenseInverse(pc));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetTransfers(PC pc, PetscInt number, Mat P) {
+  Mat R = P;
+  PetscFunctionBegin;
+  PetscCall(PCMGSetInterpolation(pc, number, P));
+  if (PetscDefined(USE_COMPLEX)) PetscCall(MatCreateHermitianTranspose(P, &R));
+  PetscCall(PCMGSetRestriction(pc, number, R));
+  if (R != P) PetscCall(MatDestroy(&R));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy) {
+  KSP ksp;
+  PetscFunctionBegin;
+  PetscCall(PCMGSetLevels(pc, hierarchy->count, NULL));
+  for (PetscInt number = 0; number < hierarchy->count; number++) {
+    const Level *level = &hierarchy->levels[hierarchy->count - 1 - number];
+    PetscCall(PCMGGetSmoother(pc, number, &ksp));
+    PetscCall(number ? UseChebyshev(ksp) : CreateCoarseSolver(ksp, level));
+    if (number) PetscCall(SetTransfers(pc, number, level->P));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy) {
+  KSP ksp;
+  PetscFunctionBegin;
+  for (PetscInt number = 0; number < hierarchy->count; number++) {
+    const Level *level = &hierarchy->levels[hierarchy->count - 1 - number];
+    const bool uses_operator = level == hierarchy->levels && pc->useAmat && pc->mat != pc->pmat;
+    PetscCall(PCMGGetSmoother(pc, number, &ksp));
+    PetscCall(KSPSetOperators(ksp, uses_operator ? pc->mat : level->A, level->A));
+    if (level->largest_eigenvalue > 0 && !uses_operator)
+      PetscCall(GiveEigenvalues(ksp, level->largest_eigenvalue));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,51 @@
+// The finest level's modes. Without a near null space, each of a node's unknowns has one that is
+// constant.
+#include "kernels/coarsen/modes.h"
+
+#include "plugin/amg/hierarchy.h"
+#include "plugin/vec/vec.h"
+
+typedef struct {
+  PetscInt constants, vector_count;
+  const Vec *vectors;
+} Modes;
+
+static PetscErrorCode GetModes(Mat A, MatNullSpace near_null_space, Modes *modes) {
+  PetscBool has_constant = PETSC_FALSE;
+  PetscFunctionBegin;
+  *modes = (Modes){0};
+  if (near_null_space)
+    PetscCall(
+        MatNullSpaceGetVecs(near_null_space, &has_constant, &modes->vector_count, &modes->vectors));
+  modes->constants = has_constant;
+  if (!modes->vector_count) PetscCall(MatGetBlockSize(A, &modes->constants));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CountModes(Mat A, MatNullSpace near_null_space, PetscInt *count) {
+  Modes modes;
+  PetscFunctionBegin;
+  PetscCall(GetModes(A, near_null_space, &modes));
+  *count = modes.constants + modes.vector_count;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *loaded) {
+  const size_t rows = (size_t)A->rmap->n;
+  VecOperand operand;
+  ocl_span span = {0};
+  Modes modes;
+  PetscFunctionBegin;
+  PetscCall(GetModes(A, near_null_space, &modes));
+  const size_t constants = (size_t)modes.constants, count = constants + (size_t)modes.vector_count;
+  PetscCallOpenCL(ocl_buffer_acquire(rows * count * sizeof(PetscScalar), loaded));
+  for (size_t i = 0; i < constants; i++)
+    PetscCallOpenCL(ocl_set_mode(*loaded, rows, count, i, span, constants, i));
+  for (size_t i = constants; i < count; i++) {
+    PetscCall(VecOperandGet(modes.vectors[i - constants], OCL_READ, A->rmap->n, &operand));
+    PetscCallOpenCL(ocl_device_open(operand.vector, OCL_READ, &span));
+    PetscCallOpenCL(ocl_set_mode(*loaded, rows, count, i, span, 1, 0));
+    PetscCall(VecOperandsRestore(1, &operand));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,53 @@
+#include "plugin/mat/product_plan.h"
+
+PetscErrorCode MatProductPlanCreate(Mat C, ProductOperands operands, MatProductPlan *plan) {
+  OCL_SCRATCH_PATTERN(pattern);
+  OCL_SCRATCH_LIST(list);
+  PetscFunctionBegin;
+  PetscCall(MatProductPlanDestroy(plan));
+  PetscCall(ProductAnalyse(&plan->product, operands, &plan->share));
+  ocl_buffer_release(&plan->share.value);
+  if (MatFamilyOf(C)->is_mpi) {
+    PetscCall(ProductListEntries(&plan->product, operands, &plan->share, &list));
+    PetscCall(MatPlanAnalyse(MatAssemblyTarget(C), &list, &plan->plan, &pattern));
+    PetscCall(MatTakePattern(C, &pattern));
+  } else {
+    ocl_coo_pattern whole = {.own = plan->share};
+    plan->plan.entries[0] = plan->share.entries;
+    const PetscErrorCode outcome = MatTakePattern(C, &whole);
+    plan->share = whole.own;
+    PetscCall(outcome);
+  }
+  // As stock's does, it takes new entries.
+  PetscCall(MatSetOption(C, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatProductPlanFill(Mat C, ProductOperands operands, MatProductPlan *plan) {
+  ocl_csr share = plan->share;
+  MatOpenCLState *state;
+  OCL_SCRATCH(values);
+  PetscFunctionBegin;
+  if (share.row_start.mem) {
+    PetscCallOpenCL(ocl_buffer_acquire(share.entries * sizeof(PetscScalar), &values));
+    share.value = values;
+  } else {
+    PetscCall(MatOpenCLStateGet(C, &state));
+    if (!MatMirrorHasPattern(&state->mirror, C, plan->plan.entries[0]))
+      PetscCall(MatMirrorUpdate(&state->mirror, C));
+    state->mirror.has_values = false;
+    share = state->mirror.device.csr;
+  }
+  PetscCall(ProductMultiply(&plan->product, operands, &share));
+  PetscCall(MatPlanAssemble(C, &plan->plan, share.value));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatProductPlanDestroy(MatProductPlan *plan) {
+  PetscFunctionBegin;
+  ocl_csr_release(&plan->share);
+  PetscCall(ProductDestroy(&plan->product));
+  PetscCall(AssemblyDestroy(&plan->plan.assembly));
+  plan->plan = (MatPlan){0};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
