@@ -9,6 +9,10 @@
 #define OCL_HASH_SEED UINT64_C(0xcbf29ce484222325)
 uint64_t ocl_hash(uint64_t seed, const void *data, size_t bytes);
 
+// A store removes the least recently used files beyond these bounds. It looks at every file, so
+// their number is bounded too.
+enum { OCL_CACHE_BYTES = 256 << 20, OCL_CACHE_FILES = 2048, OCL_CACHE_LARGEST_FILE = 16 << 20 };
+
 // Returns memory to free(), or NULL.
 unsigned char *ocl_disk_cache_load(const char *directory, uint64_t key, size_t *bytes);
 void ocl_disk_cache_store(const char *directory, uint64_t key, const unsigned char *binary,
