@@ -4,6 +4,7 @@
 
 enum { SECONDS_FOR_OTHERS_TO_FAIL = 5 };
 
+static const char prefix[] = "petsc-opencl: ";
 static MPI_Comm comm;
 static char message[2048];
 
@@ -11,7 +12,6 @@ static PetscErrorCode Remember(PETSC_UNUSED MPI_Comm where, PETSC_UNUSED int lin
                                PETSC_UNUSED const char *function, PETSC_UNUSED const char *file,
                                PetscErrorCode code, PetscErrorType type, const char *text,
                                PETSC_UNUSED void *context) {
-  const char prefix[] = "petsc-opencl: ";
   if (type != PETSC_ERROR_INITIAL) return code;
   if (!text) text = "failed";
   (void)snprintf(message, sizeof message, "%s%s\n",
@@ -26,14 +26,27 @@ PetscErrorCode FailureCatch(void) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static bool CompletesInTime(MPI_Request *request) {
+static void AwaitOthers(MPI_Request *request, int status) {
   const double deadline = MPI_Wtime() + SECONDS_FOR_OTHERS_TO_FAIL;
   const struct timespec pause = {.tv_nsec = 1000000};
   int done = 0;
   while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
          (!*message || MPI_Wtime() < deadline))
     nanosleep(&pause, NULL);
-  return done;
+  if (done) return;
+  (void)fputs(message, stderr);
+  MPI_Abort(PETSC_COMM_WORLD, status);
+}
+
+void FailureMeet(int status) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(comm, &request);
+  AwaitOthers(&request, status);
+}
+
+void FailureTake(char text[], size_t size) {
+  (void)snprintf(text, size, "%s", *message ? message + strlen(prefix) : "failed");
+  *message = '\0';
 }
 
 bool FailureSettle(int *status) {
@@ -42,10 +55,7 @@ bool FailureSettle(int *status) {
   MPI_Comm_rank(comm, &rank);
   if (*message) first_failed = rank;
   MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm, &request);
-  if (!CompletesInTime(&request)) {
-    (void)fputs(message, stderr);
-    MPI_Abort(PETSC_COMM_WORLD, *status);
-  }
+  AwaitOthers(&request, *status);
   MPI_Allreduce(MPI_IN_PLACE, status, 1, MPI_INT, MPI_MAX, comm);
   MPI_Comm_free(&comm);
   if (first_failed == INT_MAX) return PetscPopErrorHandler() != PETSC_SUCCESS;

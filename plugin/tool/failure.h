@@ -10,6 +10,12 @@
 PetscErrorCode FailureCatch(void);
 bool FailureSettle(int *status);
 
+// Collective. Ends the job, with this status, if others are left waiting for a rank that failed.
+void FailureMeet(int status);
+
+// Hands over this rank's error, which then no longer counts.
+void FailureTake(char text[], size_t size);
+
 // Adds a line to this rank's error.
 void FailureAdvise(const char advice[]);
 

@@ -13,6 +13,7 @@ static const char usage[] =
     "                                               solve A x = b; b is all ones without B\n"
     "       petsc-opencl bench [A] [OPTION...]      time matrix types side by side\n"
     "       petsc-opencl devices                    the OpenCL devices, and each rank's choice\n"
+    "       petsc-opencl check [OPTION...]          test the device's kernels against the host\n"
     "       petsc-opencl path                       the library to give to -dll_append\n"
     "       petsc-opencl --help | --version\n"
     "A and B are Matrix Market files (plain, .gz or .tar.gz) or PETSc binary files.\n"
@@ -26,8 +27,10 @@ typedef struct {
   int most_files;
 } Subcommand;
 
-static const Subcommand subcommands[] = {
-    {"devices", CommandDevices, 0}, {"solve", CommandSolve, MAX_FILES}, {"bench", CommandBench, 1}};
+static const Subcommand subcommands[] = {{"devices", CommandDevices, 0},
+                                         {"solve", CommandSolve, MAX_FILES},
+                                         {"bench", CommandBench, 1},
+                                         {"check", CommandCheck, 0}};
 
 typedef struct {
   const char *files[MAX_FILES + 1];

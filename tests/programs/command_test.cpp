@@ -7,7 +7,9 @@ TEST(Command, PrintsThePathOfTheLibrary) {
 }
 
 TEST(Command, ExplainsItself) {
-  EXPECT_TRUE(has(run("petsc-opencl --help").out, "petsc-opencl solve"));
+  const std::string help = run("petsc-opencl --help").out;
+  EXPECT_TRUE(has(help, "petsc-opencl solve"));
+  EXPECT_TRUE(has(help, "petsc-opencl check"));
   EXPECT_TRUE(has(run("petsc-opencl --version").out, "for PETSc 3."));
   const Finished done = run("petsc-opencl slove");
   EXPECT_EQ(done.status, 1);

@@ -6,6 +6,7 @@
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,10 +106,64 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
   return code;
 }
 
+// A program that has the text `within` gets `wrong` in place of `right`, which is as long.
+typedef struct {
+  bool has_way_around; // by an option of the plugin
+  const char *within, *right, *wrong;
+} mistake;
+
+static const mistake mistakes[] = {
+    {true, "STREAMING_LOADS 1", "? stream_scalar(value + k)", "?-stream_scalar(value + k)"},
+    {true, "", "STREAMING_LOADS 1", "STREAMING_LOADS 0"}, // which only NVIDIA could compile
+    {true, "count_slots", "sum += times", "sum -= times"},
+    {true, " PRODUCT(0, ", "times(x, conjugate(y))", "times(x,?conjugate(y))"},
+    {false, "apply_blocks", "sum += times(a[transposes", "sum -= times(a[transposes"},
+    {false, "apply_route", "*entry = value;", "*entry =-value;"},
+    {false, "", "times(a, x) + y)", "times(a, x) - y)"}};
+
+static bool makes_mistakes(void) {
+  return has_fault("wrong-kernels") || has_fault("avoidable-wrong-kernels");
+}
+
+static void make_mistakes(char *source) {
+  for (const mistake *m = mistakes; m < mistakes + sizeof mistakes / sizeof *mistakes; m++) {
+    char *place = strstr(source, m->right);
+    if (place && strstr(source, m->within) && (m->has_way_around || has_fault("wrong-kernels")))
+      memcpy(place, m->wrong, strlen(m->right)); // NOLINT(bugprone-not-null-terminated-result)
+  }
+}
+
+static cl_program create_with_mistakes(cl_context context, cl_uint count, const char **strings,
+                                       cl_int *code) {
+  char *source = NULL;
+  size_t size = 0;
+  FILE *text = open_memstream(&source, &size);
+  if (!text) abort();
+  for (cl_uint i = 0; i < count; i++) (void)fputs(strings[i], text);
+  if (fclose(text) != 0) abort();
+  make_mistakes(source);
+  cl_program program =
+      REAL(clCreateProgramWithSource)(context, 1, (const char **)&source, NULL, code);
+  free(source);
+  return program;
+}
+
+// Under that name, the plugin takes a vendor's path that can be made wrong.
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                         size_t param_value_size, void *param_value, size_t *param_value_size_ret) {
+  const char name[] = "NVIDIA CUDA";
+  const reply to = {param_value_size, param_value_size_ret, param_value};
+  if (makes_mistakes() && param_name == CL_PLATFORM_NAME && answer(to, name, sizeof name))
+    return CL_SUCCESS;
+  return REAL(clGetPlatformInfo)(platform, param_name, param_value_size, param_value,
+                                 param_value_size_ret);
+}
+
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret) {
   const char *broken = "#error this compiler is broken";
   bool is_axpy = false;
+  if (makes_mistakes()) return create_with_mistakes(context, count, strings, errcode_ret);
   for (cl_uint i = 0; i < count; i++) is_axpy = is_axpy || strstr(strings[i], "times(a, x) + y)");
   if (has_fault("build") || (has_fault("build-axpy") && is_axpy))
     return REAL(clCreateProgramWithSource)(context, 1, &broken, NULL, errcode_ret);

@@ -1,0 +1,69 @@
+// petsc-opencl check. tests/support/faulty_opencl.c lists the mistakes in the kernels.
+#include "tests/programs/run.h"
+
+namespace {
+
+// The check's line, and the indented ones after it.
+std::string entry_of(const std::string &report, const std::string &name) {
+  std::string entry;
+  for (const std::string &line : split(report, '\n')) {
+    if (!entry.empty() && line.rfind("    ", 0) != 0) break;
+    if (!entry.empty() || line.rfind(name + "  ", 0) == 0) entry += line + "\n";
+  }
+  return entry;
+}
+
+void expect_failure(const std::string &report, const char *name, const char *cause,
+                    const char *remedy) {
+  const std::string entry = entry_of(report, name);
+  EXPECT_TRUE(has(entry, "FAILED")) << name;
+  EXPECT_TRUE(has(entry, "on 1 of 2 ranks, first on rank 1"));
+  EXPECT_TRUE(has(entry, cause));
+  EXPECT_TRUE(has(lines_with(entry, "remedy: "), remedy));
+}
+
+TEST(Check, PassesOnASoundDeviceAndDescribesIt) {
+  const ScratchDirectory cache;
+  const Finished done = run(on_ranks(2) + "petsc-opencl check -opencl_takeover -opencl_min_size 0" +
+                            " -malloc_dump -opencl_cache_dir " + cache.path());
+  ASSERT_EQ(done.status, 0) << done.out << done.err;
+  for (const char *part : {"petsc-opencl 0.", "PETSc 3.", "-bit indices", "; 2 ranks",
+                           "platform: ", "device: ", "driver: ", "limits: ", "vendor paths: "})
+    EXPECT_TRUE(has(done.out, part));
+  for (const char *name : {"transfers", "MatMult, mesh", "dense LU", "COO assembly across ranks"})
+    EXPECT_TRUE(has(entry_of(done.out, name), " ok ")) << name;
+  EXPECT_TRUE(has(done.out, std::to_string(count_of(done.out, " ok ")) + " passed, 0 failed, 0 s"));
+  EXPECT_EQ(count_of(done.out + done.err, " bytes "), 0U) << "memory was not freed";
+  EXPECT_TRUE(std::filesystem::is_empty(cache.path()));
+}
+
+TEST(Check, FindsEachWrongKernelOnOneRankAndNamesTheWayAroundIt) {
+  const Finished done = run(on_ranks(1) + "petsc-opencl check : -n 1 " +
+                            with_fault("wrong-kernels") + "petsc-opencl check");
+  const std::string &report = done.out;
+  EXPECT_EQ(done.status, 3) << done.err;
+  EXPECT_TRUE(has(lines_with(report, "vendor paths: "), "streaming loads"));
+  expect_failure(report, "MatMult, balanced", "after MatMult, value", "run with -opencl_portable,");
+  expect_failure(report, "MatMult, grid", "after MatMult, value", "run with -opencl_spmv scalar,");
+  expect_failure(report, "fused MatMult", "in the deferred MatMult",
+                 "run with -opencl_fusion off,");
+  expect_failure(report, "point-block Jacobi", "after PCApply", "another -pc_type");
+  expect_failure(report, "scatters", "is off by", "only another device");
+  expect_failure(report, "element-wise operations", "after VecAXPY", "only another device");
+  EXPECT_TRUE(has(entry_of(report, "scatters across ranks"), "skipped"));
+  EXPECT_TRUE(has(entry_of(report, "dense LU"), " ok "));
+  EXPECT_TRUE(has(report, " passed, 6 failed, 5 skipped"));
+}
+
+TEST(Check, PassesUnderTheOptionsThatItAdvises) {
+  const Finished done =
+      run(with_fault("avoidable-wrong-kernels") +
+          "petsc-opencl check -opencl_portable -opencl_spmv scalar -opencl_fusion off");
+  EXPECT_EQ(done.status, 0) << done.out << done.err;
+  EXPECT_TRUE(has(done.out, "vendor paths: none, under -opencl_portable"));
+  EXPECT_TRUE(has(entry_of(done.out, "MatMult, scalar"), " ok "));
+  EXPECT_TRUE(has(entry_of(done.out, "MatMult, grid"), "skipped"));
+  EXPECT_TRUE(has(entry_of(done.out, "fused MatMult"), "skipped"));
+}
+
+} // namespace
