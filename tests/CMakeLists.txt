@@ -94,6 +94,10 @@ endforeach()
 add_suite(plugin.empty-ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 5
           $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Tiny*)
 
+# The fuzzer is linked only on request, but is always compiled, so that it keeps up with the reader.
+add_library(fuzz_target OBJECT fuzz/reader.c)
+target_link_libraries(fuzz_target PRIVATE ocl_tool)
+
 # Whole programs, run as a user would run them.
 add_library(faulty_opencl MODULE support/faulty_opencl.c)
 target_include_directories(faulty_opencl PRIVATE "${PROJECT_SOURCE_DIR}" ${OpenCL_INCLUDE_DIRS})

@@ -160,8 +160,7 @@ static void make_folders(const char *directory) {
 static uint64_t draft_key(uint64_t key) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
-  const int64_t parts[] = {getpid(), now.tv_sec, now.tv_nsec};
-  return ocl_hash(key, parts, sizeof parts);
+  return key ^ ((uint64_t)getpid() << 32 | (uint64_t)now.tv_nsec);
 }
 
 static void write_entry(int folder, uint64_t key, const unsigned char *binary, size_t bytes) {
