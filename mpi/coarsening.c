@@ -94,6 +94,7 @@ PetscErrorCode CoarseningAnalyse(Coarsening *self, AggregationRules rules) {
   PetscCallOpenCL(ocl_prolongator_pattern(&graph, (float)(share_of_threshold * rules.threshold),
                                           AggregatesOf(self), (size_t)self->mode_count,
                                           &self->p.own.csr));
+  self->p.own.saves_memory = self->p_own.saves_memory = self->p_other.saves_memory = true;
   if (self->nodes.halo) PetscCall(SplitP(self));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

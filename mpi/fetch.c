@@ -135,11 +135,11 @@ static PetscErrorCode StackColumns(const Strip *b, const Side *in, const Fetch *
 PetscErrorCode FetchCreate(const Numbering *wanted, const Strip *b, Fetch *fetch) {
   __attribute__((cleanup(WorkspaceRelease))) Workspace work = {0};
   Side *out = &work.out, *in = &work.in;
-  MPI_Comm comm = b->row_layout->comm;
   PetscMPIInt tag;
   PetscFunctionBegin;
+  PetscCall(PetscSFCreate(b->row_layout->comm, &work.sf));
+  MPI_Comm comm = PetscObjectComm((PetscObject)work.sf); // PETSc's own, which the matrices keep
   PetscCall(PetscCommGetNewTag(comm, &tag));
-  PetscCall(PetscSFCreate(comm, &work.sf));
   PetscCall(PetscSFSetType(work.sf, PETSCSFBASIC));
   PetscCall(PetscSFSetGraphLayout(work.sf, b->row_layout, wanted->ghost_count, NULL,
                                   PETSC_OWN_POINTER, wanted->ghosts));

@@ -89,7 +89,7 @@ foreach(ranks 1 3)
 endforeach()
 foreach(ranks 2 4)
   add_suite(plugin.assembly-ranks-${ranks} "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-            $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Coo.*:Transposes.*)
+            $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Coo.*:Transposes.*:Products.*:Amg.GivesTheSameBits*)
 endforeach()
 add_suite(plugin.empty-ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 5
           $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Tiny*)

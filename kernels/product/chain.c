@@ -55,6 +55,16 @@ static ocl_status cut_inner(ocl_chain *chain, size_t scalars) {
   return status;
 }
 
+static ocl_status find_inner(ocl_chain *chain, ocl_factors factors) {
+  if (factors.count < OCL_LONGEST_CHAIN || chain->pieces.count) return OCL_OK;
+  OCL_TRY(ocl_product_pattern(pattern_of(chain, factors, 1), pattern_of(chain, factors, 2),
+                              &chain->inner));
+  const ocl_status status =
+      cut_inner(chain, 2 * ocl_piece_size(factors.list[1]->entries + factors.list[2]->entries));
+  if (status != OCL_OK) ocl_chain_shrink(chain);
+  return status;
+}
+
 ocl_status ocl_chain_analyse(ocl_chain *chain, ocl_factors factors, ocl_csr *result) {
   const size_t *sides = chain->sides;
   ocl_chain_release(chain);
@@ -62,12 +72,8 @@ ocl_status ocl_chain_analyse(ocl_chain *chain, ocl_factors factors, ocl_csr *res
   for (int i = 0; is_tiled(chain) && i < factors.count; i++)
     OCL_TRY(ocl_compress_pattern(factors.list[i], (ocl_tile){sides[i], sides[i + 1]},
                                  &chain->tiles[i]));
-  const ocl_csr *right = pattern_of(chain, factors, 1);
-  if (factors.count == OCL_LONGEST_CHAIN) {
-    OCL_TRY(ocl_product_pattern(right, pattern_of(chain, factors, 2), &chain->inner));
-    OCL_TRY(cut_inner(chain, ocl_piece_size(factors.list[1]->entries + factors.list[2]->entries)));
-    right = &chain->inner;
-  }
+  OCL_TRY(find_inner(chain, factors));
+  const ocl_csr *right = chain->pieces.count ? &chain->inner : pattern_of(chain, factors, 1);
   OCL_TRY(ocl_product_pattern(pattern_of(chain, factors, 0), right,
                               is_tiled(chain) ? &chain->result_tiles : result));
   if (!is_tiled(chain)) return OCL_OK;
@@ -97,20 +103,25 @@ static ocl_status multiply_three(const ocl_chain *chain, ocl_factors factors, oc
   return OCL_OK;
 }
 
-ocl_status ocl_chain_multiply(const ocl_chain *chain, ocl_factors factors, const ocl_csr *result) {
+ocl_status ocl_chain_multiply(ocl_chain *chain, ocl_factors factors, const ocl_csr *result) {
   const size_t *sides = chain->sides;
   const ocl_factor c =
       ocl_whole_factor(is_tiled(chain) ? &chain->result_tiles : result, result->value);
+  OCL_TRY(find_inner(chain, factors));
   if (factors.count == OCL_LONGEST_CHAIN) return multiply_three(chain, factors, c);
   return ocl_product_values(&(ocl_product_job){factor_of(chain, factors, 0),
                                                factor_of(chain, factors, 1), c, sides[0], sides[1],
                                                sides[2], chain->last_is_sorted});
 }
 
+void ocl_chain_shrink(ocl_chain *chain) {
+  ocl_csr_release(&chain->inner);
+  ocl_pieces_release(&chain->pieces);
+}
+
 void ocl_chain_release(ocl_chain *chain) {
   for (int i = 0; i < OCL_LONGEST_CHAIN; i++) ocl_csr_release(&chain->tiles[i]);
   ocl_csr_release(&chain->result_tiles);
-  ocl_csr_release(&chain->inner);
-  ocl_pieces_release(&chain->pieces);
+  ocl_chain_shrink(chain);
   *chain = (ocl_chain){0};
 }

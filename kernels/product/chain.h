@@ -29,8 +29,10 @@ typedef struct {
 ocl_status ocl_chain_analyse(ocl_chain *chain, ocl_factors factors, ocl_csr *result);
 
 // The patterns are those that were analysed. The result must have values.
-ocl_status ocl_chain_multiply(const ocl_chain *chain, ocl_factors factors, const ocl_csr *result);
+ocl_status ocl_chain_multiply(ocl_chain *chain, ocl_factors factors, const ocl_csr *result);
 
+// Gives up the pattern of A P, which the next product must find again.
+void ocl_chain_shrink(ocl_chain *chain);
 void ocl_chain_release(ocl_chain *chain);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 // A smaller piece would spend its time on launches.
-enum { SMALLEST_PIECE = 1 << 20, SHARE_OF_ENTRIES = 4 };
+enum { SMALLEST_PIECE = 1 << 20, SHARE_OF_ENTRIES = 8 };
 
 size_t ocl_piece_size(size_t entries) {
   const size_t share = entries / SHARE_OF_ENTRIES;

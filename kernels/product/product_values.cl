@@ -88,8 +88,10 @@ KERNEL void scatter_terms(JOB, index_t rows_a_group) {
     for (index_t k = terms.x; k < terms.y; k++) {
       const index_t inner = a_column[k];
       if (GROUP > 1) barrier(CLK_GLOBAL_MEM_FENCE);
-      for (index_t j = b_start[inner] + item; j < b_start[inner + 1]; j += GROUP) {
-        const index_t place = find_column(c_column, begin, end, b_column[j]);
+      for (index_t j = b_start[inner] + item, place = end; j < b_start[inner + 1]; j += GROUP) {
+        place += GROUP; // where the next column often is
+        if (place >= end || c_column[place] != b_column[j])
+          place = find_column(c_column, begin, end, b_column[j]);
         const tile c = TILE_OF(c, row, place, HEIGHT, WIDTH);
         load(sums, c, true);
         add_product(sums, TILE_OF(a, row, k, HEIGHT, DEPTH), TILE_OF(b, inner, j, DEPTH, WIDTH));

@@ -15,7 +15,7 @@ typedef struct {
 } ocl_factor;
 
 static inline ocl_factor ocl_whole_factor(const ocl_csr *pattern, ocl_buffer value) {
-  return (ocl_factor){pattern, value, {.end_row = pattern->rows, .count = pattern->entries}};
+  return (ocl_factor){pattern, value, {0, pattern->rows, 0, pattern->entries}};
 }
 
 // A is whole. If B is a piece, A's rows must be sorted, and a piece after the first adds to C.

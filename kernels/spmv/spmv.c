@@ -24,7 +24,9 @@ static const ocl_layout *const layouts[OCL_SPMV_KINDS] = {NULL,
 enum {
   UNEVEN_RATIO = 16, // of the longest row to the mean
   LONG_ROW = 256,    // which one work-item should not walk alone
-  ROWS_TO_FILL_A_GPU = 1 << 15
+  ROWS_TO_FILL_A_GPU = 1 << 15,
+  SHORT_ROW = 16,
+  MOST_ROWS_NEEDED = 1 << 18
 };
 
 static void drop_layout(ocl_matrix *matrix) {
@@ -48,12 +50,23 @@ static ocl_status try_layout(ocl_matrix *matrix, const ocl_survey *survey, ocl_s
   return status;
 }
 
+// The compressed layouts give a whole row, or row of blocks, to one work-item. The longer those
+// are, the more of them it takes to keep a GPU as busy as lanes that share a row would.
+static bool fills_a_gpu(const ocl_csr *csr, const ocl_survey *survey, size_t block) {
+  const size_t rows = survey->filled_rows / block;
+  return rows >= MOST_ROWS_NEEDED ||
+         (rows >= ROWS_TO_FILL_A_GPU &&
+          csr->entries / (rows * block * block) <= SHORT_ROW * (1 + rows / ROWS_TO_FILL_A_GPU));
+}
+
 // Time goes with bytes, so each layout must save some over the next.
 static ocl_status try_compressed_layouts(ocl_matrix *matrix, const ocl_survey *survey) {
   const size_t csr_bytes = ocl_csr_bytes(&matrix->csr);
   const size_t mesh_bytes = matrix->csr.entries * (ocl.scalar_bytes + sizeof(cl_ushort)) +
                             matrix->csr.rows * sizeof(cl_uint);
-  if (survey->block > 1) OCL_TRY(try_layout(matrix, survey, OCL_SPMV_BLOCK, mesh_bytes));
+  if (!fills_a_gpu(&matrix->csr, survey, 1)) return OCL_OK;
+  if (survey->block > 1 && fills_a_gpu(&matrix->csr, survey, survey->block))
+    OCL_TRY(try_layout(matrix, survey, OCL_SPMV_BLOCK, mesh_bytes));
   OCL_TRY(try_layout(matrix, survey, OCL_SPMV_GRID, mesh_bytes));
   return try_layout(matrix, survey, OCL_SPMV_MESH, csr_bytes);
 }
@@ -63,11 +76,10 @@ static ocl_status choose_layout(ocl_matrix *matrix, const ocl_survey *survey) {
   const ocl_csr *csr = &matrix->csr;
   const bool has_long_rows = survey->longest_row > LONG_ROW;
   const bool is_uneven = survey->longest_row * survey->filled_rows > UNEVEN_RATIO * csr->entries;
-  const bool is_large = survey->filled_rows >= ROWS_TO_FILL_A_GPU;
   const bool is_mostly_empty = 2 * survey->filled_rows < csr->rows;
   if (!ocl.can.gpu_shaped) return try_layout(matrix, survey, OCL_SPMV_SCALAR, SIZE_MAX);
   if (has_long_rows && is_uneven) return try_layout(matrix, survey, OCL_SPMV_BALANCED, SIZE_MAX);
-  if (is_large && !is_mostly_empty) OCL_TRY(try_compressed_layouts(matrix, survey));
+  if (!is_mostly_empty && !matrix->saves_memory) OCL_TRY(try_compressed_layouts(matrix, survey));
   return try_layout(matrix, survey, OCL_SPMV_VECTOR, SIZE_MAX);
 }
 
@@ -118,6 +130,7 @@ static ocl_status create_transpose(ocl_matrix *matrix) {
   struct ocl_cached_transpose *cached = matrix->transpose = calloc(1, sizeof *cached);
   if (!cached) return OCL_OUT_OF_HOST_MEMORY();
   cached->matrix.requested = matrix->requested;
+  cached->matrix.saves_memory = matrix->saves_memory;
   const ocl_status status =
       ocl_transpose_pattern(&matrix->csr, &cached->matrix.csr, &cached->source);
   if (status != OCL_OK) drop_transpose(matrix);

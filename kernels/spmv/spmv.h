@@ -21,6 +21,7 @@ extern const char *const ocl_spmv_names[OCL_SPMV_KINDS];
 typedef struct {
   ocl_csr csr;
   ocl_spmv_kind requested; // a layout that cannot hold the pattern gives way to the automatic one
+  bool saves_memory;       // the automatic one makes no second copy of the values
   ocl_spmv_kind kind;      // OCL_SPMV_AUTO until one is built
   ocl_layout_data layout;
   bool layout_has_values;

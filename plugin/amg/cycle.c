@@ -88,7 +88,6 @@ PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy) {
     const Level *level = &hierarchy->levels[hierarchy->count - 1 - number];
     PetscCall(PCMGGetSmoother(pc, number, &ksp));
     PetscCall(number ? UseChebyshev(ksp) : CreateCoarseSolver(ksp, level));
-    if (number) PetscCall(SetTransfers(pc, number, level->P));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -100,6 +99,7 @@ PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy) {
     const Level *level = &hierarchy->levels[hierarchy->count - 1 - number];
     const bool uses_operator = level == hierarchy->levels && pc->useAmat && pc->mat != pc->pmat;
     PetscCall(PCMGGetSmoother(pc, number, &ksp));
+    if (number) PetscCall(SetTransfers(pc, number, level->P));
     PetscCall(KSPSetOperators(ksp, uses_operator ? pc->mat : level->A, level->A));
     if (level->largest_eigenvalue > 0 && !uses_operator)
       PetscCall(GiveEigenvalues(ksp, level->largest_eigenvalue));

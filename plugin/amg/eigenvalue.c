@@ -42,6 +42,16 @@ static PetscErrorCode IsHermitian(Mat A, Estimator *self, bool *is_hermitian) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The start must hold every eigenvector alike in the method's norm, however the rows are scaled.
+// That is so for CG after one such step, and for GMRES after two.
+static PetscErrorCode ScaleByRootOfDiagonal(Mat A, const Estimator *self) {
+  PetscFunctionBegin;
+  PetscCall(MatGetDiagonal(A, self->x));
+  PetscCall(VecSqrtAbs(self->x));
+  PetscCall(VecPointwiseMult(self->b, self->b, self->x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // Gives 0 if the method breaks down.
 static PetscErrorCode Iterate(Mat A, KSPType method, Estimator *self, PetscReal *largest) {
   PetscReal real[ITERATIONS + 1], imaginary[ITERATIONS + 1];
@@ -79,7 +89,9 @@ PetscErrorCode EstimateLargestEigenvalue(Mat A, PetscReal *largest) {
   PetscCall(CreateNoise(A->rmap, &self.b));
   PetscCall(VecDuplicate(self.b, &self.x));
   PetscCall(IsHermitian(A, &self, &is_hermitian));
+  PetscCall(ScaleByRootOfDiagonal(A, &self));
   if (is_hermitian) PetscCall(Iterate(A, KSPCG, &self, largest));
+  if (*largest == 0) PetscCall(ScaleByRootOfDiagonal(A, &self));
   if (*largest == 0) PetscCall(Iterate(A, KSPGMRES, &self, largest));
   *largest = PetscMax(*largest, 1); // their mean
   PetscFunctionReturn(PETSC_SUCCESS);

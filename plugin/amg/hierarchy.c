@@ -79,15 +79,20 @@ static PetscErrorCode CloseEmptyRows(Mat A) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The hierarchy keeps no faster layouts and no workspace, which would add a third to its memory.
 static PetscErrorCode FindCoarseMatrix(Level *level, ocl_buffer *modes, Mat *coarse) {
+  ocl_matrix *block;
   PetscFunctionBegin;
   PetscCall(CoarseningSmooth(level->coarsening, level->largest_eigenvalue, modes));
   PetscCall(PetscObjectStateIncrease((PetscObject)level->P));
   if (!*coarse) PetscCall(CreateCoarseMatrix(level, coarse));
   PetscCall(MatProductPlanFill(*coarse, GalerkinOperands(level), &level->galerkin));
   CoarseningRest(level->coarsening);
+  ocl_chain_shrink(&level->galerkin.product.chain);
   PetscCall(CloseEmptyRows(*coarse));
   (*coarse)->spd = level->A->spd;
+  PetscCall(MatGetDeviceDiagonalBlock(*coarse, &block));
+  block->saves_memory = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

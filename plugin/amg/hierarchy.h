@@ -42,7 +42,8 @@ PetscErrorCode CountModes(Mat A, MatNullSpace near_null_space, PetscInt *count);
 // Takes over the coarsening, which is from PetscNew().
 PetscErrorCode InterpolationCreate(Coarsening *coarsening, Mat *P);
 
-// Gives a PCMG these levels, and the solvers that they have unless options say otherwise.
+// The first gives a PCMG as many levels, with the solvers that they have unless options say
+// otherwise. The second gives it their matrices.
 PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy);
 PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy);
 // For a matrix whose rows are all on one rank.

@@ -95,8 +95,9 @@ static PetscErrorCode Build(PC pc, AMG *self, Mat A) {
                       !PatternKeysMatch(shape.pattern, self->shape.pattern) ||
                       shape.block != self->shape.block || shape.modes != self->shape.modes;
   self->shape = (Shape){0};
-  if (is_new) PetscCall(self->mg.reset(pc));
-  if (is_new) pc->setupcalled = PETSC_FALSE;
+  // The cycle's vectors make room for the set-up's.
+  PetscCall(self->mg.reset(pc));
+  pc->setupcalled = PETSC_FALSE;
   PetscCall(HierarchySetUp(&self->hierarchy, A, modes, self->rules, is_new));
   if (is_new) PetscCall(CycleCreate(pc, &self->hierarchy));
   PetscCall(CycleUpdate(pc, &self->hierarchy));
@@ -232,7 +233,7 @@ static PetscErrorCode PCCreate_AMGOpenCL(PC pc) {
   PetscCall(PetscNew(&self));
   self->mg = *pc->ops;
   self->rules = (HierarchyRules){
-      .threshold = 0.25, .coarse_rows = 500, .rows_a_rank = 5000, .levels = MOST_LEVELS};
+      .threshold = 0.25, .coarse_rows = 300, .rows_a_rank = 5000, .levels = MOST_LEVELS};
   self->reuses_aggregates = PETSC_TRUE;
   ((PC_MG *)pc->data)->innerctx = self;
   ((PC_MG *)pc->data)->view = ViewLevels;

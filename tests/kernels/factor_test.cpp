@@ -1,5 +1,5 @@
 // Incomplete LU, its solves and SOR, beside plain loops on a dense copy.
-#include "tests/kernels/support.h"
+#include "tests/kernels/sparse.h"
 
 extern "C" {
 #include "kernels/factor/lu.h"
@@ -9,11 +9,7 @@ extern "C" {
 #include "kernels/sparse/tiling.h"
 }
 
-#include <map>
-
 namespace {
-
-using Rows = std::vector<std::map<size_t, Number>>;
 
 // Strongly dominant. The rows of each node share their columns.
 Rows random_rows(size_t nodes, size_t size, size_t links) {
@@ -30,28 +26,6 @@ Rows random_rows(size_t nodes, size_t size, size_t links) {
   for (size_t i = 0; i < rows.size(); i++) rows[i][i] = double(2 * size * (links + 1));
   return rows;
 }
-
-class Csr {
-public:
-  explicit Csr(const Rows &rows) {
-    std::vector<cl_int> start = {0}, column;
-    Numbers values;
-    for (const auto &row : rows) {
-      for (const auto &[j, value] : row) column.push_back(cl_int(j)), values.push_back(value);
-      start.push_back(cl_int(column.size()));
-    }
-    const ocl_host_pattern pattern = {rows.size(), rows.size(),  column.size(),
-                                      4,           start.data(), column.data()};
-    ok(ocl_csr_upload_pattern(&csr, &pattern));
-    ok(ocl_csr_upload_values(&csr, pack(values).data()));
-  }
-  Csr(const Csr &) = delete;
-  Csr &operator=(const Csr &) = delete;
-  ~Csr() {
-    ocl_csr_release(&csr);
-  }
-  ocl_csr csr{};
-};
 
 class Factor {
 public:

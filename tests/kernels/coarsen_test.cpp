@@ -1,0 +1,178 @@
+// The steps of smoothed aggregation on one device, beside their definitions.
+#include "tests/kernels/sparse.h"
+
+extern "C" {
+#include "kernels/coarsen/aggregate.h"
+#include "kernels/coarsen/prolongator.h"
+#include "kernels/dense/dense_inverse.h"
+#include "kernels/sparse/numbering.h"
+#include "kernels/vector/noise.h"
+}
+
+#include <set>
+
+namespace {
+
+constexpr size_t side = 6;
+
+// Each unknown has its own Neumann Laplacian on a grid, whose rows are linked by `across`. A last
+// node has no links.
+Rows neumann(size_t block, double across) {
+  Rows rows((side * side + 1) * block);
+  for (size_t i = 0; i < rows.size(); i++) {
+    const size_t x = i / block % side, y = i / block / side;
+    if (y == side) rows[i][i] = 1;
+    for (const auto &[exists, j, weight] : {std::tuple(x + 1 < side && y < side, i + block, 1.0),
+                                            {y + 1 < side, i + side * block, across}}) {
+      if (!exists) continue;
+      rows[i][j] = rows[j][i] = -weight;
+      rows[i][i] += weight, rows[j][j] += weight;
+    }
+  }
+  return rows;
+}
+
+class Level {
+public:
+  Level(const Rows &rows, size_t block) : a_(rows), level_{&a_.csr, block, 0} {
+    size_t fault = 0;
+    TestBuffer places;
+    ok(ocl_weigh_rows(level_, weights_.out(), &fault));
+    EXPECT_EQ(fault, rows.size());
+    ok(ocl_graph_build(level_, weights_, &graph_));
+    ok(ocl_election_open(&election_, 0));
+    for (bool has_candidates = true; has_candidates;) {
+      ok(ocl_election_spread(&election_));
+      ok(ocl_election_decide(&election_, &has_candidates));
+    }
+    ok(ocl_count_roots(&election_, places.out(), &count));
+    ok(ocl_label_roots(&election_, places, 0));
+    roots = read_buffer<cl_long>(election_.labels, rows.size() / block);
+    for (int step = 0; step < 2; step++) ok(ocl_join_aggregates(&election_));
+    labels = read_buffer<cl_long>(election_.labels, roots.size());
+  }
+  Level(const Level &) = delete;
+  Level &operator=(const Level &) = delete;
+  ~Level() {
+    ocl_election_release(&election_);
+    ocl_graph_release(&graph_);
+  }
+
+  // Gives P times the coarse modes.
+  Rows interpolate(ocl_buffer modes, size_t mode_count) {
+    const ocl_numbering numbering = {{0, cl_uint(count), 0, 0, 0}, {}};
+    TestBuffer local, by_node, factors, coarse;
+    Csr p;
+    ok(ocl_number_locally(&numbering, election_.labels, labels.size(), local.out()));
+    const ocl_aggregates aggregates = {local, count};
+    ok(ocl_prolongator_pattern(&graph_, 0.05F, aggregates, mode_count, &p.csr));
+    ok(ocl_spread_modes(level_, weights_, modes, mode_count, by_node.out()));
+    ok(ocl_multiply_modes(level_, aggregates, weights_, by_node, mode_count, factors.out()));
+    ok(ocl_factor_modes(factors, 0, count, mode_count, coarse.out()));
+    const ocl_smoothing smoothing = {aggregates, weights_, by_node, factors, mode_count, 0.5};
+    ok(ocl_prolongator_values(level_, &smoothing, &p.csr));
+    const Numbers entries = read_numbers(coarse, count * mode_count * mode_count);
+    Rows coarse_modes(count * mode_count);
+    for (size_t e = 0; e < entries.size(); e++)
+      coarse_modes[e / mode_count][e % mode_count] = entries[e];
+    return p.read() * coarse_modes;
+  }
+
+  size_t count = 0;
+  std::vector<cl_long> roots, labels;
+
+private:
+  Csr a_;
+  ocl_level level_;
+  TestBuffer weights_;
+  ocl_graph graph_{};
+  ocl_election election_{&graph_, 0.25F, {}, {}, {}};
+};
+
+size_t distance(size_t a, size_t b) {
+  const auto gap = [](size_t i, size_t j) { return std::max(i, j) - std::min(i, j); };
+  return gap(a % side, b % side) + gap(a / side, b / side);
+}
+
+TEST(Coarsen, RootsAreFarApartAndEveryLinkedNodeIsNearItsOwn) {
+  const Level level(neumann(1, 1), 1);
+  std::vector<size_t> root_of;
+  for (size_t node = 0; node < side * side; node++)
+    if (level.roots[node] >= 0) root_of.push_back(node);
+
+  ASSERT_EQ(root_of.size(), level.count);
+  for (const size_t a : root_of)
+    for (const size_t b : root_of) EXPECT_TRUE(a == b || distance(a, b) > 2);
+  for (size_t node = 0; node < side * side; node++)
+    EXPECT_LE(distance(node, root_of.at(level.labels[node])), 2U);
+  EXPECT_EQ(level.labels.back(), -1);
+}
+
+TEST(Coarsen, AggregatesFollowTheStrongLinks) {
+  const Level level(neumann(1, 0x1p-10), 1);
+  std::map<cl_long, std::set<size_t>> lines;
+  for (size_t node = 0; node < side * side; node++) lines[level.labels[node]].insert(node / side);
+
+  for (const auto &[label, met] : lines) EXPECT_EQ(met.size(), 1U);
+}
+
+// The last mode depends on the first two. Weak links leave P's pattern, but not its sums.
+TEST(Coarsen, InterpolatesSmoothedModes) {
+  constexpr size_t block = 2, count = 4;
+  for (const double across : {1.0, 0x1p-10}) {
+    const Rows a = neumann(block, across);
+    const Numbers rough = random_numbers(a.size(), 1);
+    const TestBuffer modes(pack(Numbers(a.size() * count))), given(pack(rough));
+    ok(ocl_set_mode(modes, a.size(), count, 2, {given, 0}, 1, 0));
+    for (const size_t mode : {0, 1, 3})
+      ok(ocl_set_mode(modes, a.size(), count, mode, {}, mode < 2 ? block : 1, mode % 3));
+    const Numbers fine = read_numbers(modes, a.size() * count);
+    Rows expected(a.size());
+    for (size_t e = 0; e < side * side * block * count; e++) {
+      const size_t i = e / count, mode = e % count;
+      expected[i][mode] = fine[e];
+      for (const auto &[j, value] : a[i])
+        expected[i][mode] -= 0.5 * value / a[i].at(i) * fine[j * count + mode];
+    }
+
+    expect_same_rows(Level(a, block).interpolate(modes, count), expected, 1000 * epsilon());
+  }
+}
+
+TEST(Coarsen, NamesTheFirstRowWithAZeroDiagonal) {
+  const Csr a(Rows{{}, {{0, 1}, {1, 2}}, {{1, 1}}, {{2, 1}, {3, 0}}});
+  TestBuffer weights;
+  size_t fault = 0;
+
+  ok(ocl_weigh_rows({&a.csr, 1, 0}, weights.out(), &fault));
+
+  EXPECT_EQ(fault, 2U);
+}
+
+TEST(Coarsen, InvertsASingularMatrixInTheGeneralSense) {
+  const Rows a = {{{0, 1}, {1, -1}}, {{0, -1}, {1, 1}}, {{2, 4}, {3, 1}}, {{2, 2}, {3, 3}}, {}};
+  TestBuffer inverse;
+  const Csr matrix(a);
+  ok(ocl_dense_invert(&matrix.csr, inverse.out()));
+  const Numbers entries = read_numbers(inverse, 25);
+  Rows found(5);
+  for (size_t e = 0; e < entries.size(); e++)
+    if (entries[e] != 0.0) found[e / 5][e % 5] = entries[e];
+
+  expect_same_rows(a * found * a, a, 100 * epsilon());
+}
+
+TEST(Coarsen, NoiseDependsOnTheGlobalIndexAlone) {
+  const TestVector whole(Numbers(200)), part(Numbers(50), 3);
+  ok(ocl_fill_noise(whole, 0));
+  ok(ocl_fill_noise(part, 150));
+  const Numbers all = whole.read();
+  double sum = 0, squares = 0;
+  for (const Number x : all) sum += x.real(), squares += std::norm(x);
+
+  EXPECT_EQ(part.read(), Numbers(all.begin() + 150, all.end()));
+  EXPECT_NEAR(sum / 200, 0, 0.15);
+  EXPECT_NEAR(squares / 200, 1.0 / 3, 0.1);
+}
+
+} // namespace

@@ -1,0 +1,320 @@
+// Stock multigrid on our types, and amgopencl.
+#include "tests/plugin/preconditioners.h"
+#include "tests/support/files.h"
+
+#include <petscdmda.h>
+
+extern "C" {
+#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/files/read.h"
+}
+
+namespace {
+
+using OwnedDM = Owned<DM, DMDestroy>;
+using OwnedNullSpace = Owned<MatNullSpace, MatNullSpaceDestroy>;
+
+constexpr PetscReal tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
+const std::string amg = "-pc_type amgopencl -pc_amgopencl_coarse_eq_limit 30 ";
+
+class Solver {
+public:
+  Solver(Mat A, const std::string &options, DM dm = nullptr)
+      : scoped_("-ksp_type cg -ksp_norm_type unpreconditioned -ksp_max_it 500 " + options) {
+    ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+    ok(KSPSetTolerances(ksp, tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
+    if (dm) ok(KSPSetDM(ksp, dm));
+    if (dm) ok(KSPSetDMActive(ksp, {}));
+    ok(KSPSetFromOptions(ksp));
+    ok(KSPGetPC(ksp, &pc));
+    take(A);
+  }
+
+  void take(Mat A) {
+    ok(KSPSetOperators(ksp, A, A));
+    b = product_of(A);
+    x = duplicate(b);
+  }
+
+  // The iterations, or -1 unless the true residual is small.
+  PetscInt solve() {
+    PetscInt iterations = 0;
+    Mat A = nullptr;
+    const OwnedVec r = duplicate(b);
+    ok(KSPSolve(ksp, b, x));
+    ok(KSPGetIterationNumber(ksp, &iterations));
+    ok(KSPGetOperators(ksp, &A, nullptr));
+    ok(MatResidual(A, b, x, r));
+    return norm_of(r) <= 10 * tolerance * norm_of(b) ? iterations : -1;
+  }
+
+  // Of one more cycle, which must need nothing new.
+  uint64_t transfers() {
+    ok(PCApply(pc, b, x));
+    const Meter meter;
+    ok(PCApply(pc, b, x));
+    EXPECT_GT(meter.launches(), 0U);
+    EXPECT_TRUE(ranks() > 1 || !ocl.can.gpu_shaped || meter.waits() == 0);
+    return meter.vector_transfers();
+  }
+
+  std::vector<PetscInt> local_rows_by_level() const {
+    PetscInt count = 0;
+    ok(PCMGGetLevels(pc, &count));
+    std::vector<PetscInt> rows(count);
+    for (PetscInt level = 0; level < count; level++)
+      ok(MatGetLocalSize(matrix_of(level), &rows[level], nullptr));
+    return rows;
+  }
+
+  Mat matrix_of(PetscInt level) const {
+    KSP smoother = nullptr;
+    Mat A = nullptr;
+    ok(PCMGGetSmoother(pc, level, &smoother));
+    ok(KSPGetOperators(smoother, &A, nullptr));
+    return A;
+  }
+
+  OwnedKSP ksp;
+  PC pc = nullptr;
+  OwnedVec b, x;
+
+private:
+  ScopedOptions scoped_;
+};
+
+OwnedMat problem(MatrixClass which, PetscInt rows, MatType type = MATAIJOPENCL) {
+  OwnedMat A;
+  ok(MatrixClassCreate(PETSC_COMM_WORLD, which, rows, A.out()));
+  ok(MatConvert(A, type, MAT_INPLACE_MATRIX, A.out()));
+  return A;
+}
+
+void expect_between(PetscInt iterations, PetscInt least, PetscInt most) {
+  EXPECT_GE(iterations, least);
+  EXPECT_LE(iterations, most);
+}
+
+// The first time, and after new values.
+std::vector<PetscInt> counts_of(Solver &solver, Mat A) {
+  const PetscInt first = solver.solve();
+  ok(MatShift(A, 0.5));
+  return {first, solver.solve()};
+}
+
+void expect_stock_counts(const std::vector<PetscInt> &ours, const std::vector<PetscInt> &stock) {
+  for (size_t i = 0; i < stock.size(); i++) {
+    EXPECT_GT(stock[i], 0);
+    expect_between(ours[i], stock[i] - 1, stock[i] + 1);
+  }
+}
+
+TEST(Multigrid, GamgHasStocksCountsAndCyclesOnTheDevice) {
+  for (const MatrixClass which : {MESH, ELASTICITY}) {
+    std::vector<PetscInt> stock;
+    for (const std::string way : {"stock", "named", "takeover"}) {
+      SCOPED_TRACE(way);
+      const Takeover takeover(way == "takeover", 200);
+      const OwnedMat A = problem(which, 1100, way == "named" ? MATAIJOPENCL : MATAIJ);
+      Solver solver(A, "-pc_type gamg -pc_gamg_reuse_interpolation");
+      const auto counts = counts_of(solver, A);
+      if (way == "stock") stock = counts;
+      expect_stock_counts(counts, stock);
+      EXPECT_TRUE(way == "stock" || solver.transfers() == 0);
+    }
+  }
+}
+
+OwnedMat on_grid(DM grid) {
+  OwnedMat A;
+  DMDALocalInfo info;
+  ok(DMCreateMatrix(grid, A.out()));
+  ok(DMDAGetLocalInfo(grid, &info));
+  for (PetscInt k = 0; k < info.xm * info.ym * info.dof; k++) {
+    const PetscInt i = info.xs + k / info.dof % info.xm, j = info.ys + k / info.dof / info.xm;
+    const MatStencil row = {0, j, i, k % info.dof};
+    for (const auto &[x, y] : {std::pair(i, j), {i - 1, j}, {i + 1, j}, {i, j - 1}, {i, j + 1}}) {
+      const MatStencil column = {0, y, x, row.c};
+      const PetscScalar value = x == i && y == j ? 4 : -1;
+      if (x >= 0 && y >= 0 && x < info.mx && y < info.my)
+        ok(MatSetValuesStencil(A, 1, &row, 1, &column, &value, INSERT_VALUES));
+    }
+  }
+  assemble(A);
+  return A;
+}
+
+// On several ranks, stock's default coarse solver takes its two vectors through the host.
+TEST(Multigrid, OnAGridWithSeveralUnknownsHasStocksCountsAndCyclesOnTheDevice) {
+  for (const PetscInt unknowns : {1, 3}) {
+    std::vector<PetscInt> stock;
+    for (const std::string way : {"stock", "named", "takeover"}) {
+      SCOPED_TRACE(way);
+      const Takeover takeover(way == "takeover", 90);
+      OwnedDM grid;
+      ok(DMDACreate2d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, DM_BOUNDARY_NONE, DMDA_STENCIL_STAR, 25,
+                      25, PETSC_DECIDE, PETSC_DECIDE, unknowns, 1, nullptr, nullptr, grid.out()));
+      if (way == "named") ok(DMSetMatType(grid, MATAIJOPENCL)), ok(DMSetVecType(grid, VECOPENCL));
+      ok(DMSetUp(grid));
+      const OwnedMat A = on_grid(grid);
+      Solver solver(A, "-pc_type mg -pc_mg_levels 3 -pc_mg_galerkin", grid);
+      const auto counts = counts_of(solver, A);
+      if (way == "stock") stock = counts;
+      expect_stock_counts(counts, stock);
+      EXPECT_TRUE(way == "stock" || solver.transfers() <= (ranks() > 1 ? 4U : 0U));
+    }
+  }
+}
+
+TEST(Amg, NeedsNoMoreIterationsThanGamgAndCyclesOnTheDevice) {
+  for (const MatrixClass which : {SEVEN_POINT, BLOCK, MESH, ANISOTROPIC, JUMPS, ELASTICITY}) {
+    SCOPED_TRACE(matrix_class_names[which]);
+    const PetscInt stock = Solver(problem(which, 2000, MATAIJ), "-pc_type gamg").solve();
+    Solver solver(problem(which, 2000), amg + "-pc_amgopencl_process_eq_limit 20");
+
+    expect_between(solver.solve(), 1, stock < 0 ? 20 : std::min(PetscInt(20), 13 * stock / 10));
+    EXPECT_EQ(solver.transfers(), 0U);
+  }
+}
+
+TEST(Amg, GivesTheSameBitsAndGathersCoarseLevels) {
+  const OwnedMat A = problem(SEVEN_POINT, 2000);
+  Scalars first;
+  for (int run = 0; run < 2; run++) {
+    Solver solver(A, amg + "-pc_amgopencl_process_eq_limit 20");
+    EXPECT_GT(solver.solve(), 0);
+    if (run == 0) first = local_values(solver.x);
+    EXPECT_EQ(local_values(solver.x), first);
+    const auto rows = solver.local_rows_by_level();
+    ASSERT_EQ(rows.size(), 3U);
+    EXPECT_EQ(rows[0] > 0, PetscGlobalRank == 0);
+    EXPECT_GT(rows[1], 0);
+  }
+}
+
+TEST(Amg, KeepsItsAggregatesOnlyWhileThePatternStays) {
+  const OwnedMat A = problem(SEVEN_POINT, 1000), other = problem(ANISOTROPIC, 1000);
+  Solver solver(A, amg);
+  EXPECT_GT(solver.solve(), 0);
+  const auto rows = solver.local_rows_by_level();
+
+  ok(MatCopy(other, A, SAME_NONZERO_PATTERN));
+  EXPECT_GT(solver.solve(), 0);
+  EXPECT_EQ(solver.local_rows_by_level(), rows);
+
+  ok(MatAXPY(A, 1e-6, problem(MESH, 1000), DIFFERENT_NONZERO_PATTERN));
+  expect_between(solver.solve(), 1, 15);
+  EXPECT_TRUE(PetscGlobalRank > 0 || solver.local_rows_by_level() != rows);
+}
+
+TEST(Amg, TakesStockAndBlockedMatricesAndOtherSolvers) {
+  const OwnedMat stock = with_blocks(MATAIJ, 16, 2);
+  for (const MatType type : {MATAIJ, MATBAIJ}) {
+    const OwnedMat A = converted(stock, type);
+    Solver solver(A, amg);
+    for (const PetscInt count : counts_of(solver, A)) expect_between(count, 1, 15);
+  }
+  const OwnedMat A = converted(stock, MATAIJOPENCL);
+  for (const char *options :
+       {"-mg_levels_pc_type sor -mg_coarse_pc_type redundant -pc_mg_cycle_type w",
+        "-mg_levels_ksp_type richardson -mg_levels_pc_type bjacobi -mg_coarse_pc_type svd",
+        "-mg_levels_ksp_max_it 3 -mg_levels_ksp_chebyshev_esteig 0,0.2,0,1.2 -pc_mg_levels 2"}) {
+    Solver solver(A, amg + options);
+    for (const PetscInt count : counts_of(solver, A)) expect_between(count, 1, 15);
+  }
+}
+
+// Pairs of nodes, a grid with Dirichlet rows in it, and a row of zeros. All but the Dirichlet rows
+// sum to zero.
+OwnedMat awkward(bool has_dirichlet_rows) {
+  OwnedMat A = laplacian(MATAIJ, 20), B;
+  PetscInt first = 0, end = 0;
+  ok(MatGetOwnershipRange(A, &first, &end));
+  ok(MatDuplicate(A, MAT_DO_NOT_COPY_VALUES, B.out()));
+  for (PetscInt i = first; i < end; i++)
+    for (const PetscInt j : {i - 20, i - 1, i + 1, i + 20}) {
+      const bool is_linked = std::min(i, j) >= 41 || (std::max(i, j) < 40 && (i ^ 1) == j);
+      const bool is_fixed = has_dirichlet_rows && i % 37 == 0;
+      if (is_linked && j < 400 && !is_fixed) ok(MatSetValue(B, i, j, -1, ADD_VALUES));
+      if (is_linked && j < 400) ok(MatSetValue(B, i, i, 1, ADD_VALUES));
+    }
+  assemble(B);
+  return converted(B, MATAIJOPENCL);
+}
+
+TEST(Amg, SolvesNeumannProblemsWithIsolatedNodesAndDirichletRows) {
+  expect_between(Solver(awkward(false), amg).solve(), 1, 16);
+  expect_between(Solver(awkward(true), amg + "-ksp_type fgmres").solve(), 1, 16);
+}
+
+TEST(Amg, SolvesTinyNegativeAndHermitianSystems) {
+  expect_between(Solver(laplacian(MATAIJOPENCL, 2), amg).solve(), 1, 4);
+  const OwnedMat A = problem(MESH, 500);
+  OwnedVec phases = random_vec(VECOPENCL, 512, 1), conjugates = duplicate(phases);
+  ok(VecScale(phases, 0.1));
+  ok(VecShift(phases, 1));
+  ok(VecCopy(phases, conjugates));
+  ok(VecConjugate(conjugates));
+  ok(MatDiagonalScale(A, conjugates, phases));
+  ok(MatScale(A, -1e5));
+  expect_between(Solver(A, amg).solve(), 1, 12);
+}
+
+TEST(Amg, TakesRigidBodyModesFromCoordinates) {
+  constexpr PetscInt side = 8;
+  const OwnedMat A = problem(ELASTICITY, 3 * side * side * side);
+  const PetscInt with_modes = Solver(A, amg).solve();
+  PetscInt first = 0, end = 0;
+  ok(MatGetOwnershipRange(A, &first, &end));
+  std::vector<PetscReal> coordinates;
+  for (PetscInt node = first / 3; node < end / 3; node++)
+    for (const PetscInt along : {node % side, node / side % side, node / side / side})
+      coordinates.push_back(PetscReal(along));
+  ok(MatSetNearNullSpace(A, nullptr));
+  EXPECT_GT(Solver(A, amg).solve(), with_modes + 2);
+  Solver solver(A, amg);
+
+  ok(PCSetCoordinates(solver.pc, 3, (end - first) / 3, coordinates.data()));
+
+  EXPECT_EQ(solver.solve(), with_modes);
+}
+
+TEST(Amg, SaysWhyItCannotCoarsen) {
+  const auto refusal_of = [](Mat A) {
+    const Solver solver(A, amg);
+    return error_of([&] { return PCSetUp(solver.pc); });
+  };
+  const OwnedMat A = laplacian(MATAIJOPENCL, 5);
+  ok(MatSetValue(A, 17, 17, 0, INSERT_VALUES));
+  assemble(A);
+  EXPECT_NE(refusal_of(A).find("row 17 has a zero on the diagonal"), std::string::npos);
+  EXPECT_NE(refusal_of(random_mat(MATAIJOPENCL, 9, 5, 1)).find("square"), std::string::npos);
+
+  ok(MatZeroEntries(A));
+  ok(MatShift(A, 2));
+  Solver solver(A, amg);
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(solver.solve(), 1);
+  const std::string warning = testing::internal::GetCapturedStderr();
+  EXPECT_TRUE(PetscGlobalRank > 0 || warning.find("cannot coarsen") != std::string::npos);
+}
+
+TEST(PublicMatrices, AmgSolvesEachSymmetricOneThatGamgSolves) {
+  if (public_matrices().empty()) GTEST_SKIP() << no_public_matrices;
+  int solved = 0;
+  for (const auto &matrix : public_matrices()) {
+    const bool is_real = matrix.at("field") == "real" && matrix.at("symmetry") == "symmetric";
+    const bool is_hermitian = matrix.at("symmetry") == "hermitian" && PetscDefined(USE_COMPLEX);
+    if (!(is_real || is_hermitian) || matrix.at("file").find("zenios") != std::string::npos)
+      continue;
+    OwnedMat A;
+    ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), A.out()));
+    const PetscInt ours = Solver(converted(A, MATAIJOPENCL), "-pc_type amgopencl").solve();
+    solved += ours > 0;
+    if (ours > 0) continue;
+    EXPECT_EQ(Solver(A, "-pc_type gamg").solve(), -1) << matrix.at("file");
+  }
+  EXPECT_GT(solved, 0);
+}
+
+} // namespace
