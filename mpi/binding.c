@@ -1,6 +1,6 @@
 #include "mpi/binding.h"
 
-#include "kernels/runtime/disk_cache.h"
+#include "kernels/runtime/hash.h"
 
 #include <glob.h>
 #include <limits.h>

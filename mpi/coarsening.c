@@ -2,14 +2,10 @@
 
 #include "kernels/coarsen/prolongator.h"
 #include "kernels/sparse/strip.h"
-#include <stdlib.h>
-static double Env(const char *n, double d) {
-  return getenv(n) ? atof(getenv(n)) : d;
-}
 
 // P follows much weaker links than the aggregates do, or it would not be smooth.
-#define share_of_threshold Env("FILT", 0.2)
-#define damping_times_eigenvalue Env("DAMP", 4.0 / 3)
+static const double share_of_threshold = 0.1;
+static const double damping_times_eigenvalue = 1.5;
 
 static ocl_level LevelOf(const Coarsening *self) {
   return (ocl_level){&self->a.matrix->csr, (size_t)self->block,

@@ -1,8 +1,8 @@
 #include "mpi/halo.h"
 
+#include "kernels/runtime/parcel.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/vector/gather.h"
-#include "mpi/parcel.h"
 #include "mpi/scatter.h"
 
 #include <petscsf.h>

@@ -28,6 +28,7 @@ PetscErrorCode ProductAnalyse(DistributedProduct *product, ProductOperands opera
     PetscCall(FetchCreate(&operands.a->columns, operands.b, &product->fetch));
   PetscCall(GetFactors(product, operands, &factors));
   PetscCallOpenCL(ocl_chain_analyse(&product->chain, factors, share));
+  ocl_matrix_return_transpose();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -38,6 +39,7 @@ PetscErrorCode ProductMultiply(DistributedProduct *product, ProductOperands oper
   if (product->fetch.values) PetscCall(FetchValues(&product->fetch, operands.b));
   PetscCall(GetFactors(product, operands, &factors));
   PetscCallOpenCL(ocl_chain_multiply(&product->chain, factors, share));
+  ocl_matrix_return_transpose();
   ocl_buffer_release(&product->fetch.stack.value);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -48,15 +50,13 @@ PetscErrorCode ProductDestroy(DistributedProduct *product) {
 }
 
 PetscErrorCode ProductListEntries(const DistributedProduct *product, ProductOperands operands,
-                                  const ocl_csr *share, ocl_coo_list *list) {
+                                  const ocl_csr *share, const ocl_coo_list *list) {
   const Strip *a = operands.a, *b = operands.b;
   const ocl_numbering rows = operands.kind == PRODUCT_AB    ? NumberingOfOwn(a->row_layout)
                              : operands.kind == PRODUCT_ATB ? a->columns.device
                                                             : b->columns.device;
   const Numbering *columns = product->fetch.values ? &product->fetch.columns : &b->columns;
   PetscFunctionBegin;
-  *list = (ocl_coo_list){.count = share->entries, .index_bytes = sizeof(int64_t)};
-  PetscCallOpenCL(ocl_coo_list_acquire(list));
   PetscCallOpenCL(ocl_list_entries(share, &rows, &columns->device, 0, list));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -27,8 +27,8 @@ PetscErrorCode ProductMultiply(DistributedProduct *product, ProductOperands oper
                                const ocl_csr *share);
 PetscErrorCode ProductDestroy(DistributedProduct *product);
 
-// Acquires a list of the share's entries, by their global indices.
+// Writes the global indices of the share's entries, in 8 bytes each.
 PetscErrorCode ProductListEntries(const DistributedProduct *product, ProductOperands operands,
-                                  const ocl_csr *share, ocl_coo_list *list);
+                                  const ocl_csr *share, const ocl_coo_list *list);
 
 #endif

@@ -1,7 +1,7 @@
 #include "mpi/scatter.h"
 
+#include "kernels/runtime/parcel.h"
 #include "kernels/vector/route.h"
-#include "mpi/parcel.h"
 
 typedef struct {
   PetscMPIInt rank, count; // of scalars
@@ -102,16 +102,15 @@ static size_t CountTargets(const ocl_route *a, const ocl_route *b) {
   return a->targets + b->targets - shared;
 }
 
-PetscErrorCode ScatterCreate(MPI_Comm comm, PetscMPIInt tag, ScatterEnds from, ScatterEnds to,
-                             PetscInt block, Scatter **scatter) {
-  Indices sources = {0}, targets = {0};
+static void IndicesRelease(Indices *indices) {
+  (void)PetscFree2(indices->own, indices->others);
+}
+
+static PetscErrorCode Build(ScatterEnds from, ScatterEnds to, PetscInt block, Scatter *s) {
+  __attribute__((cleanup(IndicesRelease))) Indices sources = {0}, targets = {0};
   PetscMPIInt self;
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_rank(comm, &self));
-  PetscCall(PetscNew(scatter));
-  Scatter *s = *scatter;
-  s->comm = comm;
-  s->tag = tag;
+  PetscCallMPI(MPI_Comm_rank(s->comm, &self));
   PetscCall(Expand(from, block, self, &sources, &s->out));
   PetscCall(Expand(to, block, self, &targets, &s->in));
   PetscCall(PetscMalloc1(s->out.message_count + s->in.message_count, &s->requests));
@@ -119,8 +118,18 @@ PetscErrorCode ScatterCreate(MPI_Comm comm, PetscMPIInt tag, ScatterEnds from, S
   PetscCallOpenCL(ocl_route_create(sources.other_count, sources.others, NULL, &s->out.route));
   PetscCallOpenCL(ocl_route_create(targets.other_count, NULL, targets.others, &s->in.route));
   s->targets = CountTargets(&s->own, &s->in.route);
-  PetscCall(PetscFree2(sources.own, sources.others));
-  PetscCall(PetscFree2(targets.own, targets.others));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ScatterCreate(MPI_Comm comm, PetscMPIInt tag, ScatterEnds from, ScatterEnds to,
+                             PetscInt block, Scatter **scatter) {
+  PetscFunctionBegin;
+  PetscCall(PetscNew(scatter));
+  (*scatter)->comm = comm;
+  (*scatter)->tag = tag;
+  const PetscErrorCode outcome = Build(from, to, block, *scatter);
+  if (outcome) PetscCall(ScatterDestroy(scatter));
+  PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

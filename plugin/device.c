@@ -1,6 +1,7 @@
 #include "plugin/device.h"
 
 #include "plugin/options.h"
+#include "plugin/report/warn.h"
 
 enum { MAX_RANKS_ON_A_GPU = 8 }; // docs/performance.md has the crossover
 
@@ -51,12 +52,6 @@ bool PluginHasGpu(void) {
 
 int PluginRanksPerDevice(void) {
   return ranks_per_device;
-}
-
-PetscErrorCode PluginWarn(const char message[]) {
-  PetscFunctionBegin;
-  PetscCall(PetscFPrintf(PETSC_COMM_WORLD, PETSC_STDERR, "petsc-opencl: %s\n", message));
-  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // Once for the ranks that see the same devices: one node of a job may be the only one whose driver

@@ -22,9 +22,6 @@ int PluginRanksPerDevice(void);
 // Does nothing after the first time. Not collective.
 PetscErrorCode PluginDeviceStart(void);
 
-// One line on stderr, from the first rank of the job.
-PetscErrorCode PluginWarn(const char message[]);
-
 static inline ocl_scalar ScalarToDevice(PetscScalar value) {
   return (ocl_scalar){PetscRealPart(value), PetscImaginaryPart(value)};
 }

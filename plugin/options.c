@@ -1,6 +1,6 @@
 #include "plugin/options.h"
 
-#include "plugin/device.h"
+#include "plugin/report/warn.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -140,7 +140,7 @@ PetscErrorCode PluginOptionsRead(void) {
        .valid_text = "none, or a folder's path"},
       {"-opencl_spmv", "The kernel for matrix-vector products", .number = &spmv,
        .choices = ocl_spmv_names, .choice_count = OCL_SPMV_KINDS},
-      {"-opencl_takeover", "Accelerate stock seq, mpi and aij objects too",
+      {"-opencl_takeover", "Accelerate stock seq, mpi, aij and baij objects too",
        .flag = &options->takeover},
       {"-opencl_min_size", "Under takeover, objects with fewer rows a rank stay on the host",
        .number = &options->min_size},

@@ -2,6 +2,7 @@
 
 #include "plugin/device.h"
 #include "plugin/options.h"
+#include "plugin/report/warn.h"
 
 static int agreement_key = MPI_KEYVAL_INVALID;
 static bool has_looked, has_device, has_said_so;

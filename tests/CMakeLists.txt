@@ -81,7 +81,7 @@ add_test_program(plugin_tests plugin ocl_tool)
 foreach(ranks 1 3)
   set(run "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:plugin_tests>
           -opencl_check)
-  add_suite(plugin.ranks-${ranks} ${run} --gtest_filter=-PublicMatrices.*:RandomPrograms.*)
+  add_suite(plugin.ranks-${ranks} ${run} --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*)
   # Their kernels are used once, and the ranks each compile them.
   add_suite(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
             -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,24,6>)
@@ -91,12 +91,26 @@ foreach(ranks 2 4)
   add_suite(plugin.assembly-ranks-${ranks} "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
             $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Coo.*:Transposes.*:Products.*:Amg.GivesTheSameBits*)
 endforeach()
+add_suite(plugin.endurance-1 plugin_tests --gtest_filter=Endurance.*)
+add_suite(plugin.endurance-4 "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 4
+          $<TARGET_FILE:plugin_tests> --gtest_filter=Endurance.Fifty*)
 add_suite(plugin.empty-ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 5
           $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Tiny*)
 
 # The fuzzer is linked only on request, but is always compiled, so that it keeps up with the reader.
 add_library(fuzz_target OBJECT fuzz/reader.c)
 target_link_libraries(fuzz_target PRIVATE ocl_tool)
+
+add_library(fault_layer OBJECT faults/layer.c faults/workload.c)
+target_link_libraries(fault_layer PUBLIC ocl_plugin)
+add_executable(fault_job faults/job.c)
+target_link_libraries(fault_job PRIVATE fault_layer)
+add_test_program(fault_tests faults fault_layer)
+target_sources(fault_tests PRIVATE faults/messages.c)
+set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
+add_suite(faults.one-rank fault_tests -opencl_portable --gtest_filter=OnOneRank.*)
+add_optional_suite(faults.any-rank "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2
+                   $<TARGET_FILE:fault_tests> --gtest_filter=OnAnyRank.* -one_in 7)
 
 # Whole programs, run as a user would run them.
 add_library(faulty_opencl MODULE support/faulty_opencl.c)
@@ -110,7 +124,7 @@ list(GET PETSC_LINK_LIBRARIES 0 petsc_library)
 
 add_test_program(program_tests programs GTest::gtest_main)
 add_dependencies(program_tests petsc-opencl petscopencl poisson linked sort_keys dense_lu elements
-                 faulty_opencl user_plugin)
+                 faulty_opencl user_plugin fault_job)
 foreach(client laplace eigenvalue)
   if(TARGET ${client})
     add_dependencies(program_tests ${client})
@@ -142,6 +156,7 @@ endif()
 add_suite(programs.command program_tests --gtest_filter=Command.*)
 add_suite(programs.check program_tests --gtest_filter=Check.*)
 add_suite(programs.options program_tests --gtest_filter=Options.*)
+add_suite(faults.jobs program_tests --gtest_filter=Job.*)
 add_suite(programs.solve program_tests --gtest_filter=Solve.*)
 add_suite(programs.manual program_tests --gtest_filter=Manual.*)
 add_suite(programs.loading program_tests --gtest_filter=Loading.*:Run.*:Examples.*)

@@ -10,9 +10,9 @@ enum { LANES = 32, SHORT_ROW = 12 };
 static const ocl_blocks no_blocks;
 
 ocl_status ocl_lu_analyse(ocl_lu *lu, size_t longest_row) {
-  OCL_TRY(ocl_triangles_create(&lu->csr, &no_blocks, longest_row, &lu->triangles));
   OCL_TRY(ocl_buffer_acquire(lu->csr.rows * ocl.scalar_bytes, &lu->reciprocals));
-  return ocl_buffer_acquire(2 * lu->csr.rows * ocl.scalar_bytes, &lu->between);
+  OCL_TRY(ocl_buffer_acquire(2 * lu->csr.rows * ocl.scalar_bytes, &lu->between));
+  return ocl_triangles_create(&lu->csr, &no_blocks, longest_row, &lu->triangles);
 }
 
 void ocl_lu_release(ocl_lu *lu) {
@@ -70,8 +70,9 @@ ocl_status ocl_lu_factor(ocl_lu *lu, const ocl_csr *matrix, ocl_pivoting pivotin
   OCL_TRY(load(lu, matrix, pivoting.shift));
   OCL_TRY(eliminate(lu, pivoting, flag));
   OCL_TRY(ocl_read_index(flag, 0, &is_bad));
+  if (!is_bad) OCL_TRY(ocl_triangles_set_values(&lu->triangles, lu->csr.value));
   *is_good = !is_bad;
-  return is_bad ? OCL_OK : ocl_triangles_set_values(&lu->triangles, lu->csr.value);
+  return OCL_OK;
 }
 
 // The transposed triangles have as many levels as the others, so they are usable too.

@@ -16,8 +16,6 @@ typedef struct ocl_recorder {
   ocl_tiled_product product;
   ocl_sequences sequences;
   ocl_forecast forecast;
-  ocl_status failure;
-  char failure_message[OCL_MESSAGE_SIZE];
 } recorder;
 
 static ocl_status run_alone(recorder *self, const ocl_step *step, ocl_scalar results[]) {
@@ -45,22 +43,14 @@ static ocl_status run(recorder *self, int with_guesses, ocl_scalar results[]) {
   return OCL_OK;
 }
 
-static ocl_status repeat_failure(void) {
-  return OCL_FAIL(ocl.recorder->failure, "%s", ocl.recorder->failure_message);
-}
-
-// The callers were told that these steps had been done. No vector can be trusted after that, so
-// every later use of the device fails in the same way.
-static ocl_status fail_for_good(recorder *self, ocl_status status) {
-  char callers[OCL_MESSAGE_SIZE / 4] = "";
+// The callers were told that these steps had been done.
+static ocl_status fail_for_good(const recorder *self, ocl_status status) {
+  char callers[OCL_MESSAGE_SIZE / 4] = "", cause[OCL_MESSAGE_SIZE];
   for (int i = 0; i < self->count; i++)
     (void)snprintf(callers + strlen(callers), sizeof callers - strlen(callers), "%s%s",
                    i ? ", " : "", self->steps[i].caller);
-  (void)snprintf(self->failure_message, sizeof self->failure_message, "in the deferred %s: %s",
-                 callers, ocl_message());
-  self->failure = status;
-  ocl.settle = repeat_failure;
-  return repeat_failure();
+  (void)snprintf(cause, sizeof cause, "%s", ocl_message());
+  return ocl_fail_for_good(OCL_FAIL(status, "in the deferred %s: %s", callers, cause));
 }
 
 static ocl_status settle(void);
@@ -94,7 +84,7 @@ static ocl_status create(void) {
 static ocl_status get_recorder(recorder **self) {
   if (!ocl.recorder) OCL_TRY(create());
   *self = ocl.recorder;
-  if ((*self)->failure != OCL_OK) return repeat_failure();
+  if (ocl.failure != OCL_OK) return ocl_settle();
   ocl.settle = settle;
   return OCL_OK;
 }

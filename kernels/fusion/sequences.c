@@ -1,7 +1,7 @@
 #include "kernels/fusion/sequences.h"
 
 #include "kernels/fusion/generator.h"
-#include "kernels/runtime/disk_cache.h"
+#include "kernels/runtime/hash.h"
 
 #include <string.h>
 #include <time.h>

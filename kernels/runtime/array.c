@@ -233,7 +233,7 @@ bool ocl_vector_try_set_uniform(ocl_vector vector, ocl_scalar value) {
   ocl_array *array = vector.array;
   if (vector.length == 0) return true;
   if (vector.length < array->length || has_open_pointer(vector) || !array->host) return false;
-  if (outdate_device(array) != OCL_OK) return false;
+  if (outdate_device(array) != OCL_OK) return false; // the caller's next step fails too
   outdate_host(array);
   array->uniform = true;
   array->value = value;

@@ -54,8 +54,8 @@ ocl_status ocl_host_update(ocl_vector vector);
 // Whether the host may write at any moment, so that every kernel pays for transfers.
 bool ocl_host_may_write(ocl_vector vector);
 
-// Open every operand, launch, then close those that were written. If the launch fails, the
-// vectors keep their old values. An absent vector, {0}, gives a null span.
+// Open every operand, launch, then close those that were written. After a failure in between,
+// those are undefined. An absent vector, {0}, gives a null span.
 ocl_status ocl_device_open(ocl_vector vector, ocl_access access, ocl_span *span);
 ocl_status ocl_device_close(ocl_vector vector, ocl_access access);
 

@@ -1,6 +1,7 @@
 #include "kernels/runtime/compile.h"
 
 #include "kernels/runtime/disk_cache.h"
+#include "kernels/runtime/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -51,7 +51,6 @@ static ocl_status describe(cl_platform_id platform, cl_device_id id, ocl_device 
   QUERY(CL_DEVICE_NAME, device->name);
   QUERY(CL_DRIVER_VERSION, device->driver);
   QUERY(CL_DEVICE_TYPE, device->type);
-  QUERY(CL_DEVICE_VENDOR_ID, device->vendor);
   QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units);
   QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, device->memory);
   QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->largest_buffer);

@@ -12,7 +12,7 @@ typedef struct {
   char name[OCL_NAME_SIZE], platform_name[OCL_NAME_SIZE], driver[OCL_NAME_SIZE];
   char pci_address[OCL_ADDRESS_SIZE]; // as lspci -D prints it, or empty if the driver gives none
   cl_device_type type;
-  cl_uint vendor, compute_units;
+  cl_uint compute_units;
   cl_ulong memory, largest_buffer, local_memory;
   size_t largest_group;
   bool has_fp64;

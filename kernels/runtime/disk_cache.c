@@ -1,5 +1,7 @@
 #include "kernels/runtime/disk_cache.h"
 
+#include "kernels/runtime/hash.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -20,13 +22,6 @@ typedef uint64_t checksum;
 #define DRAFT_ENDING ".petsc-opencl-draft"
 
 enum { KEY_DIGITS = 16, NAME_SIZE = KEY_DIGITS + sizeof DRAFT_ENDING, HOUR = 3600 };
-
-// 64-bit FNV-1a.
-uint64_t ocl_hash(uint64_t seed, const void *data, size_t bytes) {
-  for (size_t i = 0; i < bytes; i++)
-    seed = (seed ^ ((const unsigned char *)data)[i]) * UINT64_C(0x100000001b3);
-  return seed;
-}
 
 static void name_file(char name[NAME_SIZE], uint64_t key, const char *ending) {
   (void)snprintf(name, NAME_SIZE, "%0*" PRIx64 "%s", KEY_DIGITS, key, ending);

@@ -6,9 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define OCL_HASH_SEED UINT64_C(0xcbf29ce484222325)
-uint64_t ocl_hash(uint64_t seed, const void *data, size_t bytes);
-
 // A store removes the least recently used files beyond these bounds. It looks at every file, so
 // their number is bounded too.
 enum { OCL_CACHE_BYTES = 256 << 20, OCL_CACHE_FILES = 2048, OCL_CACHE_LARGEST_FILE = 16 << 20 };

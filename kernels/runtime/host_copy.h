@@ -1,6 +1,6 @@
 // Copies between ordinary and pinned memory. The bus is several times faster than one core's
-// memcpy, so a few threads share a large one. They make no OpenCL call: NVIDIA's driver was seen to
-// crash after threads had shared a queue.
+// memcpy, so a few threads share a large one. They make no OpenCL call: NVIDIA's driver can
+// crash if threads share a queue.
 #ifndef OCL_HOST_COPY_H
 #define OCL_HOST_COPY_H
 

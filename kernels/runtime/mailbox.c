@@ -59,8 +59,8 @@ static ocl_status poll_slots(void) {
 }
 
 static ocl_status read_slots(void) {
-  OCL_CALL(clEnqueueReadBuffer, ocl.queue, on_device.mem, CL_TRUE, 0, expected_bytes, on_host.host,
-           0, NULL, NULL);
+  OCL_QUEUE(clEnqueueReadBuffer, ocl.queue, on_device.mem, CL_TRUE, 0, expected_bytes, on_host.host,
+            0, NULL, NULL);
   return OCL_OK;
 }
 

@@ -1,45 +1,59 @@
 #include "kernels/runtime/pinned.h"
 
-static ocl_status adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
+static cl_int adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
   cl_int code = CL_SUCCESS;
   void *host = clEnqueueMapBuffer(ocl.queue, mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
                                   NULL, NULL, &code);
-  if (code != CL_SUCCESS) OCL_CLEAN_UP(clReleaseMemObject, mem);
-  OCL_TRY(ocl_check(code, "clEnqueueMapBuffer"));
-  ocl.counters.allocations++;
-  *pinned = (ocl_pinned){.mem = mem, .host = host};
-  return OCL_OK;
+  if (code == CL_SUCCESS)
+    *pinned = (ocl_pinned){.mem = mem, .host = host};
+  else
+    OCL_CLEAN_UP(clReleaseMemObject, mem);
+  return code;
 }
 
-ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned) {
+static cl_int create(size_t bytes, void *pinned) {
   cl_int code = CL_SUCCESS;
   cl_mem mem =
       clCreateBuffer(ocl.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
-  OCL_TRY(ocl_check(code, "clCreateBuffer"));
-  return adopt(mem, bytes, pinned);
+  return code == CL_SUCCESS ? adopt(mem, bytes, pinned) : code;
 }
 
-ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned) {
+static cl_int create_visible(size_t bytes, void *pinned) {
   enum { MEM_LOCATION_HOST_NV = 1 }; // from the extension cl_nv_create_buffer
   const union {
     void *address;
     cl_mem(CL_API_CALL *call)(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
-  } create = {ocl_host_buffer_creator(&ocl.device)};
+  } creator = {ocl_host_buffer_creator(&ocl.device)};
   cl_int code = CL_SUCCESS;
-  if (!create.call) return ocl_pinned_create(bytes, pinned);
+  if (!creator.call) return create(bytes, pinned);
   cl_mem mem =
-      create.call(ocl.context, CL_MEM_READ_WRITE, MEM_LOCATION_HOST_NV, bytes, NULL, &code);
-  OCL_TRY(ocl_check(code, "clCreateBufferNV"));
-  return adopt(mem, bytes, pinned);
+      creator.call(ocl.context, CL_MEM_READ_WRITE, MEM_LOCATION_HOST_NV, bytes, NULL, &code);
+  return code == CL_SUCCESS ? adopt(mem, bytes, pinned) : code;
+}
+
+ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned) {
+  return ocl_allocate(create, bytes, pinned);
+}
+
+ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned) {
+  return ocl_allocate(create_visible, bytes, pinned);
 }
 
 // The queue is in order, so a wait for one transfer is a wait for all before it.
 static uint64_t last_started, last_finished;
 
+static cl_int outcome_of(cl_event ended) {
+  cl_int outcome = CL_SUCCESS;
+  const cl_int code =
+      clGetEventInfo(ended, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL);
+  return code == CL_SUCCESS && outcome < 0 ? outcome : code;
+}
+
 static cl_int await(ocl_pinned *pinned) {
   if (!pinned->pending) return CL_SUCCESS;
   const bool may_be_running = pinned->number > last_finished;
-  const cl_int waited = may_be_running ? clWaitForEvents(1, &pinned->pending) : CL_SUCCESS;
+  const cl_int waited =
+      may_be_running ? clWaitForEvents(1, &pinned->pending) : outcome_of(pinned->pending);
   ocl.counters.waits += may_be_running;
   if (may_be_running && waited == CL_SUCCESS) last_finished = pinned->number;
   const cl_int released = clReleaseEvent(pinned->pending);
@@ -48,7 +62,7 @@ static cl_int await(ocl_pinned *pinned) {
 }
 
 ocl_status ocl_pinned_wait(ocl_pinned *pinned) {
-  return ocl_check(await(pinned), "a transfer");
+  return ocl_fail_for_good(ocl_check(await(pinned), "a transfer"));
 }
 
 void ocl_pinned_destroy(ocl_pinned *pinned) {
@@ -68,15 +82,15 @@ static ocl_status prepare_transfer(ocl_pinned *pinned) {
 
 ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes) {
   OCL_TRY(prepare_transfer(pinned));
-  OCL_CALL(clEnqueueWriteBuffer, ocl.queue, to.mem, CL_FALSE, offset, bytes, pinned->host, 0, NULL,
-           &pinned->pending);
+  OCL_QUEUE(clEnqueueWriteBuffer, ocl.queue, to.mem, CL_FALSE, offset, bytes, pinned->host, 0, NULL,
+            &pinned->pending);
   return ocl_flush();
 }
 
 ocl_status ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset,
                                      size_t bytes) {
   OCL_TRY(prepare_transfer(pinned));
-  OCL_CALL(clEnqueueReadBuffer, ocl.queue, from.mem, CL_FALSE, offset, bytes, pinned->host, 0, NULL,
-           &pinned->pending);
+  OCL_QUEUE(clEnqueueReadBuffer, ocl.queue, from.mem, CL_FALSE, offset, bytes, pinned->host, 0,
+            NULL, &pinned->pending);
   return ocl_flush();
 }

@@ -46,14 +46,14 @@ static bool reuse(size_t bytes, ocl_buffer *buffer) {
 }
 
 // Some drivers allocate only at first use, so the buffer is moved to the device at once.
-static cl_int create(size_t bytes, ocl_buffer *buffer) {
+static cl_int create(size_t bytes, void *result) {
   cl_int code = CL_SUCCESS;
   cl_mem mem = clCreateBuffer(ocl.context, CL_MEM_READ_WRITE, bytes, NULL, &code);
   if (code != CL_SUCCESS) return code;
   code = clEnqueueMigrateMemObjects(ocl.queue, 1, &mem, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                     NULL, NULL);
   if (code == CL_SUCCESS)
-    *buffer = (ocl_buffer){mem, bytes};
+    *(ocl_buffer *)result = (ocl_buffer){mem, bytes};
   else
     OCL_CLEAN_UP(clReleaseMemObject, mem);
   return code;
@@ -64,23 +64,36 @@ static bool is_shortage(cl_int code) {
          code == CL_OUT_OF_HOST_MEMORY;
 }
 
+// The driver frees a buffer only once the queue is done with it.
+static ocl_status make_room(bool drops_caches) {
+  OCL_TRY(ocl_settle());
+  if (drops_caches && ocl.drop_caches) ocl.drop_caches();
+  ocl_pool_drain();
+  return ocl_finish();
+}
+
+ocl_status ocl_allocate(ocl_creator *creator, size_t bytes, void *result) {
+  const size_t *held = &ocl.counters.bytes_held, memory = (size_t)ocl.device.memory;
+  cl_int code = creator(bytes, result);
+  for (int attempt = 0; attempt < 2 && is_shortage(code); attempt++) {
+    OCL_TRY(make_room(attempt > 0));
+    code = creator(bytes, result);
+  }
+  if (is_shortage(code))
+    return OCL_FAIL(OCL_ERROR_MEMORY,
+                    "out of device memory on %s: %zu bytes asked for, %zu held by this rank, and "
+                    "%zu available less what others hold. Spread the problem over more devices",
+                    ocl.device.name, bytes, *held, memory - ocl_min(*held, memory));
+  OCL_TRY(ocl_check(code, "an allocation"));
+  ocl.counters.allocations++;
+  return OCL_OK;
+}
+
 static ocl_status allocate(size_t bytes, ocl_buffer *buffer) {
   ocl_counters *counters = &ocl.counters;
   while (is_frugal && idle_count > 0 && counters->bytes_held + bytes > counters->peak_bytes_held)
     free_oldest();
-  cl_int code = create(bytes, buffer);
-  if (is_shortage(code)) {
-    ocl_pool_drain();
-    OCL_TRY(ocl_finish());
-    code = create(bytes, buffer);
-  }
-  if (is_shortage(code))
-    return OCL_FAIL(OCL_ERROR_MEMORY,
-                    "out of device memory: asked for %zu bytes while holding %zu of the %zu on %s. "
-                    "Spread the problem over more devices",
-                    bytes, counters->bytes_held, (size_t)ocl.device.memory, ocl.device.name);
-  OCL_TRY(ocl_check(code, "clCreateBuffer"));
-  counters->allocations++;
+  OCL_TRY(ocl_allocate(create, bytes, buffer));
   counters->bytes_held += bytes;
   if (counters->bytes_held > counters->peak_bytes_held)
     counters->peak_bytes_held = counters->bytes_held;
@@ -125,14 +138,14 @@ ocl_status ocl_buffer_copy(ocl_buffer from, ocl_buffer to, size_t to_offset, siz
   if (bytes == 0) return OCL_OK;
   OCL_TRY(ocl_settle());
   ocl.counters.launches++;
-  OCL_CALL(clEnqueueCopyBuffer, ocl.queue, from.mem, to.mem, 0, to_offset, bytes, 0, NULL, NULL);
+  OCL_QUEUE(clEnqueueCopyBuffer, ocl.queue, from.mem, to.mem, 0, to_offset, bytes, 0, NULL, NULL);
   return OCL_OK;
 }
 
 static ocl_status fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes, size_t count) {
   OCL_TRY(ocl_settle());
-  OCL_CALL(clEnqueueFillBuffer, ocl.queue, buffer.mem, pattern, pattern_bytes, 0,
-           pattern_bytes * count, 0, NULL, NULL);
+  OCL_QUEUE(clEnqueueFillBuffer, ocl.queue, buffer.mem, pattern, pattern_bytes, 0,
+            pattern_bytes * count, 0, NULL, NULL);
   return OCL_OK;
 }
 

@@ -33,6 +33,11 @@ ocl_status ocl_buffer_acquire_filled(size_t count, cl_uint value, ocl_buffer *bu
 // Fills the buffer with NaN if the settings ask for checks.
 ocl_status ocl_buffer_poison(ocl_buffer buffer);
 
+// Calls a function that allocates. If memory is short, it tries again with an empty pool, and once
+// more without whatever can be rebuilt.
+typedef cl_int ocl_creator(size_t bytes, void *result);
+ocl_status ocl_allocate(ocl_creator *creator, size_t bytes, void *result);
+
 // Between a true and a false, idle buffers give way rather than raise the peak. That is for set-ups
 // with many temporaries; a loop might allocate for ever.
 void ocl_pool_be_frugal(bool begins);

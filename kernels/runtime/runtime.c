@@ -5,6 +5,7 @@
 #include "kernels/runtime/program.h"
 #include "kernels/runtime/transfer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 ocl_runtime ocl;
@@ -48,15 +49,22 @@ ocl_status ocl_close(void) {
   return ocl_take_late_failure();
 }
 
+ocl_status ocl_fail_for_good(ocl_status status) {
+  if (status == OCL_OK) return status;
+  (void)snprintf(ocl.failure_message, sizeof ocl.failure_message, "%s", ocl_message());
+  return ocl.failure = status;
+}
+
 ocl_status ocl_flush(void) {
   OCL_TRY(ocl_settle());
-  return ocl_check(clFlush(ocl.queue), "clFlush");
+  OCL_QUEUE(clFlush, ocl.queue);
+  return OCL_OK;
 }
 
 ocl_status ocl_finish(void) {
   OCL_TRY(ocl_settle());
   ocl.counters.waits++;
-  OCL_CALL(clFinish, ocl.queue);
+  OCL_QUEUE(clFinish, ocl.queue);
   return ocl_check_after_wait();
 }
 

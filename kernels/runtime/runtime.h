@@ -30,6 +30,9 @@ typedef struct {
   ocl_counters counters;
   struct ocl_recorder *recorder; // see kernels/fusion/recorder.h
   ocl_status (*settle)(void);    // the recorder's, or NULL
+  ocl_status failure;            // see ocl_fail_for_good()
+  char failure_message[OCL_MESSAGE_SIZE];
+  void (*drop_caches)(void); // releases what can be rebuilt; may be NULL
 } ocl_runtime;
 
 extern ocl_runtime ocl;
@@ -38,9 +41,17 @@ ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings);
 bool ocl_is_open(void);
 ocl_status ocl_close(void);
 
+// Once queued work has failed, no copy on the device can be trusted, so every later use of the
+// queue fails with the same message. Returns `status`, and does nothing if that is OCL_OK.
+ocl_status ocl_fail_for_good(ocl_status status);
+
+#define OCL_QUEUE(function, ...)                                                                   \
+  OCL_TRY(ocl_fail_for_good(ocl_check(function(__VA_ARGS__), #function)))
+
 // Queues the operations that were deferred. It comes before every other use of the queue. If it
 // fails it goes on failing, so code that cannot fail may leave the error to the next caller.
 static inline ocl_status ocl_settle(void) {
+  if (ocl.failure != OCL_OK) return OCL_FAIL(ocl.failure, "%s", ocl.failure_message);
   return ocl.settle ? ocl.settle() : OCL_OK;
 }
 

@@ -14,8 +14,6 @@ typedef struct {
   double re, im;
 } ocl_scalar;
 
-enum { OCL_MAX_SCALAR_BYTES = 16 };
-
 static inline size_t ocl_real_size(ocl_precision precision) {
   return precision.is_double ? sizeof(double) : sizeof(float);
 }

@@ -63,11 +63,11 @@ static ocl_status copy_directly(const copy_job *job) {
   OCL_TRY(ocl_settle());
   ocl.counters.waits++;
   if (job->is_upload)
-    OCL_CALL(clEnqueueWriteBuffer, ocl.queue, job->buffer.mem, CL_TRUE, job->offset, job->bytes,
-             job->host, 0, NULL, NULL);
+    OCL_QUEUE(clEnqueueWriteBuffer, ocl.queue, job->buffer.mem, CL_TRUE, job->offset, job->bytes,
+              job->host, 0, NULL, NULL);
   else
-    OCL_CALL(clEnqueueReadBuffer, ocl.queue, job->buffer.mem, CL_TRUE, job->offset, job->bytes,
-             job->host, 0, NULL, NULL);
+    OCL_QUEUE(clEnqueueReadBuffer, ocl.queue, job->buffer.mem, CL_TRUE, job->offset, job->bytes,
+              job->host, 0, NULL, NULL);
   return OCL_OK;
 }
 

@@ -2,16 +2,7 @@
 
 KERNEL void find_first_rows(CSR_PATTERN, index_t tiles, global index_t *first_row) {
   const index_t tile = get_global_id(0);
-  if (tile > tiles) return;
-  index_t low = 0, high = rows;
-  while (low < high) {
-    const index_t middle = (low + high) / 2;
-    if (row_start[middle] < tile * TILE)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  first_row[tile] = low;
+  if (tile <= tiles) first_row[tile] = find_column(row_start, 0, rows, tile * TILE);
 }
 
 // The sum of products[begin, end), by way of the sums of the chunks that lie wholly inside.

@@ -29,6 +29,9 @@ enum {
   MOST_ROWS_NEEDED = 1 << 18
 };
 
+static ocl_matrix *with_caches;
+static const ocl_matrix *in_use; // a matrix that is multiplying, or a transpose that is lent
+
 static void drop_layout(ocl_matrix *matrix) {
   for (int i = 0; i < OCL_LAYOUT_BUFFERS; i++) ocl_buffer_release(&matrix->layout.buffers[i]);
   matrix->layout = (ocl_layout_data){0};
@@ -83,18 +86,45 @@ static ocl_status choose_layout(ocl_matrix *matrix, const ocl_survey *survey) {
   return try_layout(matrix, survey, OCL_SPMV_VECTOR, SIZE_MAX);
 }
 
-ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
+static void drop_idle_caches(void);
+
+static void enlist(ocl_matrix *matrix) {
+  ocl.drop_caches = drop_idle_caches;
+  if (matrix->link) return;
+  matrix->next = with_caches;
+  matrix->link = &with_caches;
+  if (with_caches) with_caches->link = &matrix->next;
+  with_caches = matrix;
+}
+
+static void delist(ocl_matrix *matrix) {
+  if (!matrix->link) return;
+  *matrix->link = matrix->next;
+  if (matrix->next) matrix->next->link = matrix->link;
+  matrix->link = NULL;
+}
+
+static ocl_status analyse(ocl_matrix *matrix) {
   ocl_survey survey;
   if (matrix->kind != OCL_SPMV_AUTO) return OCL_OK;
+  enlist(matrix);
   OCL_TRY(ocl_survey_pattern(&matrix->csr, &survey));
   OCL_TRY(try_layout(matrix, &survey, matrix->requested, SIZE_MAX));
   return choose_layout(matrix, &survey);
+}
+
+ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
+  in_use = matrix;
+  const ocl_status status = analyse(matrix);
+  in_use = NULL;
+  return status;
 }
 
 static uint64_t latest_stamp;
 
 static void drop_transpose(ocl_matrix *matrix) {
   if (!matrix->transpose) return;
+  delist(&matrix->transpose->matrix);
   drop_layout(&matrix->transpose->matrix);
   ocl_csr_release(&matrix->transpose->matrix.csr);
   ocl_buffer_release(&matrix->transpose->source);
@@ -102,7 +132,16 @@ static void drop_transpose(ocl_matrix *matrix) {
   matrix->transpose = NULL;
 }
 
+// Dropping a transpose takes it off the list, which the matrix before it then skips.
+static void drop_idle_caches(void) {
+  for (ocl_matrix *matrix = with_caches; matrix; matrix = matrix->next) {
+    if (matrix != in_use) drop_layout(matrix);
+    if (matrix->transpose && &matrix->transpose->matrix != in_use) drop_transpose(matrix);
+  }
+}
+
 void ocl_matrix_drop_caches(ocl_matrix *matrix) {
+  delist(matrix);
   drop_transpose(matrix);
   drop_layout(matrix);
 }
@@ -129,6 +168,8 @@ void ocl_matrix_note_new_values(ocl_matrix *matrix) {
 static ocl_status create_transpose(ocl_matrix *matrix) {
   struct ocl_cached_transpose *cached = matrix->transpose = calloc(1, sizeof *cached);
   if (!cached) return OCL_OUT_OF_HOST_MEMORY();
+  in_use = &cached->matrix;
+  enlist(matrix);
   cached->matrix.requested = matrix->requested;
   cached->matrix.saves_memory = matrix->saves_memory;
   const ocl_status status =
@@ -141,13 +182,17 @@ ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_mat
   if (!matrix->transpose) OCL_TRY(create_transpose(matrix));
   struct ocl_cached_transpose *cached = matrix->transpose;
   conjugates = conjugates && ocl.settings.precision.is_complex;
-  *transpose = &cached->matrix;
+  in_use = *transpose = &cached->matrix;
   if (cached->has_values && cached->is_conjugated == conjugates) return OCL_OK;
   ocl_matrix_note_new_values(&cached->matrix);
   OCL_TRY(ocl_transpose_values(&matrix->csr, cached->source, conjugates, &cached->matrix.csr));
   cached->has_values = true;
   cached->is_conjugated = conjugates;
   return OCL_OK;
+}
+
+void ocl_matrix_return_transpose(void) {
+  in_use = NULL;
 }
 
 ocl_step ocl_product_step(const ocl_csr *csr, const ocl_tiled_product *tiled,
@@ -160,15 +205,21 @@ ocl_step ocl_product_step(const ocl_csr *csr, const ocl_tiled_product *tiled,
                     .product = tiled};
 }
 
-ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product) {
-  if (matrix->csr.rows == 0) return OCL_OK;
-  OCL_TRY(ocl_matrix_analyse(matrix));
+static ocl_status launch(ocl_matrix *matrix, const ocl_product *product) {
+  OCL_TRY(analyse(matrix));
   const ocl_layout *layout = layouts[matrix->kind];
   if (layout->refresh && !matrix->layout_has_values)
     OCL_TRY(layout->refresh(&matrix->csr, &matrix->layout));
   matrix->layout_has_values = true;
   ocl.counters.entries_streamed += 2 * matrix->csr.rows;
   return layout->multiply(&matrix->csr, &matrix->layout, product);
+}
+
+ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product) {
+  in_use = matrix;
+  const ocl_status status = matrix->csr.rows ? launch(matrix, product) : OCL_OK;
+  in_use = NULL;
+  return status;
 }
 
 ocl_status ocl_product_open(ocl_vector x, ocl_vector addend, ocl_vector z, ocl_product *product) {

@@ -17,8 +17,9 @@ typedef enum {
 
 extern const char *const ocl_spmv_names[OCL_SPMV_KINDS];
 
-// All zeros is a matrix with no pattern yet.
-typedef struct {
+// All zeros is a matrix with no pattern yet. One that has multiplied must keep its address: when
+// memory runs out, it gives up its layout and its transpose, and builds the same again later.
+typedef struct ocl_matrix {
   ocl_csr csr;
   ocl_spmv_kind requested; // a layout that cannot hold the pattern gives way to the automatic one
   bool saves_memory;       // the automatic one makes no second copy of the values
@@ -27,14 +28,17 @@ typedef struct {
   bool layout_has_values;
   uint64_t pattern_stamp, values_stamp;   // never the same twice, for caches that others keep
   struct ocl_cached_transpose *transpose; // made for the first transposed product
+  struct ocl_matrix *next, **link;        // in the list of those that may have such caches
 } ocl_matrix;
 
 // The matrix takes the CSR over. Whoever then writes its values must say so.
 void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind requested);
 void ocl_matrix_note_new_values(ocl_matrix *matrix);
 
-// The transpose stays the matrix's own, and is current until the matrix changes.
+// Lends the transpose, which stays the matrix's own. One is lent at a time, until the next launch
+// of any matrix or the second call.
 ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_matrix **transpose);
+void ocl_matrix_return_transpose(void);
 
 // Keeps the CSR alone.
 void ocl_matrix_drop_caches(ocl_matrix *matrix);

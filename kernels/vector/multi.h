@@ -11,7 +11,7 @@ enum { OCL_MULTI_VECTORS = 32 };
 ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool conjugates,
                          ocl_scalar *dots);
 
-// y += factors[j] xs[j], for each j in turn.
+// y += factors[j] xs[j], for every j.
 ocl_status ocl_multi_axpy(ocl_vector y, size_t count, const ocl_scalar *factors,
                           const ocl_vector *xs);
 

@@ -21,13 +21,9 @@ static PetscErrorCode SetUp(PC pc) {
 
 static PetscErrorCode Solve(PC pc, ProductForm form, Vec b, Vec x) {
   ocl_buffer *inverse;
-  PetscInt n;
   PetscFunctionBegin;
   PetscCall(PCShellGetContext(pc, &inverse));
-  PetscCall(VecGetLocalSize(b, &n));
-  const ocl_dense by_rows =
-      ocl_dense_transposed(ocl_dense_by_columns(*inverse, 0, (size_t)n, (size_t)n));
-  PetscCall(DenseMultiply(by_rows, form, b, NULL, x));
+  PetscCall(DenseApplyInverse(*inverse, form, b, x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -51,6 +47,7 @@ static PetscErrorCode Destroy(PC pc) {
 PetscErrorCode UseDenseInverse(PC pc) {
   ocl_buffer *inverse;
   PetscFunctionBegin;
+  PetscCall(PCSetType(pc, PCNONE)); // releases an earlier inverse
   PetscCall(PCSetType(pc, PCSHELL));
   PetscCall(PetscNew(&inverse));
   PetscCall(PCShellSetContext(pc, inverse));

@@ -2,14 +2,9 @@
 #include "plugin/amg/hierarchy.h"
 
 #include <petsc/private/pcimpl.h>
-#include <stdlib.h>
-static double Env(const char *n, double d) {
-  return getenv(n) ? atof(getenv(n)) : d;
-}
 
 // The part of the spectrum that Chebyshev damps, as multiples of the largest eigenvalue's estimate.
-#define upper_bound Env("UP", 1.1)
-#define lower_bound Env("LO", 0.1)
+static const PetscReal lower_bound = (PetscReal)0.1, upper_bound = (PetscReal)1.1;
 enum { SMOOTHING_STEPS = 2 };
 
 static PetscErrorCode UseChebyshev(KSP ksp) {
@@ -38,7 +33,24 @@ static PetscErrorCode OptionSaysOtherwise(KSP ksp, const char name[], const char
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// The estimate holds only for plain Jacobi. With any other, Chebyshev makes its own.
+// Chebyshev forgets the bounds that it was given only with its type.
+static PetscErrorCode SetBounds(KSP ksp, PetscReal largest) {
+  static const char mark[] = "petsc-opencl bounds";
+  PetscErrorCode (*had_bounds)(KSP, PetscReal);
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQueryFunction((PetscObject)ksp, mark, &had_bounds));
+  PetscErrorCode (*has_bounds)(KSP, PetscReal) = largest > 0 ? SetBounds : NULL;
+  PetscCall(PetscObjectComposeFunction((PetscObject)ksp, mark, has_bounds));
+  if (has_bounds) {
+    PetscCall(KSPChebyshevSetEigenvalues(ksp, upper_bound * largest, lower_bound * largest));
+  } else if (had_bounds) {
+    PetscCall(KSPSetType(ksp, KSPRICHARDSON));
+    PetscCall(KSPSetType(ksp, KSPCHEBYSHEV));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The estimate holds only for plain Jacobi. With any other, or with 0, Chebyshev makes its own.
 static PetscErrorCode GiveEigenvalues(KSP ksp, PetscReal largest) {
   PetscBool is_chebyshev, is_jacobi;
   bool differs = false;
@@ -52,8 +64,7 @@ static PetscErrorCode GiveEigenvalues(KSP ksp, PetscReal largest) {
   PetscCall(OptionSaysOtherwise(ksp, "-pc_jacobi_type", "diagonal", &differs));
   PetscCall(OptionSaysOtherwise(ksp, "-ksp_chebyshev_esteig", NULL, &differs));
   PetscCall(OptionSaysOtherwise(ksp, "-ksp_chebyshev_eigenvalues", NULL, &differs));
-  if (is_jacobi && !differs)
-    PetscCall(KSPChebyshevSetEigenvalues(ksp, upper_bound * largest, lower_bound * largest));
+  PetscCall(SetBounds(ksp, is_jacobi && !differs ? largest : 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -64,6 +75,7 @@ static PetscErrorCode CreateCoarseSolver(KSP ksp, const Level *level) {
   if (level->largest_eigenvalue > 0) {
     PetscCall(UseChebyshev(ksp));
   } else {
+    PetscCall(KSPSetType(ksp, KSPPREONLY));
     PetscCall(KSPGetPC(ksp, &pc));
     PetscCall(UseDenseInverse(pc));
   }
@@ -74,7 +86,7 @@ static PetscErrorCode SetTransfers(PC pc, PetscInt number, Mat P) {
   Mat R = P;
   PetscFunctionBegin;
   PetscCall(PCMGSetInterpolation(pc, number, P));
-  if (PetscDefined(USE_COMPLEX)) PetscCall(MatCreateHermitianTranspose(P, &R));
+  if (PetscDefined(USE_COMPLEX)) PetscCall(RestrictionCreate(P, &R));
   PetscCall(PCMGSetRestriction(pc, number, R));
   if (R != P) PetscCall(MatDestroy(&R));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -101,8 +113,7 @@ PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy) {
     PetscCall(PCMGGetSmoother(pc, number, &ksp));
     if (number) PetscCall(SetTransfers(pc, number, level->P));
     PetscCall(KSPSetOperators(ksp, uses_operator ? pc->mat : level->A, level->A));
-    if (level->largest_eigenvalue > 0 && !uses_operator)
-      PetscCall(GiveEigenvalues(ksp, level->largest_eigenvalue));
+    PetscCall(GiveEigenvalues(ksp, uses_operator ? 0 : level->largest_eigenvalue));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

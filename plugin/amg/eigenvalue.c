@@ -1,5 +1,4 @@
 // The largest eigenvalue of D^-1 A, from a few iterations of a stock Krylov method.
-#include "kernels/vector/noise.h"
 #include "plugin/amg/hierarchy.h"
 #include "plugin/vec/vec.h"
 
@@ -15,16 +14,6 @@ static void EstimatorRelease(Estimator *self) {
   (void)VecDestroy(&self->b);
   (void)VecDestroy(&self->x);
   (void)VecDestroy(&self->y);
-}
-
-static PetscErrorCode CreateNoise(PetscLayout layout, Vec *noise) {
-  VecOperand operand;
-  PetscFunctionBegin;
-  PetscCall(VecCreateOnDevice(layout, noise));
-  PetscCall(VecOperandGet(*noise, OCL_WRITE, layout->n, &operand));
-  PetscCallOpenCL(ocl_fill_noise(operand.vector, layout->rstart));
-  PetscCall(VecOperandsRestore(1, &operand));
-  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // For a random b, b^H A A b equals |A b|^2 only then.
@@ -86,7 +75,7 @@ PetscErrorCode EstimateLargestEigenvalue(Mat A, PetscReal *largest) {
   bool is_hermitian = false;
   PetscFunctionBegin;
   *largest = 0;
-  PetscCall(CreateNoise(A->rmap, &self.b));
+  PetscCall(VecCreateNoise(A->rmap, &self.b));
   PetscCall(VecDuplicate(self.b, &self.x));
   PetscCall(IsHermitian(A, &self, &is_hermitian));
   PetscCall(ScaleByRootOfDiagonal(A, &self));

@@ -36,7 +36,8 @@ static PetscErrorCode Aggregate(Level *level, DistributedRows rows, PetscInt mod
       CoarseningAnalyse(coarsening, (AggregationRules){rules.threshold, rules.rows_a_rank / modes,
                                                        rules.coarse_rows / modes}));
   const PetscInt coarse = coarsening->p.column_layout->N;
-  const bool helps = coarse <= rules.coarse_rows ||
+  // PCMG tells the direction of a transfer by its sizes, which must differ.
+  const bool helps = (coarse <= rules.coarse_rows && coarse != level->A->rmap->N) ||
                      (double)coarse <= least_useful_coarsening * (double)level->A->rmap->N;
   PetscCall(coarse > 0 && helps ? InterpolationCreate(coarsening, &level->P)
                                 : DropCoarsening(level));
@@ -49,7 +50,7 @@ static PetscErrorCode CreateCoarseMatrix(Level *level, Mat *coarse) {
   PetscCall(MatCreate(PetscObjectComm((PetscObject)level->A), coarse));
   PetscCall(MatSetLayouts(*coarse, layout, layout));
   PetscCall(MatSetType(*coarse, MATAIJOPENCL));
-  PetscCall(MatProductPlanCreate(*coarse, GalerkinOperands(level), &level->galerkin));
+  PetscCall(MatProductPlanCreate(*coarse, GalerkinOperands(level), false, &level->galerkin));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

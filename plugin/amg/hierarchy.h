@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   Mat A;
-  PetscReal largest_eigenvalue; // of D^-1 A; 0 on the coarsest level
+  PetscReal largest_eigenvalue; // of D^-1 A; 0 on a level that is solved exactly
   // From the next level. P is a shell, which owns the coarsening.
   Mat P;
   Coarsening *coarsening;
@@ -39,8 +39,13 @@ PetscErrorCode HierarchyDestroy(Hierarchy *self);
 PetscErrorCode EstimateLargestEigenvalue(Mat A, PetscReal *largest);
 PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *modes);
 PetscErrorCode CountModes(Mat A, MatNullSpace near_null_space, PetscInt *count);
+// Rigid body modes, unless a node has not one unknown for each dimension.
+PetscErrorCode CreateModesOfBody(Mat A, PetscInt dimension, PetscInt points,
+                                 const PetscReal given[], MatNullSpace *modes);
 // Takes over the coarsening, which is from PetscNew().
 PetscErrorCode InterpolationCreate(Coarsening *coarsening, Mat *P);
+// P^H. PETSc's own has no transposed product with complex scalars.
+PetscErrorCode RestrictionCreate(Mat P, Mat *R);
 
 // The first gives a PCMG as many levels, with the solvers that they have unless options say
 // otherwise. The second gives it their matrices.

@@ -2,6 +2,9 @@
 #include "plugin/amg/hierarchy.h"
 #include "plugin/petscopencl.h"
 
+#define SET(A, operation, function)                                                                \
+  PetscCall(MatShellSetOperation(A, operation, COMPAT_SHELL_OPERATION(function)))
+
 static PetscErrorCode Multiply(Mat P, ProductForm form, Vec x, Vec addend, Vec z) {
   Coarsening *coarsening;
   PetscFunctionBegin;
@@ -35,15 +38,55 @@ PetscErrorCode InterpolationCreate(Coarsening *coarsening, Mat *P) {
   PetscFunctionBegin;
   PetscCall(MatCreateShell(fine->comm, fine->n, coarse->n, fine->N, coarse->N, coarsening, P));
   PetscCall(MatShellSetVecType(*P, VECOPENCL));
-#define SET(operation, function)                                                                   \
-  PetscCall(MatShellSetOperation(*P, operation, COMPAT_SHELL_OPERATION(function)))
-  SET(MATOP_DESTROY, Destroy);
-  SET(MATOP_MULT, Plain);
-  SET(MATOP_MULT_ADD, PlainAdd);
-  SET(MATOP_MULT_TRANSPOSE, Transposed);
-  SET(MATOP_MULT_TRANSPOSE_ADD, TransposedAdd);
+  SET(*P, MATOP_DESTROY, Destroy);
+  SET(*P, MATOP_MULT, Plain);
+  SET(*P, MATOP_MULT_ADD, PlainAdd);
+  SET(*P, MATOP_MULT_TRANSPOSE, Transposed);
+  SET(*P, MATOP_MULT_TRANSPOSE_ADD, TransposedAdd);
   // The names of these two differ between versions of PETSc.
   (*P)->ops->multhermitiantranspose = Hermitian;
   (*P)->ops->multhermitiantransposeadd = HermitianAdd;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// z = addend + conj(P conj(x))
+static PetscErrorCode ConjugateAdd(Mat R, Vec x, Vec addend, Vec z) {
+  Vec coarse, fine;
+  Mat P;
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(R, &P));
+  PetscCall(MatCreateVecs(P, &coarse, &fine));
+  PetscCall(VecCopy(x, coarse));
+  PetscCall(VecConjugate(coarse));
+  PetscCall(MatMult(P, coarse, fine));
+  PetscCall(VecConjugate(fine));
+  if (addend) PetscCall(VecAXPY(fine, 1, addend));
+  PetscCall(VecCopy(fine, z));
+  PetscCall(VecDestroy(&coarse));
+  PetscCall(VecDestroy(&fine));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Conjugate(Mat R, Vec x, Vec z) {
+  return ConjugateAdd(R, x, NULL, z);
+}
+
+static PetscErrorCode Restrict(Mat R, Vec x, Vec z) {
+  Mat P;
+  PetscFunctionBegin;
+  PetscCall(MatShellGetContext(R, &P));
+  PetscCall(Hermitian(P, x, z));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode RestrictionCreate(Mat P, Mat *R) {
+  PetscLayout fine = P->rmap, coarse = P->cmap;
+  PetscFunctionBegin;
+  PetscCall(MatCreateShell(fine->comm, coarse->n, fine->n, coarse->N, fine->N, P, R));
+  PetscCall(PetscObjectCompose((PetscObject)*R, "petsc-opencl P", (PetscObject)P));
+  PetscCall(MatShellSetVecType(*R, VECOPENCL));
+  SET(*R, MATOP_MULT, Restrict);
+  SET(*R, MATOP_MULT_TRANSPOSE, Conjugate);
+  SET(*R, MATOP_MULT_TRANSPOSE_ADD, ConjugateAdd);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

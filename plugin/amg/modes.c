@@ -49,3 +49,25 @@ PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *loaded
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+// As for GAMG, coordinates may be given once a node or once an unknown.
+PetscErrorCode CreateModesOfBody(Mat A, PetscInt dimension, PetscInt points,
+                                 const PetscReal given[], MatNullSpace *modes) {
+  PetscInt block = 0;
+  PetscScalar *entries;
+  Vec coordinates;
+  PetscFunctionBegin;
+  PetscCall(MatGetBlockSize(A, &block));
+  if (block != dimension || dimension < 2) PetscFunctionReturn(PETSC_SUCCESS);
+  const PetscInt rows = A->rmap->n, repeats = points == rows ? block : 1;
+  PetscCheck(points == rows || points * block == rows, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+             "%" PetscInt_FMT " coordinates do not fit %" PetscInt_FMT " local rows", points, rows);
+  PetscCall(VecCreateMPI(PetscObjectComm((PetscObject)A), rows, PETSC_DETERMINE, &coordinates));
+  PetscCall(VecSetBlockSize(coordinates, block));
+  PetscCall(VecGetArrayWrite(coordinates, &entries));
+  for (PetscInt i = 0; i < rows; i++) entries[i] = given[i / block * repeats * block + i % block];
+  PetscCall(VecRestoreArrayWrite(coordinates, &entries));
+  PetscCall(MatNullSpaceCreateRigidBody(coordinates, modes));
+  PetscCall(VecDestroy(&coordinates));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -3,6 +3,7 @@
 #include "plugin/amg/hierarchy.h"
 #include "plugin/device.h"
 #include "plugin/petscopencl.h"
+#include "plugin/report/warn.h"
 
 #include <petsc/private/pcmgimpl.h>
 
@@ -91,13 +92,12 @@ static PetscErrorCode Build(PC pc, AMG *self, Mat A) {
   PetscCall(MatGetPatternKey(A, &shape.pattern));
   PetscCall(MatGetBlockSize(A, &shape.block));
   PetscCall(CountModes(A, modes, &shape.modes));
-  const bool is_new = !pc->setupcalled || !self->reuses_aggregates ||
+  const bool is_new = !self->hierarchy.count || !self->reuses_aggregates ||
                       !PatternKeysMatch(shape.pattern, self->shape.pattern) ||
                       shape.block != self->shape.block || shape.modes != self->shape.modes;
   self->shape = (Shape){0};
   // The cycle's vectors make room for the set-up's.
   PetscCall(self->mg.reset(pc));
-  pc->setupcalled = PETSC_FALSE;
   PetscCall(HierarchySetUp(&self->hierarchy, A, modes, self->rules, is_new));
   if (is_new) PetscCall(CycleCreate(pc, &self->hierarchy));
   PetscCall(CycleUpdate(pc, &self->hierarchy));
@@ -112,6 +112,7 @@ static PetscErrorCode PCSetUp_AMGOpenCL(PC pc) {
   AMG *self = AMGOf(pc);
   bool on_device = false;
   PetscFunctionBegin;
+  pc->setupcalled = PETSC_FALSE; // so that PCMG starts afresh, and a failure leaves no stale cycle
   PetscCall(CheckMatrix(pc->pmat));
   PetscCall(PluginDeviceStart());
   PetscCall(MatBelongsOnDevice(pc->pmat, &on_device));
@@ -178,29 +179,14 @@ static PetscErrorCode ViewLevels(PC pc, PetscViewer viewer) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// As for GAMG, nodes with an unknown for each dimension are those of an elastic body.
 static PetscErrorCode PCSetCoordinates_AMGOpenCL(PC pc, PetscInt dimension, PetscInt nodes,
                                                  PetscReal given[]) {
   AMG *self = AMGOf(pc);
-  PetscInt block = 0;
-  PetscScalar *entries;
-  Vec coordinates;
   PetscFunctionBegin;
   PetscCheck(pc->pmat, PetscObjectComm((PetscObject)pc), PETSC_ERR_ORDER,
              "Set the operators before the coordinates");
   PetscCall(MatNullSpaceDestroy(&self->rigid_body));
-  PetscCall(MatGetBlockSize(pc->pmat, &block));
-  if (block != dimension || dimension < 2) PetscFunctionReturn(PETSC_SUCCESS);
-  const PetscInt rows = pc->pmat->rmap->n, repeats = nodes == rows ? block : 1;
-  PetscCheck(nodes == rows || nodes * block == rows, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
-             "%" PetscInt_FMT " coordinates do not fit %" PetscInt_FMT " local rows", nodes, rows);
-  PetscCall(VecCreateMPI(PetscObjectComm((PetscObject)pc), rows, PETSC_DETERMINE, &coordinates));
-  PetscCall(VecSetBlockSize(coordinates, block));
-  PetscCall(VecGetArrayWrite(coordinates, &entries));
-  for (PetscInt i = 0; i < rows; i++) entries[i] = given[i / block * repeats * block + i % block];
-  PetscCall(VecRestoreArrayWrite(coordinates, &entries));
-  PetscCall(MatNullSpaceCreateRigidBody(coordinates, &self->rigid_body));
-  PetscCall(VecDestroy(&coordinates));
+  PetscCall(CreateModesOfBody(pc->pmat, dimension, nodes, given, &self->rigid_body));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -62,9 +62,10 @@ PetscErrorCode VecOpenCLRestoreBuffer(Vec v, cl_mem *buffer) {
   if (buffer) *buffer = NULL;
   if (--loan->count > 0) PetscFunctionReturn(PETSC_SUCCESS);
   SideTableRemove(&loans, v);
-  PetscCallOpenCL(ocl_device_close(loan->operand.vector, loan->operand.access));
+  const ocl_status status = ocl_device_close(loan->operand.vector, loan->operand.access);
   PetscCall(VecOperandsRestore(1, &loan->operand));
   PetscCall(PetscFree(loan));
   PetscCall(VecDestroy(&v));
+  PetscCallOpenCL(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -19,7 +19,7 @@ PetscErrorCode MatGetDeviceDense(Mat A, ocl_dense *dense);
 PetscErrorCode MatFollowOwnerOfDense(Mat A, PetscObjectState state);
 PetscErrorCode MatDropDeviceDense(Mat A);
 
-// z = form(a) x + addend, on a rank's own entries. `addend` may be NULL.
-PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec addend, Vec z);
+// With what ocl_dense_invert() gave, on a rank's own entries.
+PetscErrorCode DenseApplyInverse(ocl_buffer inverse, ProductForm form, Vec b, Vec x);
 
 #endif

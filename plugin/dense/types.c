@@ -20,7 +20,7 @@ static bool IsMPI(Mat A) {
   return !strncmp(((PetscObject)A)->type_name, "mpi", strlen("mpi"));
 }
 
-PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec addend, Vec z) {
+static PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec addend, Vec z) {
   ocl_product product;
   VecOperand operands[3];
   PetscFunctionBegin;
@@ -34,6 +34,15 @@ PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec addend, V
   PetscCallOpenCL(ocl_device_close(operands[2].vector, OCL_WRITE));
   PetscCall(VecOperandsRestore(3, operands));
   PetscCall(PetscLogFlops(2.0 * (PetscLogDouble)(a.rows * a.columns)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DenseApplyInverse(ocl_buffer inverse, ProductForm form, Vec b, Vec x) {
+  PetscInt n;
+  PetscFunctionBegin;
+  PetscCall(VecGetLocalSize(b, &n));
+  const ocl_dense by_columns = ocl_dense_by_columns(inverse, 0, (size_t)n, (size_t)n);
+  PetscCall(DenseMultiply(ocl_dense_transposed(by_columns), form, b, NULL, x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -20,13 +20,14 @@ static PetscErrorCode (*stock_get_array)(Mat, PetscScalar **);
 
 static DenseFactor *FactorOf(Mat F) {
   DenseFactor *factor = NULL;
-  PetscCallAbort(PETSC_COMM_SELF, AttachmentGet((PetscObject)F, factor_key, &factor));
+  (void)AttachmentGet((PetscObject)F, factor_key, &factor); // a look-up that cannot fail
   return factor;
 }
 
 static ocl_status solve(void *data, bool transposes, size_t columns, ocl_vector b, ocl_vector x) {
   const ocl_dense_lu *lu = &((DenseFactor *)data)->lu;
   ocl_span from, to;
+  if (!((DenseFactor *)data)->is_on_device) return FACTOR_HAS_FAILED();
   (void)PetscLogFlops(2.0 * (PetscLogDouble)(columns * lu->n * lu->n));
   OCL_TRY(ocl_device_open(b, OCL_READ, &from));
   OCL_TRY(ocl_device_open(x, OCL_WRITE, &to));

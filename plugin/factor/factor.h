@@ -21,6 +21,9 @@ PetscErrorCode DenseFactorGetRowOrder(Mat F, IS *order);
 typedef ocl_status FactorSolve(void *factor, bool transposes, size_t columns, ocl_vector b,
                                ocl_vector x);
 
+#define FACTOR_HAS_FAILED()                                                                        \
+  OCL_FAIL(OCL_ERROR_MISUSE, "the latest factorization has failed. Factor the matrix again")
+
 PetscErrorCode FactorSolveVec(Mat F, FactorSolve *solve, void *factor, bool transposes, Vec b,
                               Vec x);
 // For dense matrices of any type.

@@ -3,6 +3,7 @@
 
 #include "kernels/runtime/transfer.h"
 #include "plugin/attachment.h"
+#include "plugin/dense/dense.h"
 #include "plugin/mat/state.h"
 
 static const char factor_key[] = "petsc-opencl factor";
@@ -21,7 +22,7 @@ static void InstallOperations(Mat F, const SparseFactor *factor);
 
 static SparseFactor *FactorOf(Mat F) {
   SparseFactor *factor = NULL;
-  PetscCallAbort(PETSC_COMM_SELF, AttachmentGet((PetscObject)F, factor_key, &factor));
+  (void)AttachmentGet((PetscObject)F, factor_key, &factor); // a look-up that cannot fail
   return factor;
 }
 
@@ -99,6 +100,7 @@ static PetscErrorCode Symbolic(Mat F, Mat A, IS rows, IS columns, const MatFacto
   bool has_no_fill = false;
   PetscFunctionBegin;
   ocl_lu_release(&factor->lu);
+  ocl_buffer_release(&factor->inverse);
   factor->solves_on_device = factor->stock_has_pattern = factor->stock_has_values = false;
   PetscCall(Keep(A, &factor->matrix));
   PetscCall(Keep(rows, &factor->rows));
@@ -130,7 +132,7 @@ static PetscErrorCode Symbolic(Mat F, Mat A, IS rows, IS columns, const MatFacto
 SYMBOLIC_PHASES(LUSymbolic, CholeskySymbolic, true)
 SYMBOLIC_PHASES(ILUSymbolic, ICCSymbolic, false)
 
-static PetscErrorCode Numeric(Mat F, Mat A, const MatFactorInfo *info) {
+static PetscErrorCode Factor(Mat F, Mat A, const MatFactorInfo *info) {
   SparseFactor *factor = FactorOf(F);
   const ocl_csr *matrix = NULL;
   PetscFunctionBegin;
@@ -156,9 +158,29 @@ static PetscErrorCode Numeric(Mat F, Mat A, const MatFactorInfo *info) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode Numeric(Mat F, Mat A, const MatFactorInfo *info) {
+  SparseFactor *factor = FactorOf(F);
+  PetscFunctionBegin;
+  ocl_buffer_release(&factor->inverse);
+  InstallOperations(F, factor);
+  PetscCall(Factor(F, A, info));
+  PetscCall(FactorTryInverse(F, factor));
+  InstallOperations(F, factor);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatSolve_Inverse(Mat F, Vec b, Vec x) {
+  return DenseApplyInverse(FactorOf(F)->inverse, FORM_PLAIN, b, x);
+}
+
+static PetscErrorCode MatSolveTranspose_Inverse(Mat F, Vec b, Vec x) {
+  return DenseApplyInverse(FactorOf(F)->inverse, FORM_TRANSPOSE, b, x);
+}
+
 static ocl_status solve(void *data, bool transposes, size_t columns, ocl_vector b, ocl_vector x) {
   ocl_lu *lu = &((SparseFactor *)data)->lu;
   const size_t rows = lu->csr.rows;
+  if (!((SparseFactor *)data)->solves_on_device) return FACTOR_HAS_FAILED();
   (void)PetscLogFlops((PetscLogDouble)(columns * (2 * lu->csr.entries - rows)));
   for (size_t at = 0; at < columns * rows; at += rows)
     OCL_TRY(ocl_lu_solve(lu, transposes, (ocl_vector){b.array, b.offset + at, rows},
@@ -217,7 +239,7 @@ static PetscErrorCode GetInfoWithoutStock(Mat F, PETSC_UNUSED MatInfoType type, 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void InstallOperations(Mat F, const SparseFactor *factor) {
+static void InstallPhasesAndSolves(Mat F, const SparseFactor *factor) {
   MatOps ops = F->ops;
   *ops = factor->stock;
   if (ops->lufactorsymbolic) ops->lufactorsymbolic = LUSymbolic;
@@ -237,10 +259,18 @@ static void InstallOperations(Mat F, const SparseFactor *factor) {
   ops->getinertia = getinertia_OnHost;
 }
 
+static void InstallOperations(Mat F, const SparseFactor *factor) {
+  InstallPhasesAndSolves(F, factor);
+  if (!factor->inverse.mem) return;
+  F->ops->solve = MatSolve_Inverse;
+  F->ops->solvetranspose = MatSolveTranspose_Inverse;
+}
+
 static PetscErrorCode FactorDestroy(void *data) {
   SparseFactor *factor = data;
   PetscFunctionBegin;
   ocl_lu_release(&factor->lu);
+  ocl_buffer_release(&factor->inverse);
   ocl_buffer_release(&factor->matrix_values);
   PetscCall(MatDestroy(&factor->matrix));
   PetscCall(ISDestroy(&factor->rows));

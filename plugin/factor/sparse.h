@@ -12,6 +12,7 @@
 typedef struct {
   ocl_lu lu;
   bool solves_on_device;
+  ocl_buffer inverse;   // if present, it solves for vectors
   struct _MatOps stock; // as stock has left them
   bool stock_has_pattern, stock_has_values;
 
@@ -36,5 +37,8 @@ PetscErrorCode FactorAnalyse(Mat F, SparseFactor *factor, const ocl_csr *matrix)
 
 // With stock's shifts. `is_done` stays false for what stock should meet and report itself.
 PetscErrorCode FactorOnDevice(Mat F, SparseFactor *factor, const ocl_csr *matrix, bool *is_done);
+
+// Follows a numeric phase.
+PetscErrorCode FactorTryInverse(Mat F, SparseFactor *factor);
 
 #endif

@@ -13,4 +13,7 @@ AfterCreation InterposeKSP, InterposeScatter, InterposeHypre;
 AfterCreation InterposeBlockJacobi, InterposeFieldSplit, InterposeILU, InterposePointBlocks;
 AfterCreation InterposeMultigrid;
 
+// While a multigrid preconditioner on the device sets up or cycles.
+extern bool is_within_hierarchy;
+
 #endif

@@ -1,8 +1,9 @@
-// Wraps the set-up and the solve of every KSP type, for two things: to put the Krylov vectors where
+// Wraps the set-up and the solve of every KSP type: to put the vectors that it works with where
 // they should be, and to tell matrices that wrap a program's arrays when those hold still.
 #include "plugin/attachment.h"
 #include "plugin/interpose/callbacks.h"
 #include "plugin/interpose/interpose.h"
+#include "plugin/interpose/null_space.h"
 #include "plugin/mat/mat.h"
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
@@ -67,7 +68,8 @@ static PetscErrorCode SmoothsFromZero(KSP ksp, bool *from_zero) {
   PetscBool is_smoother = PETSC_FALSE, is_known = PETSC_FALSE;
   PetscReal norm = 1;
   PetscFunctionBegin;
-  if (!ksp->guess_zero && ksp->normtype == KSP_NORM_NONE && VecIsOpenCL(ksp->vec_sol))
+  if (is_within_hierarchy && !ksp->guess_zero && ksp->normtype == KSP_NORM_NONE &&
+      VecIsOpenCL(ksp->vec_sol))
     PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &is_smoother));
   if (is_smoother) PetscCall(VecNormAvailable(ksp->vec_sol, NORM_INFINITY, &is_known, &norm));
   *from_zero = is_known && norm == 0;
@@ -85,7 +87,9 @@ static PetscErrorCode SolveWithTwins(KSP ksp, Wrapper *wrapper) {
   CallbacksDivert(&callbacks, ksp, twins);
   if (from_zero) ksp->guess_zero = PETSC_TRUE;
   vec_running_solves++;
+  Vec x = ksp->vec_sol;
   const PetscErrorCode outcome = wrapper->stock_solve(ksp);
+  if (outcome) ksp->vec_sol = x; // Chebyshev leaves a work vector there, which would be freed twice
   vec_running_solves--;
   if (from_zero) ksp->guess_zero = PETSC_FALSE;
   CallbacksRestore(&callbacks, ksp);
@@ -122,8 +126,11 @@ static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
   PetscCall(ChoosePlace(ksp, A, &place));
   if (ksp->pc) PetscCall(HasClosedPC(ksp, &is_closed));
   if (is_closed) PetscCall(HoldOperators(A, P, true));
+  const bool copies_null_spaces = is_closed && place == TWINS_ON_DEVICE;
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, place);
+  if (!outcome && copies_null_spaces) outcome = MatShowNullSpacesOnDevice(A, true);
   if (!outcome) outcome = SolveWithTwins(ksp, wrapper);
+  if (copies_null_spaces) PetscCall(MatShowNullSpacesOnDevice(A, false));
   TwinsLeave(&wrapper->twins, ksp);
   if (is_closed) PetscCall(HoldOperators(A, P, false));
   PetscCall(outcome);

@@ -6,32 +6,60 @@
 #include "plugin/mat/mat.h"
 #include "plugin/options.h"
 
-#include <petsc/private/pcimpl.h>
+#include <petsc/private/pcmgimpl.h>
 
 static const char wrapper_key[] = "petsc-opencl multigrid";
+
+bool is_within_hierarchy;
 
 typedef struct {
   struct _PCOps stock;
   bool on_device;
 } Wrapper;
 
+typedef struct {
+  PetscInt min_size;
+  bool is_within;
+} Scope;
+
+static Scope Enter(const Wrapper *wrapper) {
+  const Scope outer = {plugin_options.min_size, is_within_hierarchy};
+  if (wrapper->on_device) plugin_options.min_size = 0;
+  is_within_hierarchy = wrapper->on_device;
+  return outer;
+}
+
+static void Leave(const Scope *outer) {
+  plugin_options.min_size = outer->min_size;
+  is_within_hierarchy = outer->is_within;
+}
+
+#define WITHIN_HIERARCHY(wrapper)                                                                  \
+  __attribute__((cleanup(Leave), unused)) const Scope outer = Enter(wrapper)
+
+// A cycle borrows its right-hand side. After an error stock keeps it, and would destroy it.
+static void ReturnBorrowed(PC pc, const void *borrowed) {
+  const PC_MG *mg = pc->data;
+  PC_MG_Levels *finest = mg->levels[mg->nlevels - 1];
+  if (finest->b == borrowed) finest->b = NULL;
+  if (finest->B == borrowed) finest->B = NULL;
+}
+
 // PETSc makes some of a level's objects only in the first cycle.
 #define WRAPPED(operation, parameters, arguments)                                                  \
   static PetscErrorCode operation##_Wrapped parameters {                                           \
-    const PetscInt min_size = plugin_options.min_size;                                             \
     Wrapper *wrapper;                                                                              \
     PetscFunctionBegin;                                                                            \
     PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));                              \
-    if (wrapper->on_device) plugin_options.min_size = 0;                                           \
+    WITHIN_HIERARCHY(wrapper);                                                                     \
     const PetscErrorCode outcome = wrapper->stock.operation arguments;                             \
-    plugin_options.min_size = min_size;                                                            \
+    if (outcome) ReturnBorrowed(pc, b);                                                            \
     PetscCall(outcome);                                                                            \
     PetscFunctionReturn(PETSC_SUCCESS);                                                            \
   }
-WRAPPED(setup, (PC pc), (pc))
 WRAPPED(apply, (PC pc, Vec b, Vec x), (pc, b, x))
 WRAPPED(applytranspose, (PC pc, Vec b, Vec x), (pc, b, x))
-WRAPPED(matapply, (PC pc, Mat B, Mat X), (pc, B, X))
+WRAPPED(matapply, (PC pc, Mat b, Mat x), (pc, b, x))
 WRAPPED(applyrichardson,
         (PC pc, Vec b, Vec x, Vec work, PetscReal rtol, PetscReal atol, PetscReal dtol,
          PetscInt most, PetscBool from_zero, PetscInt *done, PCRichardsonConvergedReason *reason),
@@ -62,16 +90,13 @@ static PetscErrorCode PCSetUp_Wrapped(PC pc) {
   PetscFunctionBegin;
   PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));
   PetscCall(MatBelongsOnDevice(pc->pmat, &wrapper->on_device));
+  WITHIN_HIERARCHY(wrapper);
   if (wrapper->on_device) PetscCall(MatHoldStill(pc->pmat, true));
-  const PetscErrorCode outcome = setup_Wrapped(pc);
+  const PetscErrorCode outcome = wrapper->stock.setup(pc);
   if (wrapper->on_device) PetscCall(MatHoldStill(pc->pmat, false));
   PetscCall(outcome);
   if (!wrapper->on_device) PetscFunctionReturn(PETSC_SUCCESS);
-  const PetscInt min_size = plugin_options.min_size;
-  plugin_options.min_size = 0;
-  const PetscErrorCode expansion = ExpandTransfers(pc);
-  plugin_options.min_size = min_size;
-  PetscCall(expansion);
+  PetscCall(ExpandTransfers(pc));
   WRAP(apply)
   WRAP(applytranspose)
   WRAP(matapply)

@@ -94,11 +94,13 @@ static PetscErrorCode PCSetUp_Wrapped(PC pc) {
   Wrapper *wrapper;
   PetscFunctionBegin;
   PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));
-  PetscCall(MatGetDeviceCSR(pc->pmat, &csr));
   wrapper->is_on_device = false;
   pc->ops->apply = wrapper->stock.apply;
   pc->ops->applytranspose = wrapper->stock.applytranspose;
-  PetscCall(csr ? SetUpOnDevice(pc, wrapper, csr) : wrapper->stock.setup(pc));
+  PetscErrorCode outcome = MatGetDeviceCSR(pc->pmat, &csr);
+  if (!outcome) outcome = csr ? SetUpOnDevice(pc, wrapper, csr) : wrapper->stock.setup(pc);
+  if (outcome) pc->setupcalled = PETSC_FALSE; // or PETSc would apply what is left
+  PetscCall(outcome);
   if (!wrapper->is_on_device) PetscFunctionReturn(PETSC_SUCCESS);
   pc->ops->apply = PCApply_OpenCL;
   pc->ops->applytranspose = PCApplyTranspose_OpenCL;

@@ -154,9 +154,11 @@ static PetscErrorCode Begin(PetscSF sf, bool is_reverse, MPI_Op op, const void *
   if (!call) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(UsesPlan(sf, call, op, is_taken));
   if (*is_taken) {
+    PetscErrorCode outcome = GetPlan(sf, call, is_reverse);
+    if (!outcome) outcome = BeginPlan(call, op != MPI_REPLACE);
+    if (outcome) call->vecs[FROM] = call->vecs[TO] = NULL; // PETSc will not restore their arrays
+    PetscCall(outcome);
     ((Wrapper *)SideTableFind(&wrappers, sf))->running = call;
-    PetscCall(GetPlan(sf, call, is_reverse));
-    PetscCall(BeginPlan(call, op != MPI_REPLACE));
   } else {
     PetscCall(OpenOnHost(call, FROM, OCL_READ));
     PetscCall(OpenOnHost(call, TO, OCL_READ_WRITE));

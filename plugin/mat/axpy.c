@@ -3,6 +3,7 @@
 #include "plugin/device.h"
 #include "plugin/mat/entries.h"
 #include "plugin/mat/plan.h"
+#include "plugin/report/host_work.h"
 
 static void PlanRelease(MatPlan *plan) {
   (void)AssemblyDestroy(&plan->assembly);
@@ -30,54 +31,73 @@ static PetscErrorCode ListValues(const DistributedRows rows[2], PetscScalar a, o
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ReplaceBySum(Mat Y, const MatPlan *plan, ocl_coo_pattern *pattern,
+static PetscErrorCode ReplaceBySum(Mat Y, const MatPlan *plan, ocl_coo_pattern *pattern, bool grows,
                                    ocl_buffer values) {
   Mat sum;
   PetscFunctionBegin;
   PetscCall(MatCreate(PetscObjectComm((PetscObject)Y), &sum));
   PetscCall(MatSetLayouts(sum, Y->rmap, Y->cmap));
   PetscCall(MatSetType(sum, ((PetscObject)Y)->type_name));
-  sum->nonzerostate = Y->nonzerostate; // from which the new pattern raises it
+  sum->nonzerostate = Y->nonzerostate - !grows; // taking the pattern raises it
   PetscCall(MatTakePattern(sum, pattern));
   PetscCall(MatPlanAssemble(sum, plan, values));
   PetscCall(MatReplaceInsides(Y, sum));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Stock decides what it means if a pattern that should be a subset is none.
+// As in stock, Y keeps its flags and null spaces only if X is said to be a subset. Stock decides
+// what it means if that is untrue.
 static PetscErrorCode AddOnDevice(Mat Y, PetscScalar a, Mat X, MatStructure structure,
                                   bool *is_done) {
   __attribute__((cleanup(PlanRelease))) MatPlan plan = {0};
   const Mat terms[] = {Y, X};
   DistributedRows rows[2];
+  bool grows = true;
   OCL_SCRATCH_PATTERN(pattern);
   OCL_SCRATCH(values);
   PetscFunctionBegin;
   for (int i = 0; i < 2; i++) PetscCall(MatGetDeviceRows(terms[i], &rows[i]));
   PetscCall(Analyse(terms, rows, &plan, &pattern));
-  int grows = plan.entries[0] + plan.entries[1] > DistributedEntries(rows[0]);
-  PetscCallMPI(
-      MPI_Allreduce(MPI_IN_PLACE, &grows, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)Y)));
-  *is_done = !grows || structure != SUBSET_NONZERO_PATTERN;
+  PetscCall(MatPlanOutgrows(Y, &plan, DistributedEntries(rows[0]), &grows));
+  const bool is_subset = structure == SUBSET_NONZERO_PATTERN;
+  *is_done = !grows || !is_subset;
   if (!*is_done) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ListValues(rows, a, &values));
-  PetscCall(grows ? ReplaceBySum(Y, &plan, &pattern, values) : MatPlanAssemble(Y, &plan, values));
+  PetscCall(is_subset ? MatPlanAssemble(Y, &plan, values)
+                      : ReplaceBySum(Y, &plan, &pattern, grows, values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Stock looks whether two sequential matrices with as many entries have one pattern.
+static PetscErrorCode MayShareAPattern(Mat Y, Mat X, MatStructure structure, bool *may) {
+  MatInfo of_y, of_x;
+  PetscFunctionBegin;
+  *may = structure == SAME_NONZERO_PATTERN;
+  if (structure != UNKNOWN_NONZERO_PATTERN || MatFamilyOf(Y)->is_mpi)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatGetInfo(Y, MAT_LOCAL, &of_y));
+  PetscCall(MatGetInfo(X, MAT_LOCAL, &of_x));
+  *may = of_y.nz_used == of_x.nz_used;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // With one pattern, stock's single pass costs less than bringing the sum back.
 static PetscErrorCode AXPY(Mat Y, const MatFamily *family, PetscScalar a, Mat X,
                            MatStructure structure) {
-  bool on_device = false, is_done = false;
+  bool on_device = false, has_kernel = false, is_done = false, is_one_pattern = false;
   PetscBool is_alike = PETSC_FALSE;
   PetscFunctionBegin;
-  if (structure != SAME_NONZERO_PATTERN && MatIsOpenCL(X) && MatFamilyOf(X) == family &&
-      !X->structure_only && !Y->structure_only)
-    PetscCall(MatRunsOnDevice(Y, &on_device));
-  if (on_device) PetscCall(MatRunsOnDevice(X, &on_device));
-  if (on_device) PetscCall(PetscLayoutCompare(Y->cmap, X->cmap, &is_alike));
+  if (!Y->structure_only) PetscCall(MatRunsOnDevice(Y, &on_device));
+  if (on_device) PetscCall(MayShareAPattern(Y, X, structure, &is_one_pattern));
+  if (on_device && !is_one_pattern && MatIsOpenCL(X) && MatFamilyOf(X) == family &&
+      !X->structure_only)
+    PetscCall(MatRunsOnDevice(X, &has_kernel));
+  if (has_kernel) PetscCall(PetscLayoutCompare(Y->cmap, X->cmap, &is_alike));
   if (is_alike) PetscCall(AddOnDevice(Y, a, X, structure, &is_done));
-  if (!is_done) PetscCall(family->stock.axpy(Y, a, X, structure));
+  if (is_done) PetscFunctionReturn(PETSC_SUCCESS);
+  if (on_device) HostWorkBeginOnMatrix(Y, "MatAXPY");
+  PetscCall(family->stock.axpy(Y, a, X, structure));
+  HostWorkEnd(Y);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -96,7 +96,7 @@ static PetscErrorCode Duplicate(Mat A, const MatFamily *family, MatDuplicateOpti
   MatOpenCLState *state;
   PetscFunctionBegin;
   PetscCall(family->stock.duplicate(A, option, copy));
-  PetscCall(MatPlanShare(A, PLAN_OF_COO, *copy));
+  PetscCall(MatShareCOOPlan(A, *copy));
   PetscCall(MatOpenCLStateFind(A, &state));
   if (state && state->ignores_foreign_rows)
     PetscCall(MatSetOption(*copy, MAT_IGNORE_OFF_PROC_ENTRIES, PETSC_TRUE));

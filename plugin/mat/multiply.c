@@ -1,6 +1,6 @@
 // Products of a Mat with a Vec, and its diagonal.
-#include "plugin/device.h"
 #include "plugin/mat/state.h"
+#include "plugin/report/warn.h"
 #include "plugin/vec/vec.h"
 
 enum { HOST_VECTOR_PRODUCTS_BEFORE_WARNING = 10 };

@@ -22,11 +22,11 @@ PetscErrorCode MatPlanGet(Mat A, MatPlanKind kind, MatPlan **plan) {
   return AttachmentGet((PetscObject)A, plan_keys[kind], plan);
 }
 
-PetscErrorCode MatPlanShare(Mat A, MatPlanKind kind, Mat copy) {
+PetscErrorCode MatShareCOOPlan(Mat A, Mat copy) {
   PetscObject container;
   PetscFunctionBegin;
-  PetscCall(PetscObjectQuery((PetscObject)A, plan_keys[kind], &container));
-  PetscCall(PetscObjectCompose((PetscObject)copy, plan_keys[kind], container));
+  PetscCall(PetscObjectQuery((PetscObject)A, plan_keys[PLAN_OF_COO], &container));
+  PetscCall(PetscObjectCompose((PetscObject)copy, plan_keys[PLAN_OF_COO], container));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -62,19 +62,30 @@ PetscErrorCode MatPlanAnalyse(AssemblyTarget target, ocl_coo_list *list, MatPlan
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode MatPlanOutgrows(Mat A, const MatPlan *plan, size_t entries, bool *outgrows) {
+  int has_more = plan->entries[0] + plan->entries[1] > entries;
+  PetscFunctionBegin;
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &has_more, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
+  *outgrows = has_more;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // Preallocation alone would not tell a preconditioner that the pattern is new. An MPI matrix adds
 // up the nonzero states of its blocks when it is assembled.
 PetscErrorCode MatTakePattern(Mat A, ocl_coo_pattern *pattern) {
   const ocl_coo_frame frame = AssemblyFrame(MatAssemblyTarget(A));
   const PetscObjectState before = A->nonzerostate;
   Mat diagonal, off_diagonal;
+  PetscMPIInt rank;
   PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(PetscObjectComm((PetscObject)A), &rank));
   PetscCall(MatPlansDrop(A));
   PetscCall(MatSetHostPattern(A, pattern, ocl_coo_blocks(&frame)));
   PetscCall(MatGetBlocks(A, &diagonal, &off_diagonal));
   if (!diagonal)
     A->nonzerostate = before + 1;
-  else if (A->rmap->rstart == 0)
+  else if (rank == 0)
     diagonal->nonzerostate = before + 1;
   PetscCall(KeepOnDevice(A, &pattern->own));
   PetscFunctionReturn(PETSC_SUCCESS);

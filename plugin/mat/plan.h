@@ -24,8 +24,11 @@ PetscErrorCode MatTakePattern(Mat A, ocl_coo_pattern *pattern);
 PetscErrorCode MatPlanCreate(Mat A, MatPlanKind kind, AssemblyTarget target, ocl_coo_list *list);
 // NULL if there is none.
 PetscErrorCode MatPlanGet(Mat A, MatPlanKind kind, MatPlan **plan);
-PetscErrorCode MatPlanShare(Mat A, MatPlanKind kind, Mat copy);
+PetscErrorCode MatShareCOOPlan(Mat A, Mat copy);
 PetscErrorCode MatPlansDrop(Mat A);
+
+// Collective. Whether the plan has more than the matrix's local `entries`, on any rank.
+PetscErrorCode MatPlanOutgrows(Mat A, const MatPlan *plan, size_t entries, bool *outgrows);
 
 // Collective. The matrix must be assembled next, and its mirrors are current once it has been.
 PetscErrorCode MatPlanSetValues(Mat A, const MatPlan *plan, ocl_buffer given, InsertMode mode);

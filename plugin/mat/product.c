@@ -3,6 +3,8 @@
 // would have found for stock matrices.
 #include "plugin/mat/product.h"
 
+#include "plugin/report/host_work.h"
+
 #include <string.h>
 
 typedef PetscErrorCode ProductSetUp(Mat);
@@ -92,9 +94,14 @@ static PetscErrorCode TryStock(Mat C) {
 }
 
 static PetscErrorCode MatProductSetFromOptions_OpenCL(Mat C) {
+  bool belongs = false;
   PetscFunctionBegin;
   if (!C->ops->productsymbolic) PetscCall(TryDevice(C));
-  if (!C->ops->productsymbolic) PetscCall(TryStock(C));
+  if (C->ops->productsymbolic) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatBelongsOnDevice(C->product->A, &belongs));
+  if (belongs) HostWorkBeginOnMatrix(C, "MatProduct");
+  PetscCall(TryStock(C));
+  HostWorkEnd(C);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

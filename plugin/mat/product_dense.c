@@ -57,17 +57,31 @@ static PetscErrorCode IsDense(Mat A, PetscBool *is_dense) {
                                    MATSEQDENSEOPENCL, MATMPIDENSEOPENCL, "");
 }
 
+// How its columns are spread over the ranks does not matter.
+static PetscErrorCode CheckGivenResult(Mat C) {
+  const Mat_Product *product = C->product;
+  const PetscInt rows = (product->type == MATPRODUCT_AB ? product->A->rmap : product->A->cmap)->n;
+  PetscFunctionBegin;
+  PetscCheck(C->rmap->n == rows && C->cmap->N == product->B->cmap->N, PETSC_COMM_SELF,
+             PETSC_ERR_ARG_SIZ,
+             "The result must have %" PetscInt_FMT " local rows and %" PetscInt_FMT " columns",
+             rows, product->B->cmap->N);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatProductSymbolic_AIJOpenCL_Dense(Mat C) {
   PetscFunctionBegin;
-  PetscCall(MatProductSetSizes(C));
+  PetscCall(C->preallocated ? CheckGivenResult(C) : MatProductSetSizes(C));
   if (!((PetscObject)C)->type_name)
     PetscCall(MatSetType(C, ((PetscObject)C->product->B)->type_name));
   PetscCall(MatSetUp(C));
   C->ops->productsymbolic = MatProductSymbolic_AIJOpenCL_Dense;
   C->ops->productnumeric = MatProductNumeric_AIJOpenCL_Dense;
   // PETSc calls these where it builds a product of three matrices from two products.
-  C->ops->matmultnumeric = MultiplyPlain;
-  C->ops->transposematmultnumeric = MultiplyTransposed;
+  if (C->product->type == MATPRODUCT_AB)
+    C->ops->matmultnumeric = MultiplyPlain;
+  else
+    C->ops->transposematmultnumeric = MultiplyTransposed;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,16 +1,35 @@
 #include "plugin/mat/product_plan.h"
 
-PetscErrorCode MatProductPlanCreate(Mat C, ProductOperands operands, MatProductPlan *plan) {
+#include "plugin/mat/entries.h"
+
+// The entries that the result keeps follow the product's, with zeros for values.
+static PetscErrorCode PlanAssembly(Mat C, ProductOperands operands, bool keeps_entries,
+                                   MatProductPlan *plan) {
+  DistributedRows rows;
+  bool grows = true;
   OCL_SCRATCH_PATTERN(pattern);
   OCL_SCRATCH_LIST(list);
+  PetscFunctionBegin;
+  if (keeps_entries) PetscCall(MatGetDeviceRows(C, &rows));
+  const size_t kept = keeps_entries ? DistributedEntries(rows) : 0;
+  list = (ocl_coo_list){.count = plan->share.entries + kept, .index_bytes = sizeof(int64_t)};
+  PetscCallOpenCL(ocl_coo_list_acquire(&list));
+  PetscCall(ProductListEntries(&plan->product, operands, &plan->share, &list));
+  if (keeps_entries) PetscCall(MatListEntries(C, rows, plan->share.entries, &list));
+  PetscCall(MatPlanAnalyse(MatAssemblyTarget(C), &list, &plan->plan, &pattern));
+  if (keeps_entries) PetscCall(MatPlanOutgrows(C, &plan->plan, kept, &grows));
+  if (grows) PetscCall(MatTakePattern(C, &pattern));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatProductPlanCreate(Mat C, ProductOperands operands, bool keeps_entries,
+                                    MatProductPlan *plan) {
   PetscFunctionBegin;
   PetscCall(MatProductPlanDestroy(plan));
   PetscCall(ProductAnalyse(&plan->product, operands, &plan->share));
   ocl_buffer_release(&plan->share.value);
-  if (MatFamilyOf(C)->is_mpi) {
-    PetscCall(ProductListEntries(&plan->product, operands, &plan->share, &list));
-    PetscCall(MatPlanAnalyse(MatAssemblyTarget(C), &list, &plan->plan, &pattern));
-    PetscCall(MatTakePattern(C, &pattern));
+  if (keeps_entries || MatFamilyOf(C)->is_mpi) {
+    PetscCall(PlanAssembly(C, operands, keeps_entries, plan));
   } else {
     ocl_coo_pattern whole = {.own = plan->share};
     plan->plan.entries[0] = plan->share.entries;
@@ -28,7 +47,10 @@ PetscErrorCode MatProductPlanFill(Mat C, ProductOperands operands, MatProductPla
   MatOpenCLState *state;
   OCL_SCRATCH(values);
   PetscFunctionBegin;
-  if (share.row_start.mem) {
+  if (plan->plan.assembly.given > share.entries) {
+    PetscCall(AssemblyUploadValues(&plan->plan.assembly, NULL, &values));
+    share.value = values;
+  } else if (share.row_start.mem) {
     PetscCallOpenCL(ocl_buffer_acquire(share.entries * sizeof(PetscScalar), &values));
     share.value = values;
   } else {

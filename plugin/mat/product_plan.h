@@ -13,8 +13,10 @@ typedef struct {
 } MatProductPlan;
 
 // All are collective. The first gives a matrix that has its type and layouts the product's pattern,
-// with zeros, and leaves it unassembled. The second assembles it.
-PetscErrorCode MatProductPlanCreate(Mat C, ProductOperands operands, MatProductPlan *plan);
+// and perhaps leaves it unassembled. One that is assembled may keep its entries as well. The second
+// gives it values, and assembles it.
+PetscErrorCode MatProductPlanCreate(Mat C, ProductOperands operands, bool keeps_entries,
+                                    MatProductPlan *plan);
 PetscErrorCode MatProductPlanFill(Mat C, ProductOperands operands, MatProductPlan *plan);
 PetscErrorCode MatProductPlanDestroy(MatProductPlan *plan);
 

@@ -31,15 +31,16 @@ static PetscErrorCode LoadOperand(Mat A, bool is_new, Strip *strip) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Analyse(SparseProduct *self, ProductOperands operands, Mat C) {
+static PetscErrorCode Analyse(SparseProduct *self, ProductOperands operands, bool is_reuse, Mat C) {
   PetscFunctionBegin;
-  PetscCall(MatProductPlanCreate(C, operands, &self->plan));
+  PetscCall(MatProductPlanCreate(C, operands, is_reuse && C->assembled, &self->plan));
   PetscCall(MatAssemblyBegin(C, MAT_FINAL_ASSEMBLY));
   PetscCall(MatAssemblyEnd(C, MAT_FINAL_ASSEMBLY));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A plan knows the patterns that it was made for, so with any others it is made anew.
+// A plan knows the patterns that it was made for, so with any others it is made anew. As in stock,
+// a result that is reused loses none of its entries.
 static PetscErrorCode Compute(Mat A, Mat B, Mat C, bool with_values) {
   SparseProduct *self = C->product->data;
   const ProductOperands operands = {self->kind, &self->strips[0], &self->strips[1]};
@@ -57,7 +58,7 @@ static PetscErrorCode Compute(Mat A, Mat B, Mat C, bool with_values) {
   }
   self->keys[0] = (PatternKey){0}; // until all has gone well
   for (int i = 0; i < OPERANDS; i++) PetscCall(LoadOperand(matrices[i], is_new, &self->strips[i]));
-  if (is_new) PetscCall(Analyse(self, operands, C));
+  if (is_new) PetscCall(Analyse(self, operands, with_values, C));
   if (with_values) PetscCall(MatProductPlanFill(C, operands, &self->plan));
   for (int i = 0; i < OPERANDS; i++) StripDropValues(&self->strips[i]);
   for (int i = 0; i <= OPERANDS; i++) PetscCall(MatGetPatternKey(matrices[i], &self->keys[i]));

@@ -15,6 +15,10 @@ static const struct {
     {"PCApply", "this step has no kernel; -pc_type jacobi uses the host only once, to set up"},
     {"MatMult", "the matrix is not on the device; -mat_type aijopencl or -dm_mat_type aijopencl "
                 "moves one that is assembled, and -opencl_min_size a small one under takeover"},
+    {"MatProduct", "only AB, AtB and PtAP of two matrices on the device, and their products with a "
+                   "dense one, have kernels; naming an algorithm also keeps a product on the host"},
+    {"MatAXPY",
+     "the two have one pattern, for which the host is faster, or X is not on the device"},
     {"VecScatter", "the other vector, or the target's next reader, is on the host"},
     {"", "has no kernel, and no option moves it"}};
 

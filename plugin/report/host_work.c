@@ -13,10 +13,10 @@ enum { MAX_OPERATIONS = 128, MAX_FRAMES = 16 };
 static HostWork works[MAX_OPERATIONS];
 static size_t work_count;
 
-// One clock, which runs for the vector taken last, so that no time is counted twice.
+// One clock, which runs for the object taken last, so that no time is counted twice.
 static struct {
   HostWork *work;
-  const void *vector;
+  const void *object;
   double start;
 } running;
 
@@ -38,28 +38,39 @@ static void FindOperation(char *operation, size_t size) {
   (void)snprintf(operation, size, "the program");
 }
 
-void HostWorkEnd(const void *vector) {
-  if (!running.work || running.vector != vector) return;
+void HostWorkEnd(const void *object) {
+  if (!running.work || running.object != object) return;
   running.work->seconds += MPI_Wtime() - running.start;
   running.work = NULL;
 }
 
-void HostWorkBegin(const void *vector, HostReason reason, size_t length) {
-  if (!plugin_options.view || length == 0) return;
-  HostWork seen = {.reason = reason};
-  HostWorkEnd(running.vector);
-  FindOperation(seen.operation, sizeof seen.operation);
+static void Begin(const void *object, HostWork seen, size_t length) {
+  HostWorkEnd(running.object);
   size_t i = 0;
   while (i < work_count &&
-         (works[i].reason != reason || strcmp(works[i].operation, seen.operation) != 0))
+         (works[i].reason != seen.reason || strcmp(works[i].operation, seen.operation) != 0))
     i++;
   if (i == MAX_OPERATIONS) return;
   if (i == work_count) works[work_count++] = seen;
   works[i].count++;
   works[i].bytes += length * sizeof(PetscScalar);
   running.work = &works[i];
-  running.vector = vector;
+  running.object = object;
   running.start = MPI_Wtime();
+}
+
+void HostWorkBegin(const void *vector, HostReason reason, size_t length) {
+  if (!plugin_options.view || length == 0) return;
+  HostWork seen = {.reason = reason};
+  FindOperation(seen.operation, sizeof seen.operation);
+  Begin(vector, seen, length);
+}
+
+void HostWorkBeginOnMatrix(const void *matrix, const char operation[]) {
+  if (!plugin_options.view) return;
+  HostWork seen = {.reason = HOST_MATRIX};
+  (void)snprintf(seen.operation, sizeof seen.operation, "%s", operation);
+  Begin(matrix, seen, 0);
 }
 
 static int CostliestFirst(const void *a, const void *b) {

@@ -1,4 +1,4 @@
-// The record, for -opencl_view, of operations that pulled vectors away from the device.
+// The record, for -opencl_view, of operations that ran on the host.
 #ifndef PETSCOPENCL_HOST_WORK_H
 #define PETSCOPENCL_HOST_WORK_H
 
@@ -7,6 +7,7 @@
 typedef enum {
   HOST_NO_KERNEL,    // the operation took a vector's host array
   HOST_STOCK_VECTOR, // a kernel's operand is not an OpenCL vector
+  HOST_MATRIX,       // stock computed with a matrix that is on the device
   HOST_OPEN_ARRAY    // a kernel's operand has a placed array, or one that is not yet restored
 } HostReason;
 
@@ -20,7 +21,8 @@ typedef struct {
 // The time that an operation holds a vector. It is found on the call stack, so those that we have
 // never heard of are named too.
 void HostWorkBegin(const void *vector, HostReason reason, size_t length);
-void HostWorkEnd(const void *vector);
+void HostWorkBeginOnMatrix(const void *matrix, const char operation[]);
+void HostWorkEnd(const void *object);
 
 // The costliest first.
 const HostWork *HostWorkList(size_t *count);

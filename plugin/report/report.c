@@ -29,8 +29,13 @@ static void DescribeHostWork(char *text) {
   const HostWork *works = HostWorkList(&count);
   APPEND(text, count ? "    on the host, costliest first:\n" : "    on the host: nothing\n");
   for (size_t i = 0; i < count && i < MAX_HOST_LINES; i++)
-    APPEND(text, "      %s (%.3f s, %zu vectors, %.3f MB): %s\n", works[i].operation,
-           works[i].seconds, works[i].count, Megabytes(works[i].bytes), HostWorkAdvice(&works[i]));
+    if (works[i].reason == HOST_MATRIX)
+      APPEND(text, "      %s (%zu times): %s\n", works[i].operation, works[i].count,
+             HostWorkAdvice(&works[i]));
+    else
+      APPEND(text, "      %s (%.3f s, %zu vectors, %.3f MB): %s\n", works[i].operation,
+             works[i].seconds, works[i].count, Megabytes(works[i].bytes),
+             HostWorkAdvice(&works[i]));
 }
 
 static void DescribeRank(char *text, int rank) {

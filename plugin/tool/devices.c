@@ -1,4 +1,4 @@
-#include "kernels/runtime/disk_cache.h"
+#include "kernels/runtime/hash.h"
 #include "plugin/device.h"
 #include "plugin/options.h"
 #include "plugin/tool/commands.h"

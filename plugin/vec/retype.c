@@ -1,4 +1,5 @@
 #include "plugin/vec/retype.h"
+#include "plugin/report/warn.h"
 
 #include <string.h>
 

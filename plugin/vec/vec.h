@@ -23,6 +23,8 @@ PetscErrorCode VecCreateTwin(Vec model, bool on_device, Vec *twin);
 // A work vector under a stock name, which every operation takes beside any other. The layout is set
 // up.
 PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v);
+// The same, with entries that look random and depend on their global index alone.
+PetscErrorCode VecCreateNoise(PetscLayout layout, Vec *noise);
 
 // Of a Vec that is ours. None of these raises its state.
 PetscErrorCode VecGetData(Vec v, ocl_vector *data);

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "kernels/runtime/disk_cache.h"
+#include "kernels/runtime/hash.h"
 }
 
 #include <atomic>

@@ -252,7 +252,7 @@ INSTANTIATE_TEST_SUITE_P(SpMV, EveryKernel,
 TEST(SpMV, ChoosesByStructureWithinItsMemoryAndRepeatsItsBits) {
   const long n = small_cases_only ? 60 : 40000;
   const std::pair<Pattern, ocl_spmv_kind> cases[] = {{grid(n), OCL_SPMV_GRID},
-                                                     {blocks(n / 3, 3), OCL_SPMV_BLOCK},
+                                                     {blocks(n * 5 / 6, 2), OCL_SPMV_BLOCK},
                                                      {mesh(n), OCL_SPMV_MESH},
                                                      {long_rows(300, 2000), OCL_SPMV_BALANCED},
                                                      {grid(100), OCL_SPMV_VECTOR}};

@@ -2,11 +2,12 @@
 #include "tests/plugin/preconditioners.h"
 #include "tests/support/files.h"
 
+#include <petsc/private/kspimpl.h>
 #include <petscdmda.h>
 
 extern "C" {
-#include "plugin/tool/bench/matrices.h"
 #include "plugin/tool/files/read.h"
+#include "plugin/tool/problems/matrices.h"
 }
 
 namespace {
@@ -24,7 +25,7 @@ public:
     ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
     ok(KSPSetTolerances(ksp, tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
     if (dm) ok(KSPSetDM(ksp, dm));
-    if (dm) ok(KSPSetDMActive(ksp, {}));
+    KSP(ksp)->dmActive = {}; // KSPSetDMActive() differs between versions
     ok(KSPSetFromOptions(ksp));
     ok(KSPGetPC(ksp, &pc));
     take(A);
@@ -166,6 +167,30 @@ TEST(Multigrid, OnAGridWithSeveralUnknownsHasStocksCountsAndCyclesOnTheDevice) {
   }
 }
 
+TEST(Multigrid, SolvesOnTheDeviceOnACoarseGridThatIsTooSerialForASweep) {
+  if (ranks() > 1) GTEST_SKIP() << "the coarse solver is redundant";
+  const OwnedMat stock = problem(BLOCK, 1100, MATAIJ), A = converted(stock, MATAIJOPENCL);
+  OwnedMat P;
+  ok(MatCreateSeqAIJ(PETSC_COMM_WORLD, 1029, 147, 1, nullptr, P.out()));
+  for (PetscInt row = 0; row < 1029; row++) ok(MatSetValue(P, row, row % 147, 1, INSERT_VALUES));
+  assemble(P);
+  PetscInt expected = 0;
+  for (Mat matrix : {Mat(stock), Mat(A)}) {
+    Solver solver(matrix, "-pc_type mg -pc_mg_levels 2 -pc_mg_galerkin");
+    ok(PCMGSetInterpolation(solver.pc, 1, converted(P, type_of(matrix).c_str())));
+    const PetscInt found = solver.solve();
+    if (!expected) expected = found;
+    expect_stock_counts({found}, {expected});
+    EXPECT_TRUE(matrix == stock || solver.transfers() == 0);
+  }
+}
+
+TEST(Factors, IccOnElasticityHasStocksCount) {
+  const std::string icc = "-pc_type " + on_each_rank("icc");
+  const PetscInt stock = Solver(problem(ELASTICITY, 1100, MATAIJ), icc).solve();
+  expect_stock_counts({Solver(problem(ELASTICITY, 1100), icc).solve()}, {stock});
+}
+
 TEST(Amg, NeedsNoMoreIterationsThanGamgAndCyclesOnTheDevice) {
   for (const MatrixClass which : {SEVEN_POINT, BLOCK, MESH, ANISOTROPIC, JUMPS, ELASTICITY}) {
     SCOPED_TRACE(matrix_class_names[which]);
@@ -205,6 +230,18 @@ TEST(Amg, KeepsItsAggregatesOnlyWhileThePatternStays) {
   ok(MatAXPY(A, 1e-6, problem(MESH, 1000), DIFFERENT_NONZERO_PATTERN));
   expect_between(solver.solve(), 1, 15);
   EXPECT_TRUE(PetscGlobalRank > 0 || solver.local_rows_by_level() != rows);
+}
+
+TEST(Amg, DropsItsBoundsWhenTheOperatorIsAnother) {
+  const OwnedMat P = problem(SEVEN_POINT, 1000), A = problem(SEVEN_POINT, 1000);
+  Solver solver(P, amg);
+  EXPECT_GT(solver.solve(), 0);
+  ok(MatScale(A, 1.5));
+  ok(MatShift(P, 0.001));
+
+  ok(KSPSetOperators(solver.ksp, A, P));
+
+  expect_between(solver.solve(), 1, 15);
 }
 
 TEST(Amg, TakesStockAndBlockedMatricesAndOtherSolvers) {
@@ -248,7 +285,7 @@ TEST(Amg, SolvesNeumannProblemsWithIsolatedNodesAndDirichletRows) {
 }
 
 TEST(Amg, SolvesTinyNegativeAndHermitianSystems) {
-  expect_between(Solver(laplacian(MATAIJOPENCL, 2), amg).solve(), 1, 4);
+  expect_between(Solver(random_mat(MATAIJOPENCL, 3, 3, 1), amg + "-ksp_type fgmres").solve(), 1, 3);
   const OwnedMat A = problem(MESH, 500);
   OwnedVec phases = random_vec(VECOPENCL, 512, 1), conjugates = duplicate(phases);
   ok(VecScale(phases, 0.1));
@@ -257,7 +294,8 @@ TEST(Amg, SolvesTinyNegativeAndHermitianSystems) {
   ok(VecConjugate(conjugates));
   ok(MatDiagonalScale(A, conjugates, phases));
   ok(MatScale(A, -1e5));
-  expect_between(Solver(A, amg).solve(), 1, 12);
+  for (const char *method : {"", "-ksp_type bicg"})
+    expect_between(Solver(A, amg + method).solve(), 1, 12);
 }
 
 TEST(Amg, TakesRigidBodyModesFromCoordinates) {

@@ -3,8 +3,8 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/tool/bench/matrices.h"
 #include "plugin/tool/files/read.h"
+#include "plugin/tool/problems/matrices.h"
 }
 
 namespace {
@@ -111,6 +111,7 @@ TEST(Products, AReusedOneIsNeitherAnalysedNorUploadedAgain) {
   EXPECT_EQ(meter.uploads(OCL_CARGO_PATTERN) + meter.uploads(OCL_CARGO_VALUES), 0U);
 }
 
+// The result loses no entry, so that a program may go on to add a matrix with the same pattern.
 TEST(Products, FollowOtherOperandsAndNewPatternsOnReuse) {
   OwnedMat A = random_mat(MATAIJOPENCL, 40, 40, 1), C;
   const OwnedMat B = random_mat(MATAIJOPENCL, 40, 40, 2);
@@ -118,14 +119,69 @@ TEST(Products, FollowOtherOperandsAndNewPatternsOnReuse) {
   const std::function<void()> changes[] = {
       [&] { A = random_mat(MATAIJOPENCL, 40, 40, 3); },
       [&] { ok(MatSetValue(B, 0, 39, 1, ADD_VALUES)), assemble(B); },
-      [&] { ok(MatAXPY(C, 1, random_mat(MATAIJOPENCL, 40, 40, 4), DIFFERENT_NONZERO_PATTERN)); }};
+      [&] { ok(MatAXPY(C, 1, random_mat(MATAIJOPENCL, 40, 40, 4), DIFFERENT_NONZERO_PATTERN)); },
+      [&] { ok(MatScale(A, 2)); }};
   for (const auto &change : changes) {
-    OwnedMat expected;
     change();
-    ok(MatMatMult(A, B, MAT_REUSE_MATRIX, 2, C.out()));
+    const OwnedMat expected = converted(C, MATAIJ);
+    OwnedMat product;
     ok(MatMatMult(converted(A, MATAIJ), converted(B, MATAIJ), MAT_INITIAL_MATRIX, 2,
-                  expected.out()));
+                  product.out()));
+    ok(MatZeroEntries(expected));
+    ok(MatAXPY(expected, 1, product, DIFFERENT_NONZERO_PATTERN));
+
+    ok(MatMatMult(A, B, MAT_REUSE_MATRIX, 2, C.out()));
+
     expect_same_mat(C, expected);
+  }
+}
+
+TEST(Products, SeeEveryChangeOfValues) {
+  OwnedMat A[] = {laplacian(MATAIJ, 6), laplacian(MATAIJOPENCL, 6)}, C[2];
+  const OwnedMat P[] = {random_mat(MATAIJ, 36, 9, 1), random_mat(MATAIJOPENCL, 36, 9, 1)};
+  const PetscInt row = 7;
+  const std::function<void(Mat)> changes[] = {
+      [](Mat M) { ok(MatSetOption(M, MAT_KEEP_NONZERO_PATTERN, PETSC_TRUE)); },
+      [](Mat M) { ok(MatDiagonalSet(M, product_of(M), ADD_VALUES)); },
+      [&](Mat M) { ok(MatZeroRows(M, 1, &row, 3, nullptr, nullptr)); },
+      [](Mat M) { ok(MatScale(M, -2)); },
+      [](Mat M) { ok(MatSetValue(M, 20, 21, 5, ADD_VALUES)), assemble(M); }};
+  for (const auto &change : changes) {
+    for (int i = 0; i < 2; i++) {
+      change(A[i]);
+      ok(MatPtAP(A[i], P[i], C[i] ? MAT_REUSE_MATRIX : MAT_INITIAL_MATRIX, 2, C[i].out()));
+    }
+    expect_same_mat(A[1], A[0]);
+    expect_same_vec(product_of(A[1], MatMultTranspose), product_of(A[0], MatMultTranspose));
+    expect_same_mat(C[1], C[0]);
+  }
+}
+
+TEST(Products, LeaveADenseResultFitForStocksProducts) {
+  const OwnedMat A = random_mat(MATAIJOPENCL, 8, 8, 1), B = converted(A, MATDENSE);
+  OwnedMat C, expected;
+  ok(MatMatMult(A, B, MAT_INITIAL_MATRIX, 2, C.out()));
+  ok(MatTransposeMatMult(B, B, MAT_INITIAL_MATRIX, 2, expected.out()));
+
+  ok(MatTransposeMatMult(B, B, MAT_REUSE_MATRIX, 2, C.out()));
+
+  expect_same_mat(C, expected);
+}
+
+TEST(Products, ASumKeepsANullSpaceOnlyWhereStocksDoes) {
+  Owned<MatNullSpace, MatNullSpaceDestroy> constants;
+  ok(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, constants.out()));
+  for (const MatStructure structure :
+       {DIFFERENT_NONZERO_PATTERN, SUBSET_NONZERO_PATTERN, UNKNOWN_NONZERO_PATTERN}) {
+    MatNullSpace kept[2];
+    for (int i = 0; i < 2; i++) {
+      const MatType type = i ? MATAIJOPENCL : MATAIJ;
+      const OwnedMat Y = laplacian(type, 4);
+      ok(MatSetNullSpace(Y, constants));
+      ok(MatAXPY(Y, 2, laplacian(type, 4), structure));
+      ok(MatGetNullSpace(Y, &kept[i]));
+    }
+    EXPECT_EQ(kept[1], kept[0]);
   }
 }
 

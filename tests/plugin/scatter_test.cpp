@@ -2,7 +2,7 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/problems/matrices.h"
 }
 
 #include <petscdmda.h>

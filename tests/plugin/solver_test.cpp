@@ -134,6 +134,39 @@ TEST(Solvers, SolveATinySystem) {
     expect_stock_solve("-pc_type " + pc, 2);
 }
 
+// The vectors of the null space are stock in the second run, and ours in the third.
+TEST(Solvers, ProjectOutANullSpaceWithoutTransfers) {
+  Scalars expected;
+  for (const auto &[mat_type, vec_type] :
+       {std::pair(MATAIJ, VECSTANDARD), {MATAIJOPENCL, VECSTANDARD}, {MATAIJOPENCL, VECOPENCL}}) {
+    const ScopedOptions scoped("-ksp_type cg -pc_type jacobi");
+    const OwnedMat A = laplacian(mat_type, 12);
+    const OwnedVec constant = random_vec(vec_type, 144, 1), sums = product_of(A),
+                   x = duplicate(sums);
+    Owned<MatNullSpace, MatNullSpaceDestroy> space;
+    OwnedKSP ksp;
+    ok(VecSet(x, -1));
+    ok(MatMult(A, x, sums));
+    ok(MatDiagonalSet(A, sums, ADD_VALUES));
+    ok(VecSet(constant, PetscReal(1) / 12));
+    ok(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, 1, std::array{Vec(constant)}.data(),
+                          space.out()));
+    ok(MatSetNullSpace(A, space));
+    const OwnedVec b = product_of(A);
+    ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+    ok(KSPSetOperators(ksp, A, A));
+    ok(KSPSetFromOptions(ksp));
+    ok(KSPSolve(ksp, b, x));
+    const Meter meter;
+
+    ok(KSPSolve(ksp, b, x));
+
+    EXPECT_EQ(meter.vector_transfers(), 0U);
+    if (expected.empty()) expected = local_values(x);
+    expect_close(local_values(x), expected, PETSC_SQRT_MACHINE_EPSILON);
+  }
+}
+
 TEST(Solvers, GiveTheSameBitsEveryRun) {
   const char *options = "-ksp_type gmres -pc_type jacobi";
   const Scalars first = solve(MATAIJOPENCL, 40, options).solution;

@@ -4,7 +4,7 @@
 
 extern "C" {
 #include "plugin/device.h"
-#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/problems/matrices.h"
 }
 
 void ok(PetscErrorCode code) {

@@ -52,7 +52,7 @@ TEST(Check, FindsEachWrongKernelOnOneRankAndNamesTheWayAroundIt) {
   expect_failure(report, "element-wise operations", "after VecAXPY", "only another device");
   EXPECT_TRUE(has(entry_of(report, "scatters across ranks"), "skipped"));
   EXPECT_TRUE(has(entry_of(report, "dense LU"), " ok "));
-  EXPECT_TRUE(has(report, " passed, 6 failed, 5 skipped"));
+  EXPECT_TRUE(has(report, " passed, 7 failed, 7 skipped"));
 }
 
 TEST(Check, PassesUnderTheOptionsThatItAdvises) {

@@ -3,10 +3,10 @@
 
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
-#include "plugin/tool/bench/matrices.h"
 #include "plugin/tool/commands.h"
 #include "plugin/tool/files/output.h"
 #include "plugin/tool/files/read.h"
+#include "plugin/tool/problems/matrices.h"
 
 #include <string.h>
 #include <unistd.h>

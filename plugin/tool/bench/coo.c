@@ -1,6 +1,6 @@
 // COO assembly: the pattern, the first values, which also assemble it, and later values.
 #include "plugin/tool/bench/bench.h"
-#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/problems/matrices.h"
 
 enum { ASSEMBLIES = 3 };
 

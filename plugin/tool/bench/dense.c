@@ -4,7 +4,7 @@
 
 #include "plugin/petscopencl.h"
 #include "plugin/tool/bench/bench.h"
-#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/problems/matrices.h"
 
 #include <dlfcn.h>
 

@@ -11,16 +11,6 @@ typedef struct {
   PetscInt most_iterations;
 } Method;
 
-typedef struct {
-  KSP ksp;
-  Vec x, b;
-} System;
-
-static PetscErrorCode Solve(void *context) {
-  const System *system = context;
-  return KSPSolve(system->ksp, system->b, system->x);
-}
-
 // Each rank's one ghost is the entry that follows its own.
 static PetscErrorCode CreateGhosted(Mat A, Vec *v) {
   PetscInt first, end, all;
@@ -32,28 +22,26 @@ static PetscErrorCode CreateGhosted(Mat A, Vec *v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CreateSystem(const Method *method, Mat A, PetscBool has_ghosts,
-                                   System *system) {
+static PetscErrorCode CreateSystem(const Method *method, PetscBool has_ghosts,
+                                   BenchSystem *system) {
   PetscInt most = method->most_iterations;
+  Mat A = system->A;
   PC pc;
   PetscFunctionBegin;
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-ksp_max_it", &most, NULL));
   PetscCall(has_ghosts ? CreateGhosted(A, &system->x) : MatCreateVecs(A, &system->x, NULL));
   PetscCall(VecDuplicate(system->x, &system->b));
   PetscCall(BenchFillRandom(system->b, 1));
-  PetscCall(KSPCreate(PETSC_COMM_WORLD, &system->ksp));
-  PetscCall(KSPSetOperators(system->ksp, A, A));
-  PetscCall(KSPSetType(system->ksp, method->type));
+  PetscCall(BenchSystemRenew(system, method->type, &pc));
   // Jacobi puts the spectrum of a weighted Laplacian below 2.
   PetscCall(KSPChebyshevSetEigenvalues(system->ksp, 2, 0.01));
-  PetscCall(KSPGetPC(system->ksp, &pc));
   PetscCall(PCSetType(pc, PCJACOBI));
   PetscCall(KSPSetTolerances(system->ksp, tolerance, 0, PETSC_DEFAULT, most));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // The residual that the solver reports must be the one that stock PETSc finds for its x.
-static PetscErrorCode Check(const System *system, Mat stock, bool *is_correct) {
+static PetscErrorCode Check(const BenchSystem *system, Mat stock, bool *is_correct) {
   PetscReal reported, found, start;
   Vec diagonal, residual;
   PetscFunctionBegin;
@@ -75,24 +63,20 @@ static PetscErrorCode Run(Bench *bench, const Method *method, const char subject
   PetscFunctionBegin;
   for (int i = 0; i < bench->contender_count; i++) {
     Result result = {.contender = i};
-    System system;
+    BenchSystem system = {0};
     PetscInt iterations;
-    Mat A;
     const size_t bytes_before = ocl.counters.bytes_in_use;
-    PetscCall(BenchCreateMatrix(bench, i, stock, &A));
-    PetscCall(CreateSystem(method, A, bench->contenders[i].takeover, &system));
-    PetscCall(BenchTime(bench, system.x, Solve, &system, &result.seconds));
-    PetscCall(BenchCount(system.x, Solve, &system, &result));
+    PetscCall(BenchCreateMatrix(bench, i, stock, &system.A));
+    PetscCall(CreateSystem(method, bench->contenders[i].takeover, &system));
+    PetscCall(BenchTime(bench, system.x, BenchSystemSolve, &system, &result.seconds));
+    PetscCall(BenchCount(system.x, BenchSystemSolve, &system, &result));
     PetscCall(KSPGetIterationNumber(system.ksp, &iterations));
     BenchDivide(&result, PetscMax(iterations, 1));
     result.device_bytes = (double)(ocl.counters.bytes_in_use - bytes_before);
     BenchSelect(bench, -1);
     PetscCall(Check(&system, stock, &result.is_correct));
     PetscCall(BenchRecord(bench, method->measure, subject, result));
-    PetscCall(KSPDestroy(&system.ksp));
-    PetscCall(VecDestroy(&system.x));
-    PetscCall(VecDestroy(&system.b));
-    PetscCall(MatDestroy(&A));
+    PetscCall(BenchSystemDestroy(&system));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

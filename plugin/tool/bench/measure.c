@@ -2,8 +2,6 @@
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
 #include "plugin/tool/bench/bench.h"
-#include "plugin/tool/bench/matrices.h"
-#include "plugin/tool/matrix_copy.h"
 #include "plugin/vec/vec.h"
 
 #include <stdlib.h>
@@ -12,57 +10,6 @@
 // Long enough to hide the one wait at its end.
 static const double batch_seconds = 0.02;
 enum { MAX_CALLS_IN_BATCH = 500 };
-
-void BenchSelect(const Bench *bench, int contender) {
-  plugin_options.takeover = contender < 0 ? PETSC_FALSE : bench->contenders[contender].takeover;
-  if (contender >= 0) plugin_options.spmv = bench->contenders[contender].spmv;
-}
-
-int BenchFindOurs(const Bench *bench) {
-  for (int i = 0; i < bench->contender_count; i++)
-    if (!strcmp(bench->contenders[i].type, MATAIJOPENCL)) return i;
-  return -1;
-}
-
-PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A) {
-  BenchSelect(bench, contender);
-  return MatAssembleCopy(stock, bench->contenders[contender].type, false, A);
-}
-
-PetscErrorCode BenchRenewValues(Mat stock, Mat A) {
-  PetscInt first, end;
-  PetscFunctionBegin;
-  PetscCall(MatGetOwnershipRange(stock, &first, &end));
-  PetscCall(MatInsertRows(stock, first, PetscMin(first + 1, end), A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode BenchCreateVector(MatType mat_type, PetscInt length, Vec *v) {
-  VecType type;
-  Mat A;
-  PetscFunctionBegin;
-  PetscCall(MatCreate(PETSC_COMM_WORLD, &A));
-  PetscCall(MatSetSizes(A, 1, 1, PETSC_DETERMINE, PETSC_DETERMINE));
-  PetscCall(MatSetType(A, mat_type));
-  PetscCall(MatGetVecType(A, &type));
-  PetscCall(VecCreate(PETSC_COMM_WORLD, v));
-  PetscCall(VecSetSizes(*v, PETSC_DECIDE, length));
-  PetscCall(VecSetType(*v, type));
-  PetscCall(MatDestroy(&A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode BenchFillRandom(Vec v, uint64_t seed) {
-  PetscInt first, end;
-  PetscScalar *values;
-  PetscFunctionBegin;
-  PetscCall(VecGetOwnershipRange(v, &first, &end));
-  PetscCall(VecGetArrayWrite(v, &values));
-  for (PetscInt i = first; i < end; i++)
-    values[i - first] = (PetscReal)(RandomAt(seed, (uint64_t)i) - 0.5);
-  PetscCall(VecRestoreArrayWrite(v, &values));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
 
 // A dot product waits for every back end's queue and for every rank, and PETSc never caches it.
 static PetscErrorCode CreateFence(Vec sample, Vec *fence) {

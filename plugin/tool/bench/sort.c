@@ -4,7 +4,7 @@
 #include "kernels/runtime/transfer.h"
 #include "plugin/device.h"
 #include "plugin/tool/bench/bench.h"
-#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/problems/matrices.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 
 static const char host_factor[] = "-pc_factor_mat_solver_type petsc, with -mat_type aijopencl,";
 static const char other_pc[] = "another -pc_type, such as jacobi,";
+static const char host_products[] = "-matptap_via scalable, and likewise -matmatmult_via,";
 static const char host_dense[] = "-mat_type dense";
 
 const Check checks[] = {
@@ -32,8 +33,11 @@ const Check checks[] = {
     {"LU", CheckLU, WAITING_GROUPS, .bypass = host_factor},
     {"SOR", CheckSOR, WAITING_GROUPS, .bypass = other_pc},
     {"point-block Jacobi", CheckPointBlocks, .bypass = other_pc},
+    {"matrix products", CheckProducts, .spans_ranks = true, .bypass = host_products},
     {"dense MatMult", CheckDenseMultiply, .bypass = host_dense},
     {"dense LU", CheckDenseLU, WAITING_GROUPS | TENSOR_CORES, .bypass = host_dense},
+    {"amgopencl", CheckMultigrid, .spans_ranks = true, .multiplies = true,
+     .bypass = "-pc_type gamg"},
 };
 
 const int check_count = PETSC_STATIC_ARRAY_LENGTH(checks);

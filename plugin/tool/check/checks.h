@@ -32,6 +32,7 @@ CheckFunction CheckFusedUpdates, CheckFusedProduct;
 CheckFunction CheckScan, CheckSort;
 CheckFunction CheckMultiply, CheckTransposedProducts, CheckCOO, CheckTranspose;
 CheckFunction CheckILU, CheckICC, CheckLU, CheckSOR, CheckPointBlocks;
+CheckFunction CheckProducts, CheckMultigrid;
 CheckFunction CheckDenseMultiply, CheckDenseLU;
 
 #endif

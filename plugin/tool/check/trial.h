@@ -3,7 +3,7 @@
 #ifndef PETSCOPENCL_CHECK_TRIAL_H
 #define PETSCOPENCL_CHECK_TRIAL_H
 
-#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/problems/matrices.h"
 
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
 // What to try when a solve goes wrong.
-#include "plugin/device.h"
+#include "plugin/report/warn.h"
 #include "plugin/tool/solve/solve.h"
 
 #include <string.h>
@@ -9,7 +9,8 @@ enum { MESSAGE_SIZE = 512, SUSPECT_RESIDUAL = 100 }; // times the tolerance
 static const char *Remedy(KSPConvergedReason reason) {
   switch (reason) {
   case KSP_DIVERGED_ITS:
-    return "Raise -ksp_max_it or -ksp_gmres_restart, or try a stronger -pc_type (gamg, lu), or "
+    return "Raise -ksp_max_it or -ksp_gmres_restart, or try a stronger -pc_type (amgopencl, lu), "
+           "or "
            "-ksp_type cg if the matrix is positive definite.";
   case KSP_DIVERGED_PC_FAILED:
     return "The preconditioner met a zero pivot or diagonal. Try -pc_type jacobi, "

@@ -1,4 +1,4 @@
-#include "plugin/tool/bench/elasticity.h"
+#include "plugin/tool/problems/elasticity.h"
 
 #include <math.h>
 

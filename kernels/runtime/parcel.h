@@ -1,6 +1,6 @@
 // Entries that cross between ranks: packed on the device, and in pinned memory for MPI.
-#ifndef OCL_MPI_PARCEL_H
-#define OCL_MPI_PARCEL_H
+#ifndef OCL_PARCEL_H
+#define OCL_PARCEL_H
 
 #include "kernels/runtime/array.h"
 #include "kernels/runtime/pinned.h"

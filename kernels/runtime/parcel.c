@@ -1,4 +1,4 @@
-#include "mpi/parcel.h"
+#include "kernels/runtime/parcel.h"
 
 #include "kernels/runtime/alarm.h"
 

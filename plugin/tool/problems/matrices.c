@@ -1,6 +1,6 @@
-#include "plugin/tool/bench/matrices.h"
+#include "plugin/tool/problems/matrices.h"
 
-#include "plugin/tool/bench/elasticity.h"
+#include "plugin/tool/problems/elasticity.h"
 
 #include <math.h>
 #include <stdlib.h>

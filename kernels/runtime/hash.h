@@ -1,0 +1,16 @@
+#ifndef OCL_HASH_H
+#define OCL_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define OCL_HASH_SEED UINT64_C(0xcbf29ce484222325)
+
+// 64-bit FNV-1a.
+static inline uint64_t ocl_hash(uint64_t seed, const void *data, size_t bytes) {
+  for (size_t i = 0; i < bytes; i++)
+    seed = (seed ^ ((const unsigned char *)data)[i]) * UINT64_C(0x100000001b3);
+  return seed;
+}
+
+#endif

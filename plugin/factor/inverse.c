@@ -1,0 +1,53 @@
+// A multigrid cycle ends in a small exact solve. On the host it would stall the cycle, and on the
+// device it would go row by row. One product with the matrix's inverse does neither.
+#include "kernels/dense/dense_inverse.h"
+#include "plugin/dense/dense.h"
+#include "plugin/factor/sparse.h"
+#include "plugin/interpose/interpose.h"
+#include "plugin/mat/mat.h"
+#include "plugin/vec/vec.h"
+
+// Inverting takes the cube of this in steps.
+enum { MOST_ROWS_ON_A_GPU = 1024, MOST_ROWS_ON_A_CPU = 200 };
+
+typedef struct {
+  Vec b, expected, found;
+} Probe;
+
+static void ProbeRelease(Probe *probe) {
+  (void)VecDestroy(&probe->b);
+  (void)VecDestroy(&probe->expected);
+  (void)VecDestroy(&probe->found);
+}
+
+// It does not if the factor is shifted, or the matrix is nearly singular.
+static PetscErrorCode ActsAsTheFactor(Mat F, ocl_buffer inverse, bool *acts_alike) {
+  __attribute__((cleanup(ProbeRelease))) Probe probe = {0};
+  PetscReal size, difference;
+  PetscFunctionBegin;
+  PetscCall(VecCreateNoise(F->rmap, &probe.b));
+  PetscCall(VecDuplicate(probe.b, &probe.expected));
+  PetscCall(VecDuplicate(probe.b, &probe.found));
+  PetscCall(F->ops->solve(F, probe.b, probe.expected));
+  PetscCall(DenseApplyInverse(inverse, FORM_PLAIN, probe.b, probe.found));
+  PetscCall(VecAXPY(probe.found, -1, probe.expected));
+  PetscCall(VecNorm(probe.expected, NORM_2, &size));
+  PetscCall(VecNorm(probe.found, NORM_2, &difference));
+  *acts_alike = difference < PETSC_SQRT_MACHINE_EPSILON / 100 * size;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FactorTryInverse(Mat F, SparseFactor *factor) {
+  const ocl_csr *matrix = NULL;
+  bool acts_alike = false;
+  OCL_SCRATCH(inverse);
+  PetscFunctionBegin;
+  if (is_within_hierarchy && factor->is_complete && !F->factorerrortype && F->rmap->n > 0)
+    PetscCall(MatGetDeviceCSR(factor->matrix, &matrix));
+  if (!matrix || matrix->rows > (ocl.can.gpu_shaped ? MOST_ROWS_ON_A_GPU : MOST_ROWS_ON_A_CPU))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCallOpenCL(ocl_dense_invert(matrix, &inverse));
+  PetscCall(ActsAsTheFactor(F, inverse, &acts_alike));
+  if (acts_alike) ocl_buffer_move(&inverse, &factor->inverse);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,187 @@
+// Makes each OpenCL call of the workload fail in turn.
+#include "plugin/petscopencl.h"
+
+#include <petscksp.h>
+
+extern "C" {
+#include "kernels/runtime/pool.h"
+#include "kernels/runtime/program.h"
+#include "plugin/device.h"
+#include "tests/faults/layer.h"
+#include "tests/faults/messages.h"
+#include "tests/faults/workload.h"
+}
+
+#include <array>
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace {
+
+using Results = std::array<PetscReal, WORKLOAD_RESULTS>;
+
+std::string first_error;
+
+PetscErrorCode remember(MPI_Comm, int, const char *, const char *, PetscErrorCode code,
+                        PetscErrorType type, const char *text, void *) {
+  if (type == PETSC_ERROR_INITIAL && first_error.empty()) first_error = text;
+  return code;
+}
+
+bool says(const char *part) {
+  return first_error.find(part) != std::string::npos;
+}
+
+bool has_intact_inputs(const Workload &work) {
+  bool are_intact = false;
+  return WorkloadCheckInputs(&work, &are_intact) == PETSC_SUCCESS && are_intact;
+}
+
+// At each call, a copy of the process goes on with a device that has failed, while the original
+// goes on as if nothing had happened. So one run tries every call, and no rank is ever left
+// waiting.
+long calls_seen[CALL_KINDS];
+PetscInt one_in = 1; // of the calls other than builds
+
+[[noreturn]] void end_copy(const std::string &complaint) {
+  if (!complaint.empty()) std::cerr << complaint << "\n";
+  _exit(!complaint.empty());
+}
+
+bool fail_in_a_copy(call_kind kind) {
+  const long number = calls_seen[kind]++;
+  if (kind != CALL_BUILD && (number + PetscGlobalRank) % one_in) return false;
+  const pid_t copy = fork();
+  if (copy == 0) {
+    alarm(10);
+    before_message = [](const char *call) {
+      end_copy(call + std::string(" after: ") + first_error);
+    };
+    return layer.is_cut_off = true; // the copy has none of the driver's threads
+  }
+  int status = -1;
+  waitpid(copy, &status, 0);
+  EXPECT_EQ(status, 0) << call_names[kind] << " " << number;
+  return false;
+}
+
+TEST(OnAnyRank, AFailureReturnsAnErrorAndSendsNoMessage) {
+  ASSERT_EQ(PluginDeviceStart(), PETSC_SUCCESS);
+  if (ocl_is_gpu(&ocl.device)) GTEST_SKIP() << "a GPU's driver does not survive fork()";
+  ASSERT_EQ(PetscOptionsGetInt(nullptr, nullptr, "-one_in", &one_in, nullptr), PETSC_SUCCESS);
+  Workload work{};
+  layer.fails = fail_in_a_copy;
+
+  const PetscErrorCode outcome = WorkloadRun(PETSC_COMM_WORLD, MATAIJOPENCL, &work);
+
+  if (layer.is_cut_off && !(outcome && says("petsc-opencl: ")))
+    end_copy("no cause in: " + first_error);
+  if (layer.is_cut_off)
+    end_copy(has_intact_inputs(work) ? "" : "inputs lost after: " + first_error);
+  layer.fails = nullptr;
+  EXPECT_EQ(outcome, PETSC_SUCCESS) << first_error;
+  EXPECT_EQ(WorkloadDestroy(&work), PETSC_SUCCESS);
+  for (const call_kind kind : {CALL_ALLOCATION, CALL_BUILD, CALL_LAUNCH, CALL_TRANSFER})
+    EXPECT_GT(calls_seen[kind], 10);
+}
+
+struct Fault {
+  call_kind kind;
+  long first, count; // of the calls of that kind
+  long seen = 0;
+} fault;
+
+// With a device that is as new, except for its programs. The results are zeros after an error.
+Results run_with(Fault given) {
+  free(std::exchange(ocl.recorder, nullptr));
+  ocl.settle = nullptr;
+  ocl.failure = OCL_OK;
+  EXPECT_EQ(clFinish(ocl.queue), CL_SUCCESS);
+  (void)ocl_take_late_failure();
+  ocl_pool_drain();
+  first_error.clear();
+  fault = given;
+  layer.fails = [](call_kind kind) {
+    return kind == fault.kind && size_t(fault.seen++ - fault.first) < size_t(fault.count);
+  };
+  Workload work{};
+  Results results{};
+  if (WorkloadRun(PETSC_COMM_WORLD, MATAIJOPENCL, &work) == PETSC_SUCCESS)
+    std::copy(std::begin(work.results), std::end(work.results), results.begin());
+  layer.fails = nullptr;
+  EXPECT_TRUE(has_intact_inputs(work));
+  EXPECT_EQ(WorkloadDestroy(&work), PETSC_SUCCESS);
+  return results;
+}
+
+class OnOneRank : public testing::Test {
+protected:
+  void SetUp() override {
+    ASSERT_EQ(PluginDeviceStart(), PETSC_SUCCESS);
+    right = run_with({CALL_KINDS, 0, 0});
+    ASSERT_GT(right.back(), 0) << first_error;
+  }
+
+  // `cause` is NULL if the run must recover. Gives the number of runs that met the fault.
+  long sweep(call_kind kind, long count, const char *cause) {
+    for (long first = 0;; first++) {
+      SCOPED_TRACE(call_names[kind] + (" " + std::to_string(first)));
+      const Results found = run_with({kind, first, count});
+      if (fault.seen <= first) return first;
+      EXPECT_TRUE(found == right || (cause && found == Results{} && says(cause))) << first_error;
+    }
+  }
+
+  Results right{};
+};
+
+TEST_F(OnOneRank, AnyAllocationThatFailsIsTriedAgainToTheSameBits) {
+  EXPECT_GT(sweep(CALL_ALLOCATION, 2, nullptr), 50);
+}
+
+TEST_F(OnOneRank, AnyAllocationThatGoesOnFailingIsNamedWithItsBytes) {
+  EXPECT_GT(sweep(CALL_ALLOCATION, LONG_MAX, "out of device memory"), 50);
+  run_with({CALL_ALLOCATION, 9, LONG_MAX});
+  EXPECT_TRUE(says(" bytes asked for, ") && says(" held ") && says(" available")) << first_error;
+}
+
+TEST_F(OnOneRank, NoLaunchTransferOrWaitFailsUnnoticed) {
+  EXPECT_GT(sweep(CALL_LAUNCH, 1, "CL_OUT_OF_RESOURCES"), 100);
+  EXPECT_GT(sweep(CALL_TRANSFER, 1, "CL_OUT_OF_RESOURCES"), 20);
+  sweep(CALL_WAIT, 1, " failed with CL_");
+}
+
+TEST_F(OnOneRank, ABuildThatFailsOnceIsRepeated) {
+  ocl_programs_close();
+  EXPECT_EQ(run_with({CALL_BUILD, 3, 2}), right);
+}
+
+TEST_F(OnOneRank, WhatCanBeRebuiltGivesWayWhenMemoryRunsOut) {
+  Workload work{};
+  PetscReal again = 0;
+  ASSERT_EQ(WorkloadRun(PETSC_COMM_WORLD, MATAIJOPENCL, &work), PETSC_SUCCESS);
+  ocl_pool_drain();
+  layer.memory_limit = layer.memory_held;
+  ocl_buffer wanted{};
+
+  EXPECT_EQ(ocl_buffer_acquire(2000, &wanted), OCL_OK) << "the transposes should have made room";
+  EXPECT_EQ(ocl_buffer_acquire(1 << 20, &wanted), OCL_ERROR_MEMORY);
+
+  layer.memory_limit = 0;
+  ASSERT_EQ(KSPSolve(work.ksp, work.b, work.x), PETSC_SUCCESS);
+  ASSERT_EQ(VecNorm(work.x, NORM_2, &again), PETSC_SUCCESS);
+  EXPECT_EQ(again, right.back());
+  EXPECT_EQ(WorkloadDestroy(&work), PETSC_SUCCESS);
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  testing::InitGoogleTest(&argc, argv);
+  if (PetscInitialize(&argc, &argv, nullptr, nullptr) || PetscOpenCLInitializePackage() ||
+      PetscPushErrorHandler(remember, nullptr))
+    return 1;
+  const int failed = RUN_ALL_TESTS();
+  return PetscFinalize() != PETSC_SUCCESS || failed;
+}
