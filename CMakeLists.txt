@@ -5,6 +5,7 @@ project(petsc-opencl VERSION 0.1.0 LANGUAGES C
 option(BUILD_TESTING "Build the tests, which need Google Test and a C++ compiler" ON)
 option(PETSCOPENCL_WERROR "Treat warnings as errors" OFF)
 option(PETSCOPENCL_FUZZ "Build the fuzzer of the file reader; needs Clang" OFF)
+option(PETSCOPENCL_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(PETSCOPENCL_CUDA_PEERS "Build the programs that time NVIDIA's libraries; needs nvcc" OFF)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -36,6 +37,11 @@ if(PETSCOPENCL_CUDA_PEERS)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PETSCOPENCL_WERROR}>:-Werror>)
+if(PETSCOPENCL_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-O1;-g1;-fsanitize=address,undefined>"
+                      $<$<COMPILE_LANGUAGE:C>:-fno-sanitize-recover=all>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 
 # A static library of every C and OpenCL file under the folders, less those that match EXCLUDE.

@@ -24,6 +24,22 @@ typedef struct _cl_mem *cl_mem;                     /* NOLINT(bugprone-reserved-
 #define MATMPIDENSEOPENCL "mpidenseopencl"
 
 #define MATSOLVEROPENCL "opencl"
+
+/*MC
+  PCAMGOPENCL - Algebraic multigrid by smoothed aggregation, set up on the device
+
+  Options Database Keys:
++ -pc_amgopencl_threshold <0.25>        - the share of a node's strongest link that is strong
+. -pc_amgopencl_coarse_eq_limit <300>   - the most rows of the coarsest level
+. -pc_amgopencl_process_eq_limit <5000> - coarse levels move to fewer ranks until each has this many
+- -pc_amgopencl_reuse_aggregates <true> - keep the aggregates when only values change
+
+  Note:
+  It is a `PCMG`, and takes that type's options and calls. It uses the matrix's block size and its
+  near null space.
+
+.seealso: `PCGAMG`, `MatSetNearNullSpace()`, `PCSetCoordinates()`
+M*/
 #define PCAMGOPENCL "amgopencl"
 
 /*@C
