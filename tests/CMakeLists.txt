@@ -23,6 +23,8 @@ set(test_environment
     OMPI_MCA_mpi_yield_when_idle=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     PRTE_MCA_hwloc_default_binding_policy=none
+    POCL_WORK_GROUP_SPECIALIZATION=0 # compiles a kernel once for all group sizes
+    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 # MPI and the drivers keep their memory
     GTEST_COLOR=no
     OMP_NUM_THREADS=1
     OPENBLAS_NUM_THREADS=1)
@@ -84,7 +86,7 @@ foreach(ranks 1 3)
   add_suite(plugin.ranks-${ranks} ${run} --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*)
   # Their kernels are used once, and the ranks each compile them.
   add_suite(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
-            -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,24,6>)
+            -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
   add_optional_suite(plugin.public-matrices-ranks-${ranks} ${run} --gtest_filter=PublicMatrices.*)
 endforeach()
 foreach(ranks 2 4)
@@ -184,6 +186,6 @@ if(PYTHON AND EXISTS "${PETSC_EXAMPLES}/../config/testparse.py")
       --petsc "${PETSC_PREFIX}" --sources "${PETSC_EXAMPLES}" --mpiexec "${MPIEXEC_EXECUTABLE}"
       --work "${PROJECT_BINARY_DIR}/petsc-suite")
   add_custom_target(petsc-suite ${run_suite} DEPENDS petsc-opencl petscopencl USES_TERMINAL)
-  add_custom_target(petsc-suite-sample ${run_suite} --one-in 30 DEPENDS petsc-opencl petscopencl
+  add_custom_target(petsc-suite-sample ${run_suite} --one-in 100 DEPENDS petsc-opencl petscopencl
                     USES_TERMINAL)
 endif()

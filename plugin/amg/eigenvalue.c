@@ -54,7 +54,8 @@ static PetscErrorCode Iterate(Mat A, KSPType method, Estimator *self, PetscReal 
   PetscCall(KSPSetType(self->ksp, method));
   PetscCall(KSPGMRESSetRestart(self->ksp, ITERATIONS));
   PetscCall(KSPSetOperators(self->ksp, A, A));
-  PetscCall(KSPSetTolerances(self->ksp, PETSC_SQRT_MACHINE_EPSILON, 0, PETSC_MAX_REAL, ITERATIONS));
+  PetscCall(KSPSetTolerances(self->ksp, PETSC_SQRT_MACHINE_EPSILON, 0, 1 / PETSC_MACHINE_EPSILON,
+                             ITERATIONS));
   PetscCall(KSPSetComputeEigenvalues(self->ksp, PETSC_TRUE));
   PetscCall(KSPGetPC(self->ksp, &pc));
   PetscCall(PCSetType(pc, PCJACOBI));

@@ -38,9 +38,10 @@ static PetscErrorCode ReplaceBySum(Mat Y, const MatPlan *plan, ocl_coo_pattern *
   PetscCall(MatCreate(PetscObjectComm((PetscObject)Y), &sum));
   PetscCall(MatSetLayouts(sum, Y->rmap, Y->cmap));
   PetscCall(MatSetType(sum, ((PetscObject)Y)->type_name));
-  sum->nonzerostate = Y->nonzerostate - !grows; // taking the pattern raises it
+  sum->nonzerostate = Y->nonzerostate; // taking the pattern raises it
   PetscCall(MatTakePattern(sum, pattern));
   PetscCall(MatPlanAssemble(sum, plan, values));
+  if (!grows) sum->nonzerostate = Y->nonzerostate;
   PetscCall(MatReplaceInsides(Y, sum));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -63,7 +63,7 @@ Numbers TestVector::read() const {
   return values;
 }
 
-// usage: kernel_tests [complex-]single|double gpu|cpu [portable] [small]
+// usage: kernel_tests [complex-]single|double gpu|cpu [portable] [small] [unpoisoned]
 int main(int argc, char **argv) {
   testing::InitGoogleTest(&argc, argv);
   const auto given = [&](const std::string &word) {
@@ -75,7 +75,7 @@ int main(int argc, char **argv) {
   settings.precision = {!given("single"), given("complex")};
   settings.shape = given("cpu") ? OCL_SHAPE_CPU : OCL_SHAPE_GPU;
   settings.portable = given("portable");
-  settings.check = true;
+  settings.check = !given("unpoisoned"); // to Oclgrind, poison is an initial value
   small_cases_only = given("small");
 
   static ocl_device_list list;
