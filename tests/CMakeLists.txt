@@ -62,6 +62,8 @@ foreach(variant double,gpu double,cpu single,gpu complex-double,gpu complex-sing
   add_suite(kernels.${name} kernel_tests ${arguments})
 endforeach()
 add_suite(kernels.double-gpu-portable kernel_tests double gpu portable)
+add_suite(kernels.one-thread "${CMAKE_COMMAND}" -E env POCL_MAX_PTHREAD_COUNT=1
+          $<TARGET_FILE:kernel_tests> double gpu --gtest_filter=WaitingSolve.*)
 
 find_program(OCLGRIND oclgrind)
 # Kernels with no local memory do the same in groups of any size.

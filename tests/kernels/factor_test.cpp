@@ -116,6 +116,12 @@ TEST(SparseLu, DeclinesWhatIsTooSerialOrHasNoDiagonal) {
   if (small_cases_only) return;
   EXPECT_TRUE(Factor(bidiagonal(OCL_MANY_LEVELS)).lu.triangles.is_usable);
   EXPECT_FALSE(Factor(bidiagonal(OCL_MANY_LEVELS + 1)).lu.triangles.is_usable);
+  if (small_cases_only) return;
+  const Csr chain(bidiagonal(1000000));
+  ocl_sor sor{};
+  ok(ocl_sor_analyse(&sor, &chain.csr));
+  EXPECT_FALSE(sor.triangles.is_usable);
+  ocl_sor_release(&sor);
 }
 
 // A simulator would take the waiting for a race.
