@@ -66,20 +66,35 @@ add_suite(kernels.one-thread "${CMAKE_COMMAND}" -E env POCL_MAX_PTHREAD_COUNT=1
           $<TARGET_FILE:kernel_tests> double gpu --gtest_filter=WaitingSolve.*)
 
 find_program(OCLGRIND oclgrind)
-# Kernels with no local memory do the same in groups of any size.
-set(oclgrind_filter_8 "*")
-set(oclgrind_filter_64 "-*/grid:*/block:*/mesh:*/scalar:Transpose.*:Sor.*")
-foreach(group 8 64)
-  set(name oclgrind.groups-of-${group})
-  add_suite(${name} "${OCLGRIND}" --data-races --uniform-writes --check-api --max-wgsize ${group}
-            $<TARGET_FILE:kernel_tests> double gpu small --gtest_filter=${oclgrind_filter_${group}})
-  # Oclgrind reports on stderr and leaves the exit status alone.
-  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION
-                       "data race|Invalid (read|write)|divergence|Oclgrind - OpenCL runtime error")
-  if(NOT OCLGRIND)
-    set_tests_properties(${name} PROPERTIES DISABLED TRUE)
+function(add_oclgrind_suite name filter)
+  if(--uninitialized IN_LIST ARGN)
+    set(poison unpoisoned)
   endif()
+  add_suite(oclgrind.${name} "${OCLGRIND}" ${ARGN} $<TARGET_FILE:kernel_tests> double gpu small
+            ${poison} --gtest_filter=${filter})
+  # Oclgrind reports on stderr and leaves the exit status alone.
+  set_tests_properties(
+    oclgrind.${name}
+    PROPERTIES FAIL_REGULAR_EXPRESSION
+               "data race|Invalid (read|write)|divergence|ninitialized (val|add)|runtime error|FATAL")
+  if(NOT OCLGRIND)
+    set_tests_properties(oclgrind.${name} PROPERTIES DISABLED TRUE)
+  endif()
+endfunction()
+
+set(races --data-races --uniform-writes --check-api)
+add_oclgrind_suite(groups-of-8 "*" ${races} --max-wgsize 8 --local-mem-size 8192)
+# Kernels with no local memory do the same in groups of any size.
+add_oclgrind_suite(groups-of-64 "-*/grid:*/block:*/mesh:*/scalar:Transpose.*:Sor.*:Coarsen.*" ${races}
+                   --max-wgsize 64)
+# Oclgrind 21.10 loses track of values at vector literals and at LLVM's freeze, which the rest have.
+# Each has its own process, as Oclgrind's view of a pooled buffer can outlast a test.
+foreach(tests Coo Fusion Sort ReduceByKey Transpose Csr Elementwise Reduction MultiAxpy Extremum
+              WeightedErrors GatherAndScatter Route Scan scalar vector balanced)
+  add_oclgrind_suite(uninitialized-${tests} "${tests}.*:*/${tests}" --uninitialized --max-wgsize 8)
 endforeach()
+add_oclgrind_suite(uninitialized-unoptimized "Dense.*:BlockPattern.*" --uninitialized --max-wgsize 8
+                   --build-options -cl-opt-disable)
 
 add_test_program(plugin_tests plugin ocl_tool)
 foreach(ranks 1 3)

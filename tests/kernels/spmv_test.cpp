@@ -250,7 +250,7 @@ INSTANTIATE_TEST_SUITE_P(SpMV, EveryKernel,
                          [](const auto &named) { return ocl_spmv_names[named.param]; });
 
 TEST(SpMV, ChoosesByStructureWithinItsMemoryAndRepeatsItsBits) {
-  const long n = small_cases_only ? 60 : 40000;
+  const long n = small_cases_only ? 59 : 40000;
   const std::pair<Pattern, ocl_spmv_kind> cases[] = {{grid(n), OCL_SPMV_GRID},
                                                      {blocks(n * 5 / 6, 2), OCL_SPMV_BLOCK},
                                                      {mesh(n), OCL_SPMV_MESH},

@@ -32,6 +32,7 @@ PetscErrorCode double_on_host(Mat /*shell*/, Vec x, Vec y) {
 
 TEST(HostWork, NamesAShellOperator) {
   const OwnedVec x = random_vec(VECOPENCL, 30, 1), y = duplicate(x);
+  ok(VecScale(x, 2)); // as a solver would, which leaves it on the device
   OwnedMat shell;
   ok(MatCreateShell(PETSC_COMM_WORLD, PETSC_DECIDE, PETSC_DECIDE, 30, 30, nullptr, shell.out()));
   ok(MatShellSetOperation(shell, MATOP_MULT, reinterpret_cast<void (*)()>(double_on_host)));
