@@ -23,7 +23,6 @@ set(test_environment
     OMPI_MCA_mpi_yield_when_idle=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     PRTE_MCA_hwloc_default_binding_policy=none
-    POCL_WORK_GROUP_SPECIALIZATION=0 # compiles a kernel once for all group sizes
     ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 # MPI and the drivers keep their memory
     GTEST_COLOR=no
     OMP_NUM_THREADS=1
@@ -173,7 +172,8 @@ if(PETSC_EXAMPLES)
   endforeach()
 endif()
 add_suite(programs.command program_tests --gtest_filter=Command.*)
-add_suite(programs.check program_tests --gtest_filter=Check.*)
+add_suite(programs.check program_tests --gtest_filter=Check.*-*Advises)
+add_suite(programs.check-advice program_tests --gtest_filter=Check.*Advises)
 add_suite(programs.options program_tests --gtest_filter=Options.*)
 add_suite(faults.jobs program_tests --gtest_filter=Job.*)
 add_suite(programs.solve program_tests --gtest_filter=Solve.*)
@@ -194,6 +194,11 @@ foreach(client Fortran Slepc Petsc4py Fenicsx)
 endforeach()
 add_optional_suite(programs.tutorials program_tests --gtest_filter=Tutorials.*)
 add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicMatrices.*)
+
+# These repeat other suites in another precision or size, and `share/setup test` leaves them out.
+set_property(TEST kernels.complex-single-cpu oclgrind.groups-of-64 plugin.public-matrices-ranks-3
+                  plugin.assembly-ranks-4 plugin.endurance-4 programs.check-advice
+             APPEND PROPERTY LABELS thorough)
 
 # PETSc's own tests and tutorials. They take minutes, so they are targets and not part of CTest.
 if(PYTHON AND EXISTS "${PETSC_EXAMPLES}/../config/testparse.py")

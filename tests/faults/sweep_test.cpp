@@ -111,7 +111,12 @@ Results run_with(Fault given) {
     std::copy(std::begin(work.results), std::end(work.results), results.begin());
   layer.fails = nullptr;
   EXPECT_TRUE(has_intact_inputs(work));
-  EXPECT_EQ(WorkloadDestroy(&work), PETSC_SUCCESS);
+  const std::string cause = std::exchange(first_error, "");
+  // A newer PETSc's Jacobi unlocks a diagonal that its failed set-up never locked.
+  EXPECT_TRUE(WorkloadDestroy(&work) == PETSC_SUCCESS ||
+              (PETSC_VERSION_GE(3, 21, 0) && says("unlocked from read-only access")))
+      << first_error << ", after " << cause;
+  first_error = cause;
   return results;
 }
 
