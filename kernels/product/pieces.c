@@ -37,5 +37,6 @@ ocl_status ocl_cut_pieces(size_t rows, cl_uint sizes[], size_t most, ocl_pieces 
 
 void ocl_pieces_release(ocl_pieces *pieces) {
   free(pieces->list);
-  *pieces = (ocl_pieces){0};
+  pieces->list = NULL;
+  pieces->count = 0;
 }

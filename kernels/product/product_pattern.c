@@ -102,14 +102,20 @@ static ocl_status join_pieces(builder *self, ocl_csr *c) {
   return OCL_OK;
 }
 
-ocl_status ocl_product_pattern(const ocl_csr *a, const ocl_csr *b, ocl_csr *c) {
-  __attribute__((cleanup(builder_release))) builder self = {.a = a, .b = b};
-  ocl_csr_release(c);
-  OCL_TRY(plan_pieces(&self));
-  OCL_TRY(ocl_buffer_acquire((a->rows + 1) * sizeof(cl_uint), &self.row_start));
-  for (size_t i = 0; i < self.pieces.count; i++) {
-    OCL_TRY(build_piece(&self, self.pieces.list[i], &self.results[i]));
-    self.entries += self.results[i].count;
+static ocl_status build(builder *self, ocl_csr *c) {
+  OCL_TRY(plan_pieces(self));
+  OCL_TRY(ocl_buffer_acquire((self->a->rows + 1) * sizeof(cl_uint), &self->row_start));
+  for (size_t i = 0; i < self->pieces.count; i++) {
+    OCL_TRY(build_piece(self, self->pieces.list[i], &self->results[i]));
+    self->entries += self->results[i].count;
   }
-  return join_pieces(&self, c);
+  return join_pieces(self, c);
+}
+
+ocl_status ocl_product_pattern(const ocl_csr *a, const ocl_csr *b, ocl_csr *c) {
+  builder self = {.a = a, .b = b};
+  ocl_csr_release(c);
+  const ocl_status status = build(&self, c);
+  builder_release(&self);
+  return status;
 }
