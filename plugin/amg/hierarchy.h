@@ -37,7 +37,7 @@ PetscErrorCode HierarchyDestroy(Hierarchy *self);
 
 // The parts of a set-up. All are collective.
 PetscErrorCode EstimateLargestEigenvalue(Mat A, PetscReal *largest);
-PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *modes);
+PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *loaded);
 PetscErrorCode CountModes(Mat A, MatNullSpace near_null_space, PetscInt *count);
 // Rigid body modes, unless a node has not one unknown for each dimension.
 PetscErrorCode CreateModesOfBody(Mat A, PetscInt dimension, PetscInt points,

@@ -20,7 +20,7 @@ static PetscErrorCode AsksForStockAlgorithm(Mat C, PetscBool *asks) {
   const Mat_Product *product = C->product;
   const PetscObject object = (PetscObject)C;
   PetscFunctionBegin;
-  *asks = product->alg && strcmp(product->alg, "default") ? PETSC_TRUE : PETSC_FALSE;
+  *asks = product->alg && strcmp(product->alg, "default") != 0 ? PETSC_TRUE : PETSC_FALSE;
   if (!*asks)
     PetscCall(PetscOptionsHasName(
         object->options, object->prefix,
