@@ -82,7 +82,10 @@ function(add_oclgrind_suite name filter)
 endfunction()
 
 set(races --data-races --uniform-writes --check-api)
-add_oclgrind_suite(groups-of-8 "*" ${races} --max-wgsize 8 --local-mem-size 8192)
+set(small_device --max-wgsize 8 --local-mem-size 8192)
+set(set_up "Coarsen.*:Chain.*:SparseLu.*:Sor.*:DenseLu.*")
+add_oclgrind_suite(groups-of-8-set-up "${set_up}" ${races} ${small_device})
+add_oclgrind_suite(groups-of-8-others "-${set_up}" ${races} ${small_device})
 # Kernels with no local memory do the same in groups of any size.
 add_oclgrind_suite(groups-of-64 "-*/grid:*/block:*/mesh:*/scalar:Transpose.*:Sor.*:Coarsen.*" ${races}
                    --max-wgsize 64)

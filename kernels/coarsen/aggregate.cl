@@ -42,7 +42,7 @@ KERNEL void decide(ELECTION, global uint *keys, global const uint *near,
   else if (greatest == keys[self])
     keys[self] = ROOT;
   else
-    *has_candidates = 1;
+    atomic_or(has_candidates, 1);
 }
 
 KERNEL void mark_roots(ELECTION, global const uint *keys, global uint *marks) {
