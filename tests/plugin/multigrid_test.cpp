@@ -146,6 +146,7 @@ OwnedMat on_grid(DM grid) {
 }
 
 // On several ranks, stock's default coarse solver takes its two vectors through the host.
+// Under takeover, that of PETSc 3.26 also sends them to the device and back for its own solve.
 TEST(Multigrid, OnAGridWithSeveralUnknownsHasStocksCountsAndCyclesOnTheDevice) {
   for (const PetscInt unknowns : {1, 3}) {
     std::vector<PetscInt> stock;
@@ -162,7 +163,8 @@ TEST(Multigrid, OnAGridWithSeveralUnknownsHasStocksCountsAndCyclesOnTheDevice) {
       const auto counts = counts_of(solver, A);
       if (way == "stock") stock = counts;
       expect_stock_counts(counts, stock);
-      EXPECT_TRUE(way == "stock" || solver.transfers() <= (ranks() > 1 ? 4U : 0U));
+      const unsigned coarse = way == "takeover" && PETSC_VERSION_GE(3, 24, 0) ? 6 : 4;
+      EXPECT_TRUE(way == "stock" || solver.transfers() <= (ranks() > 1 ? coarse : 0U));
     }
   }
 }
