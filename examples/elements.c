@@ -1,5 +1,5 @@
 // Computes finite-element matrices with its own kernel, assembles from them on the device, and
-// solves. The kernels are in elements.cl.
+// solves. The kernels are in elements.cl, which the build turns into the array of elements.cl.c.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <petscksp.h>

@@ -7,7 +7,7 @@ typedef struct {
 
 static PetscErrorCode Destroy(Attachment *attachment) {
   PetscFunctionBegin;
-  PetscCall(attachment->destroy(attachment->data));
+  if (attachment->destroy) PetscCall(attachment->destroy(attachment->data));
   PetscCall(PetscFree(attachment));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -37,4 +37,8 @@ PetscErrorCode AttachmentGet(PetscObject object, const char name[], void *data) 
   if (container) PetscCall(PetscContainerGetPointer(container, (void **)&attachment));
   *(void **)data = attachment ? attachment->data : NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode AttachmentDrop(PetscObject object, const char name[]) {
+  return PetscObjectCompose(object, name, NULL);
 }

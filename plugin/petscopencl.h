@@ -35,8 +35,9 @@ typedef struct _cl_mem *cl_mem;                     /* NOLINT(bugprone-reserved-
 - -pc_amgopencl_reuse_aggregates <true> - keep the aggregates when only values change
 
   Note:
-  It is a `PCMG`, and takes that type's options and calls. It uses the matrix's block size and its
-  near null space.
+  It is a `PCMG`, and takes that type's options, except `-pc_mg_galerkin`; `-pc_mg_levels` is an
+  upper limit. Its levels exist after `PCSetUp()`. It uses the matrix's block size and its near null
+  space.
 
 .seealso: `PCGAMG`, `MatSetNearNullSpace()`, `PCSetCoordinates()`
 M*/

@@ -21,10 +21,15 @@ set(test_environment
     OMPI_MCA_hwloc_base_binding_policy=none
     OMPI_MCA_odls_base_sigkill_timeout=0
     OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_pml=ob1 # these four spare each start the search for a fast network
+    OMPI_MCA_btl=^ofi,openib,uct
+    OMPI_MCA_osc=^ucx
+    OMPI_MCA_ess_singleton_isolated=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     PRTE_MCA_hwloc_default_binding_policy=none
     ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 # MPI and the drivers keep their memory
     GTEST_COLOR=no
+    POCL_MAX_PTHREAD_COUNT=1
     OMP_NUM_THREADS=1
     OPENBLAS_NUM_THREADS=1)
 
@@ -33,6 +38,8 @@ function(add_test_program name folder)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE GTest::gtest ${ARGN})
+  # Most of the time to compile or lint a test goes to Google Test's headers, so files share it.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   # A PETSc from conda brings a newer C++ library than the one that the linker finds first.
   target_link_options(${name} PRIVATE LINKER:--allow-shlib-undefined)
 endfunction()
@@ -55,68 +62,52 @@ function(add_optional_suite name)
 endfunction()
 
 add_test_program(kernel_tests kernels ocl_kernels)
-foreach(variant double,gpu double,cpu single,gpu complex-double,gpu complex-single,cpu)
+target_compile_definitions(kernel_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+foreach(call clEnqueueWriteBuffer clEnqueueReadBuffer clEnqueueFillBuffer clEnqueueCopyBuffer
+             clEnqueueUnmapMemObject clReleaseMemObject ocl_buffer_release ocl_pinned_create
+             ocl_kernel_handle)
+  target_link_options(kernel_tests PRIVATE LINKER:--wrap=${call}) # for simulation.cpp
+endforeach()
+set(kernel_tests $<TARGET_FILE:kernel_tests> --gtest_filter=-Simulation.*)
+set(on_all_cores "${CMAKE_COMMAND}" -E env --unset=POCL_MAX_PTHREAD_COUNT)
+foreach(variant double,gpu double,cpu double,gpu,portable single,gpu complex-double,gpu
+                complex-single,gpu complex-single,cpu)
   string(REPLACE "," ";" arguments "${variant}")
   string(REPLACE "," "-" name "${variant}")
-  add_suite(kernels.${name} kernel_tests ${arguments})
+  add_suite(kernels.${name} ${on_all_cores} ${kernel_tests} ${arguments})
 endforeach()
-add_suite(kernels.double-gpu-portable kernel_tests double gpu portable)
-add_suite(kernels.one-thread "${CMAKE_COMMAND}" -E env POCL_MAX_PTHREAD_COUNT=1
-          $<TARGET_FILE:kernel_tests> double gpu --gtest_filter=WaitingSolve.*)
+add_suite(kernels.one-thread kernel_tests double gpu --gtest_filter=WaitingSolve.*)
 
-find_program(OCLGRIND oclgrind)
-function(add_oclgrind_suite name filter)
-  if(--uninitialized IN_LIST ARGN)
-    set(poison unpoisoned)
-  endif()
-  add_suite(oclgrind.${name} "${OCLGRIND}" ${ARGN} $<TARGET_FILE:kernel_tests> double gpu small
-            ${poison} --gtest_filter=${filter})
-  # Oclgrind reports on stderr and leaves the exit status alone.
-  set_tests_properties(
-    oclgrind.${name}
-    PROPERTIES FAIL_REGULAR_EXPRESSION
-               "data race|Invalid (read|write)|divergence|ninitialized (val|add)|runtime error|FATAL")
-  if(NOT OCLGRIND)
-    set_tests_properties(oclgrind.${name} PROPERTIES DISABLED TRUE)
-  endif()
-endfunction()
-
-set(races --data-races --uniform-writes --check-api)
-set(small_device --max-wgsize 8 --local-mem-size 8192)
-set(set_up "Coarsen.*:Chain.*:SparseLu.*:Sor.*:DenseLu.*")
-add_oclgrind_suite(groups-of-8-set-up "${set_up}" ${races} ${small_device})
-add_oclgrind_suite(groups-of-8-others "-${set_up}" ${races} ${small_device})
-# Kernels with no local memory do the same in groups of any size.
-add_oclgrind_suite(groups-of-64 "-*/grid:*/block:*/mesh:*/scalar:Transpose.*:Sor.*:Coarsen.*" ${races}
-                   --max-wgsize 64)
-# Oclgrind 21.10 loses track of values at vector literals and at LLVM's freeze, which the rest have.
-# Each has its own process, as Oclgrind's view of a pooled buffer can outlast a test.
-foreach(tests Coo Fusion Sort ReduceByKey Transpose Csr Elementwise Reduction MultiAxpy Extremum
-              WeightedErrors GatherAndScatter Route Scan scalar vector balanced)
-  add_oclgrind_suite(uninitialized-${tests} "${tests}.*:*/${tests}" --uninitialized --max-wgsize 8)
-endforeach()
-add_oclgrind_suite(uninitialized-unoptimized "Dense.*:BlockPattern.*" --uninitialized --max-wgsize 8
-                   --build-options -cl-opt-disable)
+include(oclgrind.cmake)
 
 add_test_program(plugin_tests plugin ocl_tool)
 foreach(ranks 1 3)
   set(run "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:plugin_tests>
           -opencl_check)
-  add_suite(plugin.ranks-${ranks} ${run} --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*)
+  add_suite(plugin.ranks-${ranks} ${run}
+            --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*)
   # Their kernels are used once, and the ranks each compile them.
   add_suite(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
             -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
-  add_optional_suite(plugin.public-matrices-ranks-${ranks} ${run} --gtest_filter=PublicMatrices.*)
+  add_optional_suite(plugin.public-matrices-ranks-${ranks} ${run}
+                     --gtest_filter=PublicMatrices.*-*InEachForm*)
+  add_optional_suite(plugin.public-forms-ranks-${ranks} ${run}
+                     --gtest_filter=PublicMatrices.InEachForm*)
 endforeach()
 foreach(ranks 2 4)
   add_suite(plugin.assembly-ranks-${ranks} "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
             $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Coo.*:Transposes.*:Products.*:Amg.GivesTheSameBits*)
 endforeach()
 add_suite(plugin.endurance-1 plugin_tests --gtest_filter=Endurance.*)
+add_suite(plugin.endurance-2 "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2
+          $<TARGET_FILE:plugin_tests> --gtest_filter=Endurance.AThousand*)
 add_suite(plugin.endurance-4 "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 4
           $<TARGET_FILE:plugin_tests> --gtest_filter=Endurance.Fifty*)
+add_optional_suite(plugin.full-card plugin_tests --gtest_filter=FullCard.*)
+set_tests_properties(plugin.full-card PROPERTIES RUN_SERIAL TRUE)
 add_suite(plugin.empty-ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 5
-          $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Tiny*)
+          $<TARGET_FILE:plugin_tests> -opencl_check
+          --gtest_filter=*Tiny*:Products.SumsMatch*:Products.TakeEmptyShapes:Dense.Multiplies*)
 
 # The fuzzer is linked only on request, but is always compiled, so that it keeps up with the reader.
 add_library(fuzz_target OBJECT fuzz/reader.c)
@@ -198,10 +189,25 @@ endforeach()
 add_optional_suite(programs.tutorials program_tests --gtest_filter=Tutorials.*)
 add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicMatrices.*)
 
-# These repeat other suites in another precision or size, and `share/setup test` leaves them out.
-set_property(TEST kernels.complex-single-cpu oclgrind.groups-of-64 plugin.public-matrices-ranks-3
-                  plugin.assembly-ranks-4 plugin.endurance-4 programs.check-advice
+# `share/setup test` leaves these out to stay quick, and CI runs them.
+set_property(TEST kernels.double-cpu kernels.complex-single-gpu plugin.random-programs-3
+                  plugin.endurance-2 plugin.endurance-4 programs.check programs.check-advice
+                  programs.binding programs.shared-cache programs.install-from-git programs.packages
+                  programs.tutorials
+             APPEND PROPERTY LABELS extended)
+
+# Neither runs these, which repeat other suites in another precision, group size or number of ranks.
+set_property(TEST kernels.double-gpu-portable kernels.single-gpu kernels.complex-double-gpu
+                  kernels.complex-single-cpu oclgrind.groups-of-64 plugin.public-matrices-ranks-3
+                  plugin.assembly-ranks-4
              APPEND PROPERTY LABELS thorough)
+
+# Most of a cold run is PoCL's compiler. So one process fills the cache before many would race to.
+get_property(suites DIRECTORY PROPERTY TESTS)
+list(FILTER suites EXCLUDE REGEX "^(kernels\\..*gpu|oclgrind|plugin\\.ranks-1$)")
+set_property(TEST ${suites} APPEND PROPERTY DEPENDS plugin.ranks-1)
+set_property(TEST kernels.one-thread APPEND PROPERTY DEPENDS kernels.double-gpu)
+set_tests_properties(plugin.ranks-1 kernels.double-gpu plugin.ranks-3 programs.check PROPERTIES COST 100)
 
 # PETSc's own tests and tutorials. They take minutes, so they are targets and not part of CTest.
 if(PYTHON AND EXISTS "${PETSC_EXAMPLES}/../config/testparse.py")

@@ -5,12 +5,12 @@
 
 extern const char aggregate_cl[];
 
-OCL_CSR_KERNEL(aggregate_cl, draw_keys);
-OCL_CSR_KERNEL(aggregate_cl, spread_keys);
-OCL_CSR_KERNEL(aggregate_cl, decide);
-OCL_CSR_KERNEL(aggregate_cl, mark_roots);
-OCL_CSR_KERNEL(aggregate_cl, label_roots);
-OCL_CSR_KERNEL(aggregate_cl, join_aggregates);
+OCL_KERNEL(aggregate_cl, draw_keys);
+OCL_KERNEL(aggregate_cl, spread_keys);
+OCL_KERNEL(aggregate_cl, decide);
+OCL_KERNEL(aggregate_cl, mark_roots);
+OCL_KERNEL(aggregate_cl, label_roots);
+OCL_KERNEL(aggregate_cl, join_aggregates);
 
 #define LAUNCH_ON_NODES(kernel, election, ...)                                                     \
   OCL_LAUNCH(kernel, ocl_own_nodes((election)->graph->level), OCL_GRAPH((election)->graph),        \

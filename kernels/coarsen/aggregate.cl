@@ -1,3 +1,5 @@
+#include "kernels/coarsen/level_arguments.cl"
+
 // Any other key is a candidate's. Two equal keys may make two roots that are close, which is
 // harmless. Links need not be mutual: the greatest candidate is decided in every round.
 #define NO_ROOT 0u

@@ -23,7 +23,7 @@ static inline ocl_status ocl_acquire_by_node(ocl_level level, size_t item_bytes,
   return ocl_buffer_acquire(level.matrix->columns / level.block * item_bytes, array);
 }
 
-// The arguments that a kernel declares with LEVEL, from csr_arguments.cl.
+// The arguments that a kernel declares with LEVEL, from level_arguments.cl.
 #define OCL_LEVEL(level)                                                                           \
   OCL_PATTERN((level).matrix), ocl_mem((level).matrix->value), ocl_int((level).block),             \
       ocl_int((level).below)

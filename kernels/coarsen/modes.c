@@ -5,11 +5,11 @@
 
 extern const char modes_cl[];
 
-OCL_CSR_KERNEL(modes_cl, set_mode);
-OCL_CSR_KERNEL(modes_cl, spread_modes);
-OCL_CSR_KERNEL(modes_cl, copy_own_labels);
-OCL_CSR_KERNEL(modes_cl, multiply_modes);
-OCL_CSR_KERNEL(modes_cl, factor_modes);
+OCL_KERNEL(modes_cl, set_mode);
+OCL_KERNEL(modes_cl, spread_modes);
+OCL_KERNEL(modes_cl, copy_own_labels);
+OCL_KERNEL(modes_cl, multiply_modes);
+OCL_KERNEL(modes_cl, factor_modes);
 
 ocl_status ocl_set_mode(ocl_buffer modes, size_t rows, size_t count, size_t mode, ocl_span vector,
                         size_t period, size_t phase) {

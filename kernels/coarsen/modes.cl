@@ -1,3 +1,5 @@
+#include "kernels/coarsen/level_arguments.cl"
+
 // What is left of a mode's square, once the earlier modes are taken out, is rounding below this.
 #define DEPENDENT (1000 * EPSILON)
 

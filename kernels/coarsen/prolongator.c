@@ -6,11 +6,11 @@
 
 extern const char prolongator_cl[];
 
-OCL_CSR_KERNEL(prolongator_cl, keep_strong_links);
-OCL_CSR_KERNEL(prolongator_cl, mark_labelled);
-OCL_CSR_KERNEL(prolongator_cl, list_labels);
-OCL_CSR_KERNEL(prolongator_cl, smooth_modes);
-OCL_CSR_KERNEL(prolongator_cl, divide_by_factors);
+OCL_KERNEL(prolongator_cl, keep_strong_links);
+OCL_KERNEL(prolongator_cl, mark_labelled);
+OCL_KERNEL(prolongator_cl, list_labels);
+OCL_KERNEL(prolongator_cl, smooth_modes);
+OCL_KERNEL(prolongator_cl, divide_by_factors);
 
 // A row for each node, with the column of its aggregate if it has one.
 static ocl_status find_map(size_t nodes, ocl_aggregates aggregates, ocl_csr *map) {

@@ -1,3 +1,5 @@
+#include "kernels/coarsen/level_arguments.cl"
+
 #define MAP                                                                                        \
   index_t aggregates, global const uint *labels, index_t nodes, global index_t *map_start,         \
       global index_t *map_column

@@ -6,10 +6,10 @@
 
 extern const char strength_cl[];
 
-OCL_CSR_KERNEL(strength_cl, weigh_rows);
-OCL_CSR_KERNEL(strength_cl, map_to_nodes);
-OCL_CSR_KERNEL(strength_cl, weigh_links);
-OCL_CSR_KERNEL(strength_cl, find_strongest);
+OCL_KERNEL(strength_cl, weigh_rows);
+OCL_KERNEL(strength_cl, map_to_nodes);
+OCL_KERNEL(strength_cl, weigh_links);
+OCL_KERNEL(strength_cl, find_strongest);
 
 ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_row) {
   const size_t rows = level.matrix->rows;

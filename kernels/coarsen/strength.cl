@@ -1,3 +1,5 @@
+#include "kernels/coarsen/level_arguments.cl"
+
 // A sweep of Jacobi leaves at most this share of the error in such a row.
 #define OUTWEIGHED ((real)0.01f)
 

@@ -34,7 +34,6 @@ static inline ocl_dense ocl_dense_upside_down(ocl_dense a) {
 }
 
 // The arguments that a kernel declares with DENSE(), from dense_arguments.cl.
-extern const char dense_arguments_cl[];
 #define OCL_DENSE(a)                                                                               \
   ocl_mem((a).buffer), ocl_long((a).offset), ocl_long((a).row_step), ocl_long((a).column_step)
 

@@ -3,8 +3,8 @@
 
 extern const char dense_inverse_cl[];
 
-OCL_CSR_KERNEL(dense_inverse_cl, make_dense);
-OCL_CSR_KERNEL(dense_inverse_cl, eliminate);
+OCL_KERNEL(dense_inverse_cl, make_dense);
+OCL_KERNEL(dense_inverse_cl, eliminate);
 
 ocl_status ocl_dense_invert(const ocl_csr *csr, ocl_buffer *inverse) {
   const size_t n = csr->rows;

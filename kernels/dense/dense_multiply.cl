@@ -1,3 +1,5 @@
+#include "kernels/dense/dense_arguments.cl"
+
 // A group takes a few rows, and shares out each one's columns among its work-items.
 KERNEL void multiply(index_t rows, index_t columns, index_t rows_a_group, index_t conjugates,
                      DENSE(a), VECTOR(x), VECTOR(addend), VECTOR(z)) {

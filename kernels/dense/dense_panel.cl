@@ -3,6 +3,8 @@
 //
 // Step k takes the best of the rows that the groups offered for column k - 1 as its pivot, and
 // eliminates with it. Each group then offers its best row for column k.
+#include "kernels/dense/dense_arguments.cl"
+
 enum { SIZE, POSITION, HEADER }; // of an offer, before its entries
 #define OFFER(k, group) (offers + ((size_t)(k)*get_num_groups(0) + (group)) * (WIDTH + HEADER))
 

@@ -1,3 +1,5 @@
+#include "kernels/dense/dense_arguments.cl"
+
 KERNEL void number_rows(index_t rows, global index_t *order) {
   if (get_global_id(0) < rows) order[get_global_id(0)] = get_global_id(0);
 }

@@ -1,3 +1,5 @@
+#include "kernels/dense/dense_arguments.cl"
+
 // A triangle of at most STEP rows. A work-item takes one entry of B.
 KERNEL void solve_lower(index_t n, index_t columns, index_t has_unit_diagonal, DENSE(l), DENSE(b)) {
   local scalar triangle[STEP][STEP], solved[GROUP];

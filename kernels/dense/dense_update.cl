@@ -1,5 +1,7 @@
 // C -= A B. A group takes a tile of C. It passes slabs of A and B, DEPTH deep, through two stages
 // in local memory, and fetches the next while it works on one.
+#include "kernels/dense/dense_arguments.cl"
+
 #define TILE (SIDE * SHARE)
 #define LOADS (TILE * DEPTH / GROUP)
 #define BAND 8 // tiles of rows that groups take together, so that the cache serves their slabs

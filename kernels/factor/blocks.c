@@ -6,10 +6,10 @@
 
 extern const char blocks_cl[];
 
-OCL_CSR_KERNEL(blocks_cl, measure_blocks);
-OCL_CSR_KERNEL(blocks_cl, invert_blocks);
-OCL_CSR_KERNEL(blocks_cl, apply_blocks);
-OCL_CSR_KERNEL(blocks_cl, scale_rows);
+OCL_KERNEL(blocks_cl, measure_blocks);
+OCL_KERNEL(blocks_cl, invert_blocks);
+OCL_KERNEL(blocks_cl, apply_blocks);
+OCL_KERNEL(blocks_cl, scale_rows);
 
 ocl_status ocl_blocks_create(size_t count, const void *sizes, size_t index_bytes, size_t size,
                              ocl_blocks *blocks) {

@@ -1,3 +1,5 @@
+#include "kernels/factor/factor_arguments.cl"
+
 KERNEL void measure_blocks(index_t blocks, global index_t *rows, global index_t *entries,
                            global const index_t *sizes, index_t size) {
   const index_t block = get_global_id(0);

@@ -9,8 +9,8 @@
 
 extern const char levels_cl[];
 
-OCL_CSR_KERNEL(levels_cl, find_first_level);
-OCL_CSR_KERNEL(levels_cl, find_next_level);
+OCL_KERNEL(levels_cl, find_first_level);
+OCL_KERNEL(levels_cl, find_next_level);
 
 enum { LEVELS_BETWEEN_LOOKS = 64, LANES = 8 /* as in levels.cl */ };
 
@@ -20,7 +20,7 @@ static size_t most_levels(size_t rows) {
 }
 
 static ocl_status count_in_order(const ocl_split *split, ocl_part part, ocl_levels *levels) {
-  static const ocl_kernel kernel = {levels_cl, "count_levels_in_order", NULL, csr_arguments_cl, 1};
+  static const ocl_kernel kernel = {levels_cl, "count_levels_in_order", NULL, 1};
   OCL_SCRATCH(count);
   OCL_TRY(ocl_buffer_acquire(sizeof(cl_uint), &count));
   OCL_TRY(OCL_LAUNCH(kernel, 1, OCL_SPLIT(split, part), ocl_mem(levels->of_row), ocl_mem(count)));

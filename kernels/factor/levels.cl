@@ -1,3 +1,5 @@
+#include "kernels/factor/factor_arguments.cl"
+
 // The order within the queue depends on timing, but a row's level does not.
 #define FRONT                                                                                      \
   global index_t *unmet, global index_t *queue, global index_t *sizes, global index_t *level_of

@@ -28,8 +28,7 @@ void ocl_lu_release(ocl_lu *lu) {
 }
 
 static ocl_status load(const ocl_lu *lu, const ocl_csr *matrix, double shift) {
-  static const ocl_kernel kernel = {lu_cl, "load_entries", "#define LANES 1\n", csr_arguments_cl,
-                                    0};
+  static const ocl_kernel kernel = {lu_cl, "load_entries", "#define LANES 1\n", 0};
   OCL_SCRATCH(scaled);
   if (lu->blocks.count) OCL_TRY(ocl_blocks_scale(&lu->blocks, matrix, &scaled));
   return OCL_LAUNCH(kernel, lu->csr.entries, OCL_PATTERN(&lu->csr), ocl_int(lu->csr.entries),
@@ -46,7 +45,7 @@ static ocl_status eliminate(const ocl_lu *lu, ocl_pivoting pivoting, ocl_buffer 
   const size_t lanes = shares_rows ? ocl_min(LANES, (size_t)ocl.can.group) : 1;
   const ocl_kernel kernel = {lu_cl, "factor_rows",
                              shares_rows ? "#define LANES GROUP\n" : "#define LANES 1\n",
-                             csr_arguments_cl, shares_rows ? (int)lanes : ocl.can.tile_group};
+                             shares_rows ? (int)lanes : ocl.can.tile_group};
   for (size_t level = 0; level < lower->level_count; level++) {
     const size_t begin = lower->level_start[level], end = lower->level_start[level + 1];
     OCL_TRY(OCL_LAUNCH(kernel, ocl.can.gpu_shaped ? (end - begin) * lanes : 1,

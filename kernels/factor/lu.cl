@@ -1,3 +1,5 @@
+#include "kernels/factor/factor_arguments.cl"
+
 enum { ABSOLUTE, RELATIVE, POSITIVE, MENDED };
 
 // LANES work-items share a row: either one, or the whole group.

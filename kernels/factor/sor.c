@@ -4,8 +4,8 @@
 
 extern const char sor_cl[];
 
-OCL_CSR_KERNEL(sor_cl, invert_diagonal);
-OCL_CSR_KERNEL(sor_cl, add_multiple);
+OCL_KERNEL(sor_cl, invert_diagonal);
+OCL_KERNEL(sor_cl, add_multiple);
 
 static const ocl_span absent;
 

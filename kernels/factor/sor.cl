@@ -1,3 +1,5 @@
+#include "kernels/factor/factor_arguments.cl"
+
 KERNEL void invert_diagonal(SPLIT, global const scalar *value, scalar omega, scalar shift,
                             global scalar *scale, global uint *is_singular) {
   const index_t row = get_global_id(0);

@@ -5,8 +5,8 @@
 
 extern const char split_cl[];
 
-OCL_CSR_KERNEL(split_cl, find_bounds);
-OCL_CSR_KERNEL(split_cl, multiply_part);
+OCL_KERNEL(split_cl, find_bounds);
+OCL_KERNEL(split_cl, multiply_part);
 
 enum { LONGEST, IRREGULAR, FINDINGS }; // as in split.cl
 

@@ -1,3 +1,5 @@
+#include "kernels/factor/factor_arguments.cl"
+
 enum { LONGEST, IRREGULAR };
 
 KERNEL void find_bounds(CSR_PATTERN, BLOCKS, global uint2 *bounds, global uint *findings) {

@@ -4,7 +4,7 @@
 
 #include "kernels/factor/blocks.h"
 
-typedef enum { OCL_LOWER, OCL_UPPER, OCL_DIAGONAL } ocl_part; // as in csr_arguments.cl
+typedef enum { OCL_LOWER, OCL_UPPER, OCL_DIAGONAL } ocl_part; // as in factor_arguments.cl
 
 typedef struct {
   const ocl_csr *csr;

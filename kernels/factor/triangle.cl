@@ -1,3 +1,5 @@
+#include "kernels/factor/factor_arguments.cl"
+
 #define PLACES SPLIT, index_t places, global const index_t *row_at, global index_t *slice_start
 
 // `order` and `level_of` are sorted by level. With no order, the rows keep their own.

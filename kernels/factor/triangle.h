@@ -46,7 +46,7 @@ static inline size_t ocl_triangle_slice(void) {
 
 static inline ocl_kernel ocl_triangle_kernel(const char *source, const char *name, int group) {
   return (ocl_kernel){source, name, ocl.can.gpu_shaped ? "#define SLICE 32\n" : "#define SLICE 1\n",
-                      csr_arguments_cl, group};
+                      group};
 }
 
 #endif

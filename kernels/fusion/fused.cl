@@ -4,6 +4,7 @@
 // A step does the same arithmetic here whether it is alone or not. Contraction is off, so each
 // product is rounded before it is added, and a reduction keeps the order of tiles.h. Fusing steps
 // therefore changes no bit.
+#include "kernels/vector/tiles.cl"
 
 #define NONE VECTORS // a spare tile of zeros, for the operands that a step does not have
 

@@ -9,6 +9,7 @@
 
 // Each shape of tile is another kernel to build, which a small product does not repay.
 enum { ENTRIES_WORTH_TILES = 1 << 12 };
+enum { LARGEST_SIDE = 6 }; // a work-item keeps a tile's sums in registers
 
 static bool is_tiled(const ocl_chain *chain) {
   return chain->sides[0] > 1;
@@ -30,7 +31,7 @@ static ocl_status choose_sides(ocl_chain *chain, ocl_factors factors) {
     if (factors.list[i]->entries < ENTRIES_WORTH_TILES) tiles_pay = false;
   }
   for (int i = 0; i <= factors.count; i++) {
-    chain->sides[i] = (size_t)ocl_bits_for(fitting[i]) - 1;
+    chain->sides[i] = (size_t)ocl_bits_for(fitting[i] % (2U << LARGEST_SIDE)) - 1;
     if (chain->sides[i] == 1) tiles_pay = false;
   }
   for (int i = 0; !tiles_pay && i <= factors.count; i++) chain->sides[i] = 1;

@@ -12,9 +12,9 @@
 
 extern const char product_pattern_cl[];
 
-OCL_CSR_KERNEL(product_pattern_cl, count_terms);
-OCL_CSR_KERNEL(product_pattern_cl, list_terms);
-OCL_CSR_KERNEL(product_pattern_cl, keep_distinct);
+OCL_KERNEL(product_pattern_cl, count_terms);
+OCL_KERNEL(product_pattern_cl, list_terms);
+OCL_KERNEL(product_pattern_cl, keep_distinct);
 
 typedef struct {
   ocl_buffer columns;

@@ -1,4 +1,5 @@
 // The pattern is that of A.
+#include "kernels/sparse/csr_arguments.cl"
 
 KERNEL void count_terms(CSR_PATTERN, global const index_t *b_start, global uint *terms) {
   const index_t row = get_global_id(0);

@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 // Patterns are those of tiles. The values start at the tile `first`.
 #define FACTOR(m)                                                                                  \
   global const index_t *m##_start, global const index_t *m##_column, global scalar *m##_value,     \

@@ -23,7 +23,7 @@ static const char *or_empty(const char *text) {
 }
 
 static bool same_program(const ocl_kernel *a, const ocl_kernel *b) {
-  return a->source == b->source && a->library == b->library && a->group == b->group &&
+  return a->source == b->source && a->group == b->group &&
          !strcmp(or_empty(a->defines), or_empty(b->defines));
 }
 
@@ -35,8 +35,7 @@ static ocl_status build_program(const ocl_kernel *kernel, cl_program *program) {
                  "#define TILE_ITEMS %d\n#define STREAMING_LOADS %d\n",
                  precision.is_double, precision.is_complex, ocl_group_of(kernel),
                  ocl.can.tile_items, ocl.can.streaming_loads);
-  const char *parts[] = {settings, prelude_cl, or_empty(kernel->defines), or_empty(kernel->library),
-                         kernel->source};
+  const char *parts[] = {settings, prelude_cl, or_empty(kernel->defines), kernel->source};
   ocl_begin(OCL_ACTIVITY_BUILD);
   return ocl_end(OCL_ACTIVITY_BUILD,
                  ocl_compile(kernel->name, parts, sizeof parts / sizeof *parts, program));

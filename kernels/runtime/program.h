@@ -4,15 +4,18 @@
 
 #include "kernels/runtime/runtime.h"
 
-// The program is the prelude, then `defines`, `library` and `source`. The last two and `name` must
-// be static, as their addresses identify them.
+// The program is the prelude, then `defines` and `source`. That and `name` must be static, as their
+// addresses identify them.
 typedef struct {
   const char *source; // an embedded .cl file: name.cl is `extern const char name_cl[]`
   const char *name;
   const char *defines; // lines of #define, or NULL
-  const char *library; // an embedded .cl file of helpers, or NULL
   int group;           // work-items in a group, GROUP in the source; 0 for ocl.can.group
 } ocl_kernel;
+
+// Declares a kernel with no defines, under its own name.
+#define OCL_KERNEL(file, function)                                                                 \
+  static const ocl_kernel function = {.source = (file), .name = #function}
 
 static inline size_t ocl_group_of(const ocl_kernel *kernel) {
   return (size_t)(kernel->group ? kernel->group : ocl.can.group);

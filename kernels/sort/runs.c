@@ -5,11 +5,9 @@
 
 extern const char runs_cl[];
 
-#define RUNS_KERNEL(function)                                                                      \
-  static const ocl_kernel function = {.source = runs_cl, .name = #function}
-RUNS_KERNEL(mark_runs);
-RUNS_KERNEL(find_numbered_runs);
-RUNS_KERNEL(sum_runs);
+OCL_KERNEL(runs_cl, mark_runs);
+OCL_KERNEL(runs_cl, find_numbered_runs);
+OCL_KERNEL(runs_cl, sum_runs);
 
 #define SORTED(sorted)                                                                             \
   ocl_int((sorted).count), ocl_int((sorted).key_bytes), ocl_mem((sorted).keys),                    \

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-extern const char sort_keys_cl[], sort_tiles_cl[], sort_serial_cl[];
+extern const char sort_tiles_cl[], sort_serial_cl[];
 
 enum {
   DIGIT_BITS = 8,
@@ -53,8 +53,7 @@ static sort_shape shape_for(const ocl_sort_job *job) {
 
 static ocl_kernel kernel_for(const sort_shape *shape, const char *name) {
   const int group = ocl.can.tile_group;
-  return (ocl_kernel){group > 1 ? sort_tiles_cl : sort_serial_cl, name, shape->defines,
-                      sort_keys_cl, group};
+  return (ocl_kernel){group > 1 ? sort_tiles_cl : sort_serial_cl, name, shape->defines, group};
 }
 
 static ocl_status run_pass(size_t count, const sort_shape *shape, int shift, int bits,

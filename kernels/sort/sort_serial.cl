@@ -1,4 +1,6 @@
 // The sort's shape for a CPU: one work-item takes a whole tile, which is a run too.
+#include "kernels/sort/sort_keys.cl"
+
 #define FOR_EACH_KEY(i)                                                                            \
   for (index_t i = get_group_id(0) * TILE, end = min(count, i + TILE); i < end; i++)
 

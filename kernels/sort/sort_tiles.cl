@@ -4,6 +4,8 @@
 //
 // A team is TEAM neighbouring work-items, and takes a consecutive part of the tile. Nothing is
 // assumed of how teams are scheduled.
+#include "kernels/sort/sort_keys.cl"
+
 #define TEAMS (GROUP / TEAM)
 #define ITEMS (TILE / GROUP)
 #define SEGMENT 16 // of the digits, in the scan

@@ -10,11 +10,11 @@
 
 extern const char coo_cl[];
 
-OCL_CSR_KERNEL(coo_cl, find_fault);
-OCL_CSR_KERNEL(coo_cl, mark_foreign);
-OCL_CSR_KERNEL(coo_cl, pick_indices);
-OCL_CSR_KERNEL(coo_cl, make_keys);
-OCL_CSR_KERNEL(coo_cl, extract_columns);
+OCL_KERNEL(coo_cl, find_fault);
+OCL_KERNEL(coo_cl, mark_foreign);
+OCL_KERNEL(coo_cl, pick_indices);
+OCL_KERNEL(coo_cl, make_keys);
+OCL_KERNEL(coo_cl, extract_columns);
 
 #define FRAME(frame) ocl_bytes(frame, sizeof *(frame))
 #define LIST(list)                                                                                 \

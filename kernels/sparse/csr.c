@@ -5,7 +5,7 @@
 
 extern const char csr_cl[];
 
-OCL_CSR_KERNEL(csr_cl, get_diagonal);
+OCL_KERNEL(csr_cl, get_diagonal);
 
 ocl_status ocl_csr_check_size(size_t rows, size_t columns, size_t entries) {
   if (rows <= INT32_MAX && columns <= INT32_MAX && entries <= INT32_MAX) return OCL_OK;

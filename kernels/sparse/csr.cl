@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 KERNEL void get_diagonal(CSR_PATTERN, global const scalar *value, VECTOR(diagonal)) {
   const index_t row = get_global_id(0);
   if (row >= rows) return;

@@ -41,10 +41,6 @@ ocl_status ocl_csr_copy_pattern(const ocl_csr *csr, ocl_csr *copy);
 #define OCL_SCRATCH_CSR(name) __attribute__((cleanup(ocl_csr_release))) ocl_csr name = {0}
 
 // The arguments that a kernel declares with CSR_PATTERN, from csr_arguments.cl.
-extern const char csr_arguments_cl[];
-#define OCL_CSR_KERNEL(file, function)                                                             \
-  static const ocl_kernel function = {                                                             \
-      .source = (file), .name = #function, .library = csr_arguments_cl}
 #define OCL_PATTERN(csr) ocl_int((csr)->rows), ocl_mem((csr)->row_start), ocl_mem((csr)->column)
 
 #endif

@@ -39,23 +39,3 @@ FUNCTION scalar entry_or_zero(global const index_t *row_start, global const inde
   const index_t end = row_start[row + 1], k = find_column(column, row_start[row], end, wanted);
   return k < end && column[k] == wanted ? value[k] : ZERO;
 }
-
-// Each row's entries in three parts. `bounds` holds where the middle one begins and ends.
-enum { LOWER, UPPER, DIAGONAL };
-#define SPLIT CSR_PATTERN, global const uint2 *bounds, index_t part
-#define PART_BEGIN(row)                                                                            \
-  (part == LOWER ? row_start[row] : part == UPPER ? bounds[row].y : bounds[row].x)
-#define PART_END(row)                                                                              \
-  (part == LOWER ? bounds[row].x : part == UPPER ? row_start[(row) + 1] : bounds[row].y)
-
-// Square blocks along the diagonal. Block b has the rows from block_start[b], and its entries, row
-// by row, from block_offset[b].
-#define BLOCKS index_t blocks, global const index_t *block_start, global const index_t *block_offset
-#define BLOCK_OF(row) row_of_entry(blocks, block_start, row)
-
-// A level of a hierarchy, and the graph of its nodes; see kernels/coarsen.
-#define LEVEL CSR_PATTERN, global const scalar *value, index_t block, index_t below
-#define GRAPH                                                                                      \
-  index_t nodes, global const index_t *node_start, global const index_t *neighbour,                \
-      index_t first_own, global float *link, global float *strongest
-#define IS_STRONG(k, node, share) (link[k] > 0 && link[k] >= (share)*strongest[first_own + (node)])

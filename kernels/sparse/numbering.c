@@ -4,10 +4,10 @@
 
 extern const char numbering_cl[];
 
-OCL_CSR_KERNEL(numbering_cl, list_entries);
-OCL_CSR_KERNEL(numbering_cl, number_globally);
-OCL_CSR_KERNEL(numbering_cl, number_locally);
-OCL_CSR_KERNEL(numbering_cl, renumber);
+OCL_KERNEL(numbering_cl, list_entries);
+OCL_KERNEL(numbering_cl, number_globally);
+OCL_KERNEL(numbering_cl, number_locally);
+OCL_KERNEL(numbering_cl, renumber);
 
 #define NUMBERING(n) ocl_bytes(&(n)->ranges, sizeof(ocl_ranges)), ocl_mem((n)->ghosts)
 

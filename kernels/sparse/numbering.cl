@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 typedef struct {
   long first;
   uint own, below, ghosts, unused;

@@ -5,10 +5,10 @@
 
 extern const char strip_cl[];
 
-OCL_CSR_KERNEL(strip_cl, join_rows);
-OCL_CSR_KERNEL(strip_cl, count_own);
-OCL_CSR_KERNEL(strip_cl, split_rows);
-OCL_CSR_KERNEL(strip_cl, move_values);
+OCL_KERNEL(strip_cl, join_rows);
+OCL_KERNEL(strip_cl, count_own);
+OCL_KERNEL(strip_cl, split_rows);
+OCL_KERNEL(strip_cl, move_values);
 
 #define PARTS(strip, ranges, own_block, other_block, lanes)                                        \
   OCL_PATTERN(strip), ocl_int(lanes), ocl_int((ranges).below), ocl_int((ranges).own),              \

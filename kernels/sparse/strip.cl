@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 // A row of the strip has `lower` entries of the other block, then those of the own block, and then
 // the rest of the other's.
 #define PARTS                                                                                      \

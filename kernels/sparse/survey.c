@@ -6,22 +6,18 @@
 
 extern const char survey_cl[];
 
-enum { LONGEST, FILLED, BROKEN_BLOCKS, FINDINGS }; // as in survey.cl
-enum { LARGEST_BLOCK = 8 };
+enum { LONGEST, FILLED, FINDINGS }; // as in survey.cl
 
-OCL_CSR_KERNEL(survey_cl, survey_rows);
-OCL_CSR_KERNEL(survey_cl, mark_filled_rows);
+OCL_KERNEL(survey_cl, survey_rows);
+OCL_KERNEL(survey_cl, mark_filled_rows);
 
 ocl_status ocl_survey_pattern(const ocl_csr *csr, ocl_survey *survey) {
   cl_uint findings[FINDINGS] = {0};
   OCL_SCRATCH(on_device);
   OCL_TRY(ocl_upload_new(OCL_CARGO_OTHER, &on_device, findings, sizeof findings));
-  OCL_TRY(OCL_LAUNCH(survey_rows, csr->rows, OCL_PATTERN(csr), ocl_int(LARGEST_BLOCK),
-                     ocl_mem(on_device)));
+  OCL_TRY(OCL_LAUNCH(survey_rows, csr->rows, OCL_PATTERN(csr), ocl_mem(on_device)));
   OCL_TRY(ocl_download(OCL_CARGO_OTHER, findings, on_device, 0, sizeof findings));
-  size_t block = findings[FILLED] ? LARGEST_BLOCK : 1;
-  while (block > 1 && findings[BROKEN_BLOCKS] >> block & 1) block--;
-  *survey = (ocl_survey){findings[LONGEST], findings[FILLED], block};
+  *survey = (ocl_survey){findings[LONGEST], findings[FILLED]};
   return OCL_OK;
 }
 

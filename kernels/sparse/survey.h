@@ -7,7 +7,6 @@
 typedef struct {
   size_t longest_row;
   size_t filled_rows; // rows with an entry
-  size_t block;       // the largest size up to 8 of dense square blocks that tile the pattern
 } ocl_survey;
 
 ocl_status ocl_survey_pattern(const ocl_csr *csr, ocl_survey *survey);

@@ -5,7 +5,7 @@
 
 extern const char symmetric_cl[];
 
-OCL_CSR_KERNEL(symmetric_cl, list_mirrored);
+OCL_KERNEL(symmetric_cl, list_mirrored);
 
 ocl_status ocl_symmetric_pattern(const ocl_csr *csr, ocl_csr *symmetric) {
   const cl_long rows = (cl_long)csr->rows;

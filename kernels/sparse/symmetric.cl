@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 // An entry below the diagonal is left out, by a negative row.
 KERNEL void list_mirrored(CSR_PATTERN, index_t entries, global int2 *new_rows,
                           global int2 *new_columns) {

@@ -5,13 +5,13 @@
 
 extern const char tiling_cl[];
 
-enum { FIRST_WIDTH_BIT = 8, UNSORTED_BIT = 16 }; // as in tiling.cl
+enum { FIRST_WIDTH_BIT = 10, UNSORTED_BIT = 20 }; // as in tiling.cl
 
-OCL_CSR_KERNEL(tiling_cl, find_misfits);
-OCL_CSR_KERNEL(tiling_cl, compress_pattern);
-OCL_CSR_KERNEL(tiling_cl, expand_rows);
-OCL_CSR_KERNEL(tiling_cl, expand_columns);
-OCL_CSR_KERNEL(tiling_cl, expand_values);
+OCL_KERNEL(tiling_cl, find_misfits);
+OCL_KERNEL(tiling_cl, compress_pattern);
+OCL_KERNEL(tiling_cl, expand_rows);
+OCL_KERNEL(tiling_cl, expand_columns);
+OCL_KERNEL(tiling_cl, expand_values);
 
 #define TILE(tile) ocl_int((tile).height), ocl_int((tile).width)
 
@@ -33,6 +33,13 @@ ocl_status ocl_find_tilings(const ocl_csr *csr, ocl_tilings *tilings) {
   tilings->heights = sides_that_divide(csr->rows) & ~(unsigned)misfits;
   tilings->widths = sides_that_divide(csr->columns) & ~(unsigned)(misfits >> FIRST_WIDTH_BIT);
   tilings->is_sorted = !(misfits >> UNSORTED_BIT);
+  return OCL_OK;
+}
+
+ocl_status ocl_find_block_size(const ocl_csr *csr, size_t *side) {
+  ocl_tilings tilings;
+  OCL_TRY(ocl_find_tilings(csr, &tilings));
+  *side = csr->entries ? (size_t)ocl_bits_for(tilings.heights & tilings.widths) - 1 : 1;
   return OCL_OK;
 }
 

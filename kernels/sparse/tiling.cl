@@ -1,4 +1,6 @@
-enum { FIRST_WIDTH_BIT = 8, UNSORTED_BIT = 16 };
+#include "kernels/sparse/csr_arguments.cl"
+
+enum { FIRST_WIDTH_BIT = 10, UNSORTED_BIT = 20 };
 
 FUNCTION bool repeats_leader(CSR_PATTERN, index_t row, index_t height, index_t lane,
                              index_t lanes) {

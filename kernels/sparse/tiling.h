@@ -8,7 +8,7 @@ typedef struct {
   size_t height, width;
 } ocl_tile;
 
-enum { OCL_LARGEST_TILE_SIDE = 6 };
+enum { OCL_LARGEST_TILE_SIDE = 8 };
 
 // Bit n is set if tiles of that height, or that width, cover the pattern. Bit 1 always is.
 typedef struct {
@@ -17,6 +17,9 @@ typedef struct {
 } ocl_tilings;
 
 ocl_status ocl_find_tilings(const ocl_csr *csr, ocl_tilings *tilings);
+
+// The side of the largest square tiles that cover the pattern.
+ocl_status ocl_find_block_size(const ocl_csr *csr, size_t *side);
 
 // Acquires a pattern, without values, that has an entry for each tile.
 ocl_status ocl_compress_pattern(const ocl_csr *csr, ocl_tile tile, ocl_csr *of_tiles);

@@ -6,8 +6,8 @@
 
 extern const char transpose_cl[];
 
-OCL_CSR_KERNEL(transpose_cl, find_rows);
-OCL_CSR_KERNEL(transpose_cl, permute_values);
+OCL_KERNEL(transpose_cl, find_rows);
+OCL_KERNEL(transpose_cl, permute_values);
 
 // The buffer of the new columns holds the old ones first, as the keys.
 ocl_status ocl_transpose_pattern(const ocl_csr *csr, ocl_csr *transpose, ocl_buffer *source) {

@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 KERNEL void find_rows(CSR_PATTERN, index_t entries, global const index_t *source,
                       global index_t *row) {
   const index_t k = get_global_id(0);

@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 #define TILE (GROUP * CHUNK)
 
 KERNEL void find_first_rows(CSR_PATTERN, index_t tiles, global index_t *first_row) {

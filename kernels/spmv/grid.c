@@ -12,7 +12,7 @@ enum { SLICE_START, SLOTS, VALUES };
 _Static_assert(OCL_SLICE == 32, "a mask has a bit for each row of a slice");
 
 static ocl_kernel grid_kernel(const char *name) {
-  return (ocl_kernel){.source = grid_cl, .name = name, .library = csr_arguments_cl};
+  return (ocl_kernel){.source = grid_cl, .name = name};
 }
 
 static ocl_status build(const ocl_csr *csr, const ocl_survey *survey, size_t budget,

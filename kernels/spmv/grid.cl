@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 // A slot is an offset from the diagonal (.x) and a mask of the slice's rows that have it (.y).
 #define GRID global const index_t *slice_start, global const uint2 *slots, global scalar *values
 

@@ -54,8 +54,7 @@ static row_set rows_to_visit(const ocl_csr *csr, const ocl_layout_data *data,
 
 static ocl_status launch_scalar(const ocl_step *step, row_set set) {
   const size_t rows_per_item = ocl.can.gpu_shaped ? 1 : ROWS_PER_CORE_TASK;
-  const ocl_kernel kernel = {rows_cl, "multiply_scalar", "#define LANES 1\n", csr_arguments_cl,
-                             ocl.can.tile_group};
+  const ocl_kernel kernel = {rows_cl, "multiply_scalar", "#define LANES 1\n", ocl.can.tile_group};
   return OCL_LAUNCH(kernel, ocl_ceil_div(set.count, rows_per_item), ocl_int(set.count),
                     OCL_ARRAYS_OF_STEP(step), ocl_mem(set.list), ocl_int(rows_per_item),
                     OCL_PRODUCT_OF_STEP(step));

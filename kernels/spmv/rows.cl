@@ -1,4 +1,5 @@
 // `rows` counts the entries of `list`, or all rows if that is null.
+#include "kernels/sparse/csr_arguments.cl"
 
 KERNEL void multiply_scalar(CSR_PATTERN, global const scalar *value, global const index_t *list,
                             index_t rows_per_item, PRODUCT_VECTORS) {

@@ -2,6 +2,7 @@
 // For blocks: one column for each dense block, and a work-item for each row of blocks.
 // For meshes: each column as a 16-bit step from the one before it.
 #include "kernels/sort/scan.h"
+#include "kernels/sparse/tiling.h"
 #include "kernels/spmv/layout.h"
 
 #include <stdio.h>
@@ -57,9 +58,12 @@ static ocl_status build(const ocl_csr *csr, size_t block, bool steps, size_t bud
 
 static ocl_status build_block(const ocl_csr *csr, const ocl_survey *survey, size_t budget,
                               ocl_layout_data *data, bool *accepted) {
-  (void)snprintf(data->detail, sizeof data->detail, "a column for each %zu x %zu block",
-                 survey->block, survey->block);
-  return build(csr, survey->block, false, budget, data, accepted);
+  size_t block = 1;
+  (void)survey;
+  OCL_TRY(ocl_find_block_size(csr, &block));
+  (void)snprintf(data->detail, sizeof data->detail, "a column for each %zu x %zu block", block,
+                 block);
+  return build(csr, block, false, budget, data, accepted);
 }
 
 static ocl_status build_mesh(const ocl_csr *csr, const ocl_survey *survey, size_t budget,

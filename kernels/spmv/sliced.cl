@@ -1,3 +1,5 @@
+#include "kernels/sparse/csr_arguments.cl"
+
 // A node is a row of blocks, and a place is its position after sorting. Work-item i takes place i.
 #if STEPS
 typedef ushort code_t;

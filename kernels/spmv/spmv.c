@@ -1,5 +1,6 @@
 #include "kernels/spmv/spmv.h"
 
+#include "kernels/sparse/tiling.h"
 #include "kernels/sparse/transpose.h"
 
 #include <stdlib.h>
@@ -67,8 +68,10 @@ static ocl_status try_compressed_layouts(ocl_matrix *matrix, const ocl_survey *s
   const size_t csr_bytes = ocl_csr_bytes(&matrix->csr);
   const size_t mesh_bytes = matrix->csr.entries * (ocl.scalar_bytes + sizeof(cl_ushort)) +
                             matrix->csr.rows * sizeof(cl_uint);
+  size_t block = 1;
   if (!fills_a_gpu(&matrix->csr, survey, 1)) return OCL_OK;
-  if (survey->block > 1 && fills_a_gpu(&matrix->csr, survey, survey->block))
+  OCL_TRY(ocl_find_block_size(&matrix->csr, &block));
+  if (block > 1 && fills_a_gpu(&matrix->csr, survey, block))
     OCL_TRY(try_layout(matrix, survey, OCL_SPMV_BLOCK, mesh_bytes));
   OCL_TRY(try_layout(matrix, survey, OCL_SPMV_GRID, mesh_bytes));
   return try_layout(matrix, survey, OCL_SPMV_MESH, csr_bytes);
@@ -110,7 +113,7 @@ static ocl_status analyse(ocl_matrix *matrix) {
   enlist(matrix);
   OCL_TRY(ocl_survey_pattern(&matrix->csr, &survey));
   OCL_TRY(try_layout(matrix, &survey, matrix->requested, SIZE_MAX));
-  return choose_layout(matrix, &survey);
+  return matrix->kind == OCL_SPMV_AUTO ? choose_layout(matrix, &survey) : OCL_OK;
 }
 
 ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {

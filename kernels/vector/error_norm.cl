@@ -1,3 +1,5 @@
+#include "kernels/vector/tiles.cl"
+
 #define MEASURES 3
 
 KERNEL void weighted_errors(index_t n, index_t run, VECTOR(us), VECTOR(ys), VECTOR(errors),

@@ -1,3 +1,5 @@
+#include "kernels/vector/tiles.cl"
+
 FUNCTION bool beats(real value, index_t index, real best, index_t best_index) {
   if (isnan(value) || isnan(best)) return isnan(value) && index == 0;
   return value > best || (value == best && index < best_index);

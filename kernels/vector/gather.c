@@ -4,10 +4,10 @@
 
 extern const char gather_cl[];
 
-static const ocl_kernel gather = {.source = gather_cl, .name = "gather"};
-static const ocl_kernel scatter = {.source = gather_cl, .name = "scatter"};
-static const ocl_kernel gather_items = {.source = gather_cl, .name = "gather_items"};
-static const ocl_kernel add_items = {.source = gather_cl, .name = "add_items"};
+OCL_KERNEL(gather_cl, gather);
+OCL_KERNEL(gather_cl, scatter);
+OCL_KERNEL(gather_cl, gather_items);
+OCL_KERNEL(gather_cl, add_items);
 
 ocl_status ocl_gather(ocl_span packed, ocl_span x, ocl_buffer indices, size_t count) {
   return OCL_LAUNCH(gather, count, ocl_int(count), ocl_mem(indices), OCL_SPAN(packed), OCL_SPAN(x));

@@ -1,5 +1,6 @@
 // A group takes one run of x against one batch of the vectors. The groups that share a run are
 // neighbours, so all but one of them find x in the cache. The host defines BATCH and CONJUGATES.
+#include "kernels/vector/tiles.cl"
 
 #define SELECT(j)                                                                                  \
   if (batch == (j) / BATCH) ys[(j) % BATCH] = ONE_OF_MANY(j);

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-extern const char tiles_cl[];
-
 static ocl_tiling tile(size_t length, size_t max_groups) {
   const size_t tile_length = (size_t)ocl.can.tile_group * (size_t)ocl.can.tile_items;
   size_t tiles = ocl_ceil_div(ocl_ceil_div(length, tile_length), max_groups);
@@ -31,7 +29,7 @@ ocl_tiling ocl_tile_for_many_dots(size_t length) {
 }
 
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines) {
-  return (ocl_kernel){source, name, defines, tiles_cl, ocl.can.tile_group};
+  return (ocl_kernel){source, name, defines, ocl.can.tile_group};
 }
 
 ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, uint32_t maxima,

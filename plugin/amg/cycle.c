@@ -1,5 +1,6 @@
 // Hands the levels to PCMG, which numbers them from the coarsest.
 #include "plugin/amg/hierarchy.h"
+#include "plugin/attachment.h"
 
 #include <petsc/private/pcimpl.h>
 
@@ -7,16 +8,22 @@
 static const PetscReal lower_bound = (PetscReal)0.1, upper_bound = (PetscReal)1.1;
 enum { SMOOTHING_STEPS = 2 };
 
-static PetscErrorCode UseChebyshev(KSP ksp) {
+PetscErrorCode UsePlainJacobi(KSP ksp) {
   PC pc;
+  PetscFunctionBegin;
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCSetType(pc, PCJACOBI));
+  PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE)); // which would take a pass on the host
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode UseChebyshev(KSP ksp) {
   PetscFunctionBegin;
   PetscCall(KSPSetType(ksp, KSPCHEBYSHEV));
   PetscCall(KSPSetNormType(ksp, KSP_NORM_NONE));
   PetscCall(KSPSetConvergenceTest(ksp, KSPConvergedSkip, NULL, NULL));
   PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, SMOOTHING_STEPS));
-  PetscCall(KSPGetPC(ksp, &pc));
-  PetscCall(PCSetType(pc, PCJACOBI));
-  PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE)); // which would take a pass on the host
+  PetscCall(UsePlainJacobi(ksp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -36,14 +43,14 @@ static PetscErrorCode OptionSaysOtherwise(KSP ksp, const char name[], const char
 // Chebyshev forgets the bounds that it was given only with its type.
 static PetscErrorCode SetBounds(KSP ksp, PetscReal largest) {
   static const char mark[] = "petsc-opencl bounds";
-  PetscErrorCode (*had_bounds)(KSP, PetscReal);
+  void *had_bounds;
   PetscFunctionBegin;
-  PetscCall(PetscObjectQueryFunction((PetscObject)ksp, mark, &had_bounds));
-  PetscErrorCode (*has_bounds)(KSP, PetscReal) = largest > 0 ? SetBounds : NULL;
-  PetscCall(PetscObjectComposeFunction((PetscObject)ksp, mark, has_bounds));
-  if (has_bounds) {
+  PetscCall(AttachmentGet((PetscObject)ksp, mark, &had_bounds));
+  if (largest > 0) {
+    PetscCall(AttachmentSet((PetscObject)ksp, mark, ksp, NULL));
     PetscCall(KSPChebyshevSetEigenvalues(ksp, upper_bound * largest, lower_bound * largest));
   } else if (had_bounds) {
+    PetscCall(AttachmentDrop((PetscObject)ksp, mark));
     PetscCall(KSPSetType(ksp, KSPRICHARDSON));
     PetscCall(KSPSetType(ksp, KSPCHEBYSHEV));
   }

@@ -46,7 +46,6 @@ static PetscErrorCode Iterate(Mat A, KSPType method, Estimator *self, PetscReal 
   PetscReal real[ITERATIONS + 1], imaginary[ITERATIONS + 1];
   KSPConvergedReason reason;
   PetscInt count = 0;
-  PC pc;
   PetscFunctionBegin;
   PetscCall(KSPDestroy(&self->ksp));
   PetscCall(KSPCreate(PetscObjectComm((PetscObject)A), &self->ksp));
@@ -57,9 +56,7 @@ static PetscErrorCode Iterate(Mat A, KSPType method, Estimator *self, PetscReal 
   PetscCall(KSPSetTolerances(self->ksp, PETSC_SQRT_MACHINE_EPSILON, 0, 1 / PETSC_MACHINE_EPSILON,
                              ITERATIONS));
   PetscCall(KSPSetComputeEigenvalues(self->ksp, PETSC_TRUE));
-  PetscCall(KSPGetPC(self->ksp, &pc));
-  PetscCall(PCSetType(pc, PCJACOBI));
-  PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE)); // which would take a pass on the host
+  PetscCall(UsePlainJacobi(self->ksp));
   PetscCall(KSPSolve(self->ksp, self->b, self->x));
   PetscCall(KSPGetConvergedReason(self->ksp, &reason));
   if (reason > 0 || reason == KSP_DIVERGED_ITS)

@@ -2,6 +2,7 @@
 
 #include "plugin/mat/entries.h"
 #include "plugin/petscopencl.h"
+#include "plugin/vec/vec.h"
 
 // A level that keeps more than this share of the rows would cost as much and help little.
 static const double least_useful_coarsening = 0.8;
@@ -59,24 +60,21 @@ static PetscErrorCode CreateCoarseMatrix(Level *level, Mat *coarse) {
 // nothing to solve.
 static PetscErrorCode CloseEmptyRows(Mat A) {
   const PetscReal rounding = 4096 * PETSC_MACHINE_EPSILON;
-  const PetscScalar *entries;
-  int has_any = false;
-  Vec diagonal;
+  const PetscScalar *sizes;
+  PetscReal least;
+  SCRATCH_VEC(diagonal);
   PetscFunctionBegin;
   PetscCall(MatCreateVecs(A, NULL, &diagonal));
   PetscCall(MatGetDiagonal(A, diagonal));
-  PetscCall(VecGetArrayRead(diagonal, &entries));
-  for (PetscInt i = 0, row = A->rmap->rstart; i < A->rmap->n; i++, row++) {
-    if (!(PetscAbsScalar(entries[i]) <= rounding)) continue;
-    PetscCall(MatSetValue(A, row, row, 1, INSERT_VALUES));
-    has_any = true;
-  }
-  PetscCall(VecRestoreArrayRead(diagonal, &entries));
-  PetscCall(VecDestroy(&diagonal));
-  PetscCallMPI(
-      MPI_Allreduce(MPI_IN_PLACE, &has_any, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
-  if (has_any) PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
-  if (has_any) PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(VecAbs(diagonal));
+  PetscCall(VecMin(diagonal, NULL, &least));
+  if (least > rounding) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(VecGetArrayRead(diagonal, &sizes));
+  for (PetscInt i = 0, row = A->rmap->rstart; i < A->rmap->n; i++, row++)
+    if (PetscRealPart(sizes[i]) <= rounding) PetscCall(MatSetValue(A, row, row, 1, INSERT_VALUES));
+  PetscCall(VecRestoreArrayRead(diagonal, &sizes));
+  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

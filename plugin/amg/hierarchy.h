@@ -51,6 +51,9 @@ PetscErrorCode RestrictionCreate(Mat P, Mat *R);
 // otherwise. The second gives it their matrices.
 PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy);
 PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy);
+// The smoothers' preconditioner, for which the eigenvalue is estimated.
+PetscErrorCode UsePlainJacobi(KSP ksp);
+
 // For a matrix whose rows are all on one rank.
 PetscErrorCode UseDenseInverse(PC pc);
 

@@ -1,6 +1,7 @@
 // A prolongator as a Mat. It lives on the device alone, so it is a shell that only multiplies.
 #include "plugin/amg/hierarchy.h"
 #include "plugin/petscopencl.h"
+#include "plugin/vec/vec.h"
 
 #define SET(A, operation, function)                                                                \
   PetscCall(MatShellSetOperation(A, operation, COMPAT_SHELL_OPERATION(function)))
@@ -13,16 +14,9 @@ static PetscErrorCode Multiply(Mat P, ProductForm form, Vec x, Vec addend, Vec z
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-#define PRODUCTS(Name, form)                                                                       \
-  static PetscErrorCode Name(Mat P, Vec x, Vec z) {                                                \
-    return Multiply(P, form, x, NULL, z);                                                          \
-  }                                                                                                \
-  static PetscErrorCode Name##Add(Mat P, Vec x, Vec addend, Vec z) {                               \
-    return Multiply(P, form, x, addend, z);                                                        \
-  }
-PRODUCTS(Plain, FORM_PLAIN)
-PRODUCTS(Transposed, FORM_TRANSPOSE)
-PRODUCTS(Hermitian, FORM_HERMITIAN)
+DEFINE_PRODUCTS(Plain, PlainAdd, Multiply, FORM_PLAIN)
+DEFINE_PRODUCTS(Transposed, TransposedAdd, Multiply, FORM_TRANSPOSE)
+DEFINE_PRODUCTS(Hermitian, HermitianAdd, Multiply, FORM_HERMITIAN)
 
 static PetscErrorCode Destroy(Mat P) {
   Coarsening *coarsening;
@@ -51,7 +45,8 @@ PetscErrorCode InterpolationCreate(Coarsening *coarsening, Mat *P) {
 
 // z = addend + conj(P conj(x))
 static PetscErrorCode ConjugateAdd(Mat R, Vec x, Vec addend, Vec z) {
-  Vec coarse, fine;
+  SCRATCH_VEC(coarse);
+  SCRATCH_VEC(fine);
   Mat P;
   PetscFunctionBegin;
   PetscCall(MatShellGetContext(R, &P));
@@ -62,8 +57,6 @@ static PetscErrorCode ConjugateAdd(Mat R, Vec x, Vec addend, Vec z) {
   PetscCall(VecConjugate(fine));
   if (addend) PetscCall(VecAXPY(fine, 1, addend));
   PetscCall(VecCopy(fine, z));
-  PetscCall(VecDestroy(&coarse));
-  PetscCall(VecDestroy(&fine));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

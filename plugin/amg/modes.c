@@ -32,7 +32,7 @@ PetscErrorCode CountModes(Mat A, MatNullSpace near_null_space, PetscInt *count) 
 
 PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *loaded) {
   const size_t rows = (size_t)A->rmap->n;
-  VecOperand operand;
+  SCOPED_OPERANDS(operand);
   ocl_span span = {0};
   Modes modes;
   PetscFunctionBegin;
@@ -42,10 +42,10 @@ PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *loaded
   for (size_t i = 0; i < constants; i++)
     PetscCallOpenCL(ocl_set_mode(*loaded, rows, count, i, span, constants, i));
   for (size_t i = constants; i < count; i++) {
-    PetscCall(VecOperandGet(modes.vectors[i - constants], OCL_READ, A->rmap->n, &operand));
-    PetscCallOpenCL(ocl_device_open(operand.vector, OCL_READ, &span));
+    PetscCall(VecOperandGet(modes.vectors[i - constants], OCL_READ, A->rmap->n, operand));
+    PetscCallOpenCL(ocl_device_open(operand->vector, OCL_READ, &span));
     PetscCallOpenCL(ocl_set_mode(*loaded, rows, count, i, span, 1, 0));
-    PetscCall(VecOperandsRestore(1, &operand));
+    PetscCall(VecOperandsRestore(1, operand));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -12,17 +12,19 @@ typedef struct {
 static SideTable loans;
 
 static PetscErrorCode Lend(Vec v, ocl_access access, Loan **loan) {
-  Loan fresh = {0};
+  SCOPED_OPERANDS(operand);
+  ocl_span span;
   PetscInt length, locks = 0;
   PetscFunctionBegin;
   PetscCall(VecLockGet(v, &locks));
   PetscCheck(access == OCL_READ || !locks, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The vector is locked, and so can only be read");
   PetscCall(VecGetLocalSize(v, &length));
-  PetscCall(VecOperandGet(v, access, length, &fresh.operand));
-  PetscCallOpenCL(ocl_device_open(fresh.operand.vector, access, &fresh.span));
+  PetscCall(VecOperandGet(v, access, length, operand));
+  PetscCallOpenCL(ocl_device_open(operand->vector, access, &span));
   PetscCall(PetscNew(loan));
-  **loan = fresh;
+  **loan = (Loan){*operand, span, 0};
+  *operand = (VecOperand){0};
   PetscCall(SideTableAdd(&loans, v, *loan));
   PetscCall(PetscObjectReference((PetscObject)v));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -38,10 +38,12 @@ static PetscErrorCode Upload(Mat A, ocl_buffer *buffer) {
   PetscCall(MatDenseGetLDA(A, &step));
   const size_t run = (size_t)step == rows ? columns : 1;
   PetscCall(MatDenseGetArrayRead(A, &values));
-  for (size_t j = 0; rows && j < columns; j += run)
-    PetscCallOpenCL(
-        ocl_upload(OCL_CARGO_VALUES, *buffer, j * bytes, values + j * (size_t)step, run * bytes));
+  ocl_status status = OCL_OK;
+  for (size_t j = 0; status == OCL_OK && rows && j < columns; j += run)
+    status =
+        ocl_upload(OCL_CARGO_VALUES, *buffer, j * bytes, values + j * (size_t)step, run * bytes);
   PetscCall(MatDenseRestoreArrayRead(A, &values));
+  PetscCallOpenCL(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -70,5 +72,5 @@ PetscErrorCode MatFollowOwnerOfDense(Mat A, PetscObjectState state) {
 }
 
 PetscErrorCode MatDropDeviceDense(Mat A) {
-  return PetscObjectCompose((PetscObject)A, mirror_key, NULL);
+  return AttachmentDrop((PetscObject)A, mirror_key);
 }

@@ -22,7 +22,7 @@ static bool IsMPI(Mat A) {
 
 static PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec addend, Vec z) {
   ocl_product product;
-  VecOperand operands[3];
+  SCOPED_OPERANDS(operands);
   PetscFunctionBegin;
   if (form != FORM_PLAIN) a = ocl_dense_transposed(a);
   PetscCall(VecOperandGet(x, OCL_READ, (PetscInt)a.columns, &operands[0]));
@@ -67,12 +67,7 @@ static PetscErrorCode PrepareLocalRows(Mat A) {
 }
 
 #define PRODUCTS(operation, form)                                                                  \
-  static PetscErrorCode operation##_Seq(Mat A, Vec x, Vec y) {                                     \
-    return Multiply(A, form, x, NULL, y);                                                          \
-  }                                                                                                \
-  static PetscErrorCode operation##add_Seq(Mat A, Vec x, Vec addend, Vec z) {                      \
-    return Multiply(A, form, x, addend, z);                                                        \
-  }                                                                                                \
+  DEFINE_PRODUCTS(operation##_Seq, operation##add_Seq, Multiply, form)                             \
   static PetscErrorCode operation##_MPI(Mat A, Vec x, Vec y) {                                     \
     PetscCall(PrepareLocalRows(A));                                                                \
     return stock[true].ops.operation(A, x, y);                                                     \

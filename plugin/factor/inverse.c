@@ -10,29 +10,21 @@
 // Inverting takes the cube of this in steps.
 enum { MOST_ROWS_ON_A_GPU = 1024, MOST_ROWS_ON_A_CPU = 200 };
 
-typedef struct {
-  Vec b, expected, found;
-} Probe;
-
-static void ProbeRelease(Probe *probe) {
-  (void)VecDestroy(&probe->b);
-  (void)VecDestroy(&probe->expected);
-  (void)VecDestroy(&probe->found);
-}
-
 // It does not if the factor is shifted, or the matrix is nearly singular.
 static PetscErrorCode ActsAsTheFactor(Mat F, ocl_buffer inverse, bool *acts_alike) {
-  __attribute__((cleanup(ProbeRelease))) Probe probe = {0};
+  SCRATCH_VEC(b);
+  SCRATCH_VEC(expected);
+  SCRATCH_VEC(found);
   PetscReal size, difference;
   PetscFunctionBegin;
-  PetscCall(VecCreateNoise(F->rmap, &probe.b));
-  PetscCall(VecDuplicate(probe.b, &probe.expected));
-  PetscCall(VecDuplicate(probe.b, &probe.found));
-  PetscCall(F->ops->solve(F, probe.b, probe.expected));
-  PetscCall(DenseApplyInverse(inverse, FORM_PLAIN, probe.b, probe.found));
-  PetscCall(VecAXPY(probe.found, -1, probe.expected));
-  PetscCall(VecNorm(probe.expected, NORM_2, &size));
-  PetscCall(VecNorm(probe.found, NORM_2, &difference));
+  PetscCall(VecCreateNoise(F->rmap, &b));
+  PetscCall(VecDuplicate(b, &expected));
+  PetscCall(VecDuplicate(b, &found));
+  PetscCall(F->ops->solve(F, b, expected));
+  PetscCall(DenseApplyInverse(inverse, FORM_PLAIN, b, found));
+  PetscCall(VecAXPY(found, -1, expected));
+  PetscCall(VecNorm(expected, NORM_2, &size));
+  PetscCall(VecNorm(found, NORM_2, &difference));
   *acts_alike = difference < PETSC_SQRT_MACHINE_EPSILON / 100 * size;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -6,7 +6,7 @@
 
 PetscErrorCode FactorSolveVec(Mat F, FactorSolve *solve, void *factor, bool transposes, Vec b,
                               Vec x) {
-  VecOperand operands[2];
+  SCOPED_OPERANDS(operands);
   PetscFunctionBegin;
   PetscCall(VecOperandGet(b, OCL_READ, F->rmap->n, &operands[0]));
   PetscCall(VecOperandGet(x, OCL_WRITE, F->rmap->n, &operands[1]));
@@ -39,10 +39,12 @@ PetscErrorCode FactorSolveMat(Mat F, FactorSolve *solve, void *factor, bool tran
   const size_t run = is_packed ? ocl_ceil_div(MOST_ENTRIES, rows) : 1;
   PetscCall(MatDenseGetArrayRead(B, &b));
   PetscCall(MatDenseGetArrayWrite(X, &x));
-  for (size_t j = 0; j < columns; j += run)
-    PetscCallOpenCL(solve_on_host_arrays(solve, factor, transposes, rows, ocl_min(run, columns - j),
-                                         b + j * (size_t)b_step, x + j * (size_t)x_step));
+  ocl_status status = OCL_OK;
+  for (size_t j = 0; status == OCL_OK && j < columns; j += run)
+    status = solve_on_host_arrays(solve, factor, transposes, rows, ocl_min(run, columns - j),
+                                  b + j * (size_t)b_step, x + j * (size_t)x_step);
   PetscCall(MatDenseRestoreArrayWrite(X, &x));
   PetscCall(MatDenseRestoreArrayRead(B, &b));
+  PetscCallOpenCL(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -206,19 +206,15 @@ ON_HOST(getdiagonal, (Mat F, Vec diagonal), (F, diagonal))
 ON_HOST(getinertia, (Mat F, PetscInt *negative, PetscInt *zero, PetscInt *positive),
         (F, negative, zero, positive))
 
+// PETSc shows only a summary of a factor. With no fill, that is the matrix's own.
 static PetscErrorCode View(Mat F, PetscViewer viewer) {
   SparseFactor *factor = FactorOf(F);
-  PetscViewerFormat format;
   PetscFunctionBegin;
-  PetscCall(PetscViewerGetFormat(viewer, &format));
-  const bool is_summary =
-      format == PETSC_VIEWER_ASCII_INFO || format == PETSC_VIEWER_ASCII_INFO_DETAIL;
-  // With no fill, stock's summary of the factor is that of the matrix, and needs no host factor.
-  if (is_summary && !factor->stock_has_pattern && !FactorIsSymmetric(F)) {
+  if (!factor->stock_has_pattern && !FactorIsSymmetric(F)) {
     PetscCall(factor->stock.view(factor->matrix, viewer));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCall((is_summary || !F->assembled ? RunStockSymbolic : RunStockNumeric)(F, factor));
+  PetscCall(RunStockSymbolic(F, factor));
   CALL_STOCK(F, factor, view(F, viewer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -28,11 +28,11 @@ static ocl_status copy(ocl_vector from, ocl_vector to) {
 
 // `part` is the same length as `v`.
 static PetscErrorCode Exchange(ocl_vector part, Vec v, ocl_access access) {
-  VecOperand own;
+  SCOPED_OPERANDS(own);
   PetscFunctionBegin;
-  PetscCall(VecOperandGet(v, access, (PetscInt)part.length, &own));
-  PetscCallOpenCL(access == OCL_WRITE ? copy(part, own.vector) : copy(own.vector, part));
-  PetscCall(VecOperandsRestore(1, &own));
+  PetscCall(VecOperandGet(v, access, (PetscInt)part.length, own));
+  PetscCallOpenCL(access == OCL_WRITE ? copy(part, own->vector) : copy(own->vector, part));
+  PetscCall(VecOperandsRestore(1, own));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -55,7 +55,7 @@ static PetscErrorCode SolveBlock(PC pc, KSP ksp, bool transposes, Vec vectors[2]
 
 static PetscErrorCode Apply(PC pc, bool transposes, Vec b, Vec x) {
   const PetscInt *lengths;
-  VecOperand operands[2];
+  SCOPED_OPERANDS(operands);
   Wrapper *wrapper;
   KSP *solvers;
   PetscInt count;

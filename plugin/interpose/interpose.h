@@ -11,7 +11,7 @@ typedef PetscErrorCode AfterCreation(PetscObject object);
 
 AfterCreation InterposeKSP, InterposeScatter, InterposeHypre;
 AfterCreation InterposeBlockJacobi, InterposeFieldSplit, InterposeILU, InterposePointBlocks;
-AfterCreation InterposeMultigrid;
+AfterCreation InterposeJacobi, InterposeMultigrid;
 
 // While a multigrid preconditioner on the device sets up or cycles.
 extern bool is_within_hierarchy;

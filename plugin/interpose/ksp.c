@@ -118,7 +118,7 @@ static PetscErrorCode NoteMissingVecType(KSP ksp, Mat A) {
 }
 
 static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
-  PetscBool is_closed = PETSC_FALSE;
+  PetscBool is_closed = PETSC_FALSE, is_multigrid;
   TwinPlace place = TWINS_NONE;
   Mat A, P;
   PetscFunctionBegin;
@@ -126,7 +126,8 @@ static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
   PetscCall(ChoosePlace(ksp, A, &place));
   if (ksp->pc) PetscCall(HasClosedPC(ksp, &is_closed));
   if (is_closed) PetscCall(HoldOperators(A, P, true));
-  const bool copies_null_spaces = is_closed && place == TWINS_ON_DEVICE;
+  PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCMG, &is_multigrid));
+  const bool copies_null_spaces = (is_closed || is_multigrid) && place == TWINS_ON_DEVICE;
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, place);
   if (!outcome && copies_null_spaces) outcome = MatShowNullSpacesOnDevice(A, true);
   if (!outcome) outcome = SolveWithTwins(ksp, wrapper);

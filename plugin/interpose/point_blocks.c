@@ -54,7 +54,7 @@ static PetscErrorCode InvertVariableBlocks(Mat A, PetscInt count, const PetscInt
 }
 
 static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
-  VecOperand operands[2];
+  SCOPED_OPERANDS(operands);
   ocl_span from, to;
   Wrapper *wrapper;
   PetscFunctionBegin;

@@ -19,6 +19,7 @@ static const struct {
     {MatInitializePackage, &MatList, MATMPIBAIJ, MatTakeOver},
     {MatInitializePackage, &MatList, MATHYPRE, InterposeHypre},
     {PetscSFInitializePackage, &PetscSFList, PETSCSFBASIC, InterposeScatter},
+    {PCInitializePackage, &PCList, PCJACOBI, InterposeJacobi},
     {PCInitializePackage, &PCList, PCBJACOBI, InterposeBlockJacobi},
     {PCInitializePackage, &PCList, PCILU, InterposeILU},
     {PCInitializePackage, &PCList, PCPBJACOBI, InterposePointBlocks},

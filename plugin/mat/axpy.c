@@ -33,7 +33,7 @@ static PetscErrorCode ListValues(const DistributedRows rows[2], PetscScalar a, o
 
 static PetscErrorCode ReplaceBySum(Mat Y, const MatPlan *plan, ocl_coo_pattern *pattern, bool grows,
                                    ocl_buffer values) {
-  Mat sum;
+  SCRATCH_MAT(sum);
   PetscFunctionBegin;
   PetscCall(MatCreate(PetscObjectComm((PetscObject)Y), &sum));
   PetscCall(MatSetLayouts(sum, Y->rmap, Y->cmap));
@@ -42,7 +42,7 @@ static PetscErrorCode ReplaceBySum(Mat Y, const MatPlan *plan, ocl_coo_pattern *
   PetscCall(MatTakePattern(sum, pattern));
   PetscCall(MatPlanAssemble(sum, plan, values));
   if (!grows) sum->nonzerostate = Y->nonzerostate;
-  PetscCall(MatReplaceInsides(Y, sum));
+  PetscCall(MatReplaceInsides(Y, &sum));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

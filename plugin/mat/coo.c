@@ -1,4 +1,5 @@
-// MatSetPreallocationCOO() and MatSetValuesCOO(). PETSc builds the local form on the first.
+// COO assembly: MatSetPreallocationCOO(), on which PETSc builds the local form, MatSetValuesCOO(),
+// and what they need of MatSetOption() and MatDuplicate().
 #include "plugin/device.h"
 #include "plugin/mat/plan.h"
 

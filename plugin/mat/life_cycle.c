@@ -97,7 +97,7 @@ PetscErrorCode MatOpenCLStateGet(Mat A, MatOpenCLState **state) {
 }
 
 PetscErrorCode MatOpenCLStateDrop(Mat A) {
-  return PetscObjectCompose((PetscObject)A, state_key, NULL);
+  return AttachmentDrop((PetscObject)A, state_key);
 }
 
 static PetscErrorCode RemoveOwnParts(Mat A, const MatFamily *family) {

@@ -51,15 +51,8 @@ static PetscErrorCode Multiply(Mat A, bool transposes, Vec x, Vec addend, Vec z)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-#define PRODUCTS(Name, transposes)                                                                 \
-  static PetscErrorCode Name##_MAIJOpenCL(Mat A, Vec x, Vec z) {                                   \
-    return Multiply(A, transposes, x, NULL, z);                                                    \
-  }                                                                                                \
-  static PetscErrorCode Name##Add_MAIJOpenCL(Mat A, Vec x, Vec addend, Vec z) {                    \
-    return Multiply(A, transposes, x, addend, z);                                                  \
-  }
-PRODUCTS(MatMult, false)
-PRODUCTS(MatMultTranspose, true)
+DEFINE_PRODUCTS(MatMult_MAIJOpenCL, MatMultAdd_MAIJOpenCL, Multiply, false)
+DEFINE_PRODUCTS(MatMultTranspose_MAIJOpenCL, MatMultTransposeAdd_MAIJOpenCL, Multiply, true)
 
 static PetscErrorCode Attach(Mat A, Twin **twin) {
   PetscFunctionBegin;

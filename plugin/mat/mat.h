@@ -9,6 +9,12 @@
 
 PetscErrorCode MatOpenCLRegister(void);
 
+// Declares a Mat that is destroyed when it goes out of scope, on an early return too.
+static inline void MatRelease(Mat *A) {
+  (void)MatDestroy(A);
+}
+#define SCRATCH_MAT(name) __attribute__((cleanup(MatRelease))) Mat name = NULL
+
 // Of a matrix of any type: whether it is aijopencl.
 bool MatHasOurName(Mat A);
 
@@ -36,5 +42,15 @@ PetscErrorCode MatPlaceOnDevice(Mat A);
 // Collective. The current values of a rank's diagonal block, even of one that wraps a program's
 // arrays. NULL if the matrix does not belong on the device.
 PetscErrorCode MatGetDeviceCSR(Mat A, const ocl_csr **csr);
+
+// Defines the operations `Name` and `AddName` from multiply(A, ..., x, addend, z), whose addend may
+// be NULL.
+#define DEFINE_PRODUCTS(Name, AddName, multiply, ...)                                              \
+  static PetscErrorCode Name(Mat A, Vec x, Vec z) {                                                \
+    return multiply(A, __VA_ARGS__, x, NULL, z);                                                   \
+  }                                                                                                \
+  static PetscErrorCode AddName(Mat A, Vec x, Vec addend, Vec z) {                                 \
+    return multiply(A, __VA_ARGS__, x, addend, z);                                                 \
+  }
 
 #endif

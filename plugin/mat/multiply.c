@@ -39,7 +39,7 @@ PetscErrorCode MatMultiplyRows(Mat A, DistributedRows rows, ProductForm form, Ve
   const PetscInt in = (form == FORM_PLAIN ? A->cmap : A->rmap)->n;
   const PetscInt out = (form == FORM_PLAIN ? A->rmap : A->cmap)->n;
   const bool in_place = addend == z;
-  VecOperand operands[OPERANDS];
+  SCOPED_OPERANDS(operands);
   PetscFunctionBegin;
   PetscCall(VecOperandGet(x, OCL_READ, in, &operands[X]));
   PetscCall(VecOperandGet(in_place ? NULL : addend, OCL_READ, out, &operands[ADDEND]));
@@ -96,12 +96,7 @@ static PetscErrorCode Multiply(Mat A, const MatFamily *family, ProductForm form,
 }
 
 #define PRODUCTS_OF_FAMILY(Name, form, Type, is_mpi)                                               \
-  static PetscErrorCode Name##_##Type(Mat A, Vec x, Vec y) {                                       \
-    return Multiply(A, MatFamilyLike(A, is_mpi), form, x, NULL, y);                                \
-  }                                                                                                \
-  static PetscErrorCode Name##Add_##Type(Mat A, Vec x, Vec addend, Vec z) {                        \
-    return Multiply(A, MatFamilyLike(A, is_mpi), form, x, addend, z);                              \
-  }
+  DEFINE_PRODUCTS(Name##_##Type, Name##Add_##Type, Multiply, MatFamilyLike(A, is_mpi), form)
 #define PRODUCTS(Name, form)                                                                       \
   PRODUCTS_OF_FAMILY(Name, form, SeqAIJOpenCL, false)                                              \
   PRODUCTS_OF_FAMILY(Name, form, MPIAIJOpenCL, true)
@@ -112,7 +107,7 @@ PRODUCTS(MatMultHermitianTranspose, FORM_HERMITIAN)
 
 static PetscErrorCode MatGetDiagonal_SeqAIJOpenCL(Mat A, Vec diagonal) {
   bool on_device = false;
-  VecOperand operand;
+  SCOPED_OPERANDS(operand);
   ocl_matrix *block;
   PetscFunctionBegin;
   if (VecIsOpenCL(diagonal)) PetscCall(MatRunsOnDevice(A, &on_device));
@@ -121,9 +116,9 @@ static PetscErrorCode MatGetDiagonal_SeqAIJOpenCL(Mat A, Vec diagonal) {
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(MatGetDeviceDiagonalBlock(A, &block));
-  PetscCall(VecOperandGet(diagonal, OCL_WRITE, A->rmap->n, &operand));
-  PetscCallOpenCL(ocl_csr_get_diagonal(&block->csr, operand.vector));
-  PetscCall(VecOperandsRestore(1, &operand));
+  PetscCall(VecOperandGet(diagonal, OCL_WRITE, A->rmap->n, operand));
+  PetscCallOpenCL(ocl_csr_get_diagonal(&block->csr, operand->vector));
+  PetscCall(VecOperandsRestore(1, operand));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

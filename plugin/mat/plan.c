@@ -33,7 +33,7 @@ PetscErrorCode MatShareCOOPlan(Mat A, Mat copy) {
 PetscErrorCode MatPlansDrop(Mat A) {
   PetscFunctionBegin;
   for (int kind = 0; kind < PLAN_KINDS; kind++)
-    PetscCall(PetscObjectCompose((PetscObject)A, plan_keys[kind], NULL));
+    PetscCall(AttachmentDrop((PetscObject)A, plan_keys[kind]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -194,7 +194,8 @@ PetscErrorCode MatPlanAssemble(Mat A, const MatPlan *plan, ocl_buffer given) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatReplaceInsides(Mat A, Mat fresh) {
+PetscErrorCode MatReplaceInsides(Mat A, Mat *given) {
+  Mat fresh = *given;
   const PetscObject from = (PetscObject)A, to = (PetscObject)fresh;
   PetscFunctionBegin;
   if (from->name) PetscCall(PetscObjectSetName(to, from->name));
@@ -207,6 +208,7 @@ PetscErrorCode MatReplaceInsides(Mat A, Mat fresh) {
   // The matrix goes on from its old state, which would mislead the mirrors.
   PetscCall(MatPlansDrop(fresh));
   PetscCall(MatOpenCLStateDrop(fresh));
+  *given = NULL;
   PetscCall(MatHeaderReplace(A, &fresh));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

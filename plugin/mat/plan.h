@@ -35,9 +35,9 @@ PetscErrorCode MatPlanSetValues(Mat A, const MatPlan *plan, ocl_buffer given, In
 // Inserts the values, and assembles.
 PetscErrorCode MatPlanAssemble(Mat A, const MatPlan *plan, ocl_buffer given);
 
-// A becomes `fresh`, which is used up, and keeps what the program has given it. Not every PETSc
-// exports MatHeaderMerge().
-PetscErrorCode MatReplaceInsides(Mat A, Mat fresh);
+// A becomes the given matrix, which is used up, and keeps what the program has given it. Not every
+// PETSc exports MatHeaderMerge().
+PetscErrorCode MatReplaceInsides(Mat A, Mat *given);
 
 // Keeps the mirrors current through one rise of the matrix's own state that changes no value.
 PetscErrorCode MatExpectStateRise(Mat A);

@@ -51,7 +51,7 @@ static PetscErrorCode GetRelaxation(Mat A, PetscReal omega, PetscReal shift, Rel
 }
 
 static PetscErrorCode Run(Mat A, const Relaxation *r, ocl_sor_task task, Vec b, Vec x) {
-  VecOperand operands[2];
+  SCOPED_OPERANDS(operands);
   PetscFunctionBegin;
   PetscCall(VecOperandGet(b, OCL_READ, A->rmap->n, &operands[0]));
   PetscCall(VecOperandGet(x, OCL_READ_WRITE, A->rmap->n, &operands[1]));
@@ -121,7 +121,7 @@ static PetscErrorCode SweepLocally(const Sweeper *s, int type, Vec b, Vec x) {
 }
 
 static PetscErrorCode MultiplyOffDiagonal(Mat A, Vec x, Vec y) {
-  VecOperand operands[2];
+  SCOPED_OPERANDS(operands);
   DistributedRows rows;
   PetscFunctionBegin;
   PetscCall(MatGetDeviceRows(A, &rows));

@@ -60,16 +60,15 @@ static PetscErrorCode CanReuse(Mat A, Mat T, bool *can) {
 }
 
 static PetscErrorCode TransposeOnDevice(Mat A, MatReuse reuse, Mat *result) {
-  Mat T = reuse == MAT_REUSE_MATRIX ? *result : NULL;
   DistributedRows rows;
+  SCRATCH_MAT(fresh);
   PetscFunctionBegin;
   PetscCall(MatGetDeviceRows(A, &rows));
-  if (!T) PetscCall(Create(A, rows, &T));
-  PetscCall(SetValues(A, rows, T));
-  if (reuse == MAT_INPLACE_MATRIX)
-    PetscCall(MatReplaceInsides(A, T));
-  else
-    *result = T;
+  if (reuse != MAT_REUSE_MATRIX) PetscCall(Create(A, rows, &fresh));
+  PetscCall(SetValues(A, rows, fresh ? fresh : *result));
+  if (reuse == MAT_INPLACE_MATRIX) PetscCall(MatReplaceInsides(A, &fresh));
+  if (reuse == MAT_INITIAL_MATRIX) *result = fresh;
+  fresh = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -32,18 +32,18 @@ PetscErrorCode VecGetAssembly(Vec v, const Assembly **assembly) {
 
 PetscErrorCode VecAssemble(Vec v, const Assembly *assembly, ocl_buffer given, InsertMode mode) {
   const ocl_access access = mode == INSERT_VALUES ? OCL_WRITE : OCL_READ_WRITE;
-  VecOperand sums;
+  SCOPED_OPERANDS(sums);
   ocl_terms terms;
   ocl_span span;
   OCL_SCRATCH(received);
   PetscFunctionBegin;
   PetscCall(AssemblyExchange(assembly, given, &received, &terms));
-  PetscCall(VecOperandGet(v, access, v->map->n, &sums));
-  PetscCallOpenCL(ocl_device_open(sums.vector, access, &span));
+  PetscCall(VecOperandGet(v, access, v->map->n, sums));
+  PetscCallOpenCL(ocl_device_open(sums->vector, access, &span));
   PetscCallOpenCL(
-      ocl_sum_runs(assembly->runs, 0, sums.vector.length, terms, access & OCL_READ, span));
-  PetscCallOpenCL(ocl_device_close(sums.vector, access));
-  PetscCall(VecOperandsRestore(1, &sums));
+      ocl_sum_runs(assembly->runs, 0, sums->vector.length, terms, access & OCL_READ, span));
+  PetscCallOpenCL(ocl_device_close(sums->vector, access));
+  PetscCall(VecOperandsRestore(1, sums));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -33,20 +33,36 @@ PetscErrorCode VecOperandGet(Vec v, ocl_access access, PetscInt length, VecOpera
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode GiveBack(VecOperand *operand) {
+  const bool written = operand->access & OCL_WRITE;
+  Vec v = operand->vec;
+  PetscFunctionBegin;
+  operand->vec = NULL;
+  HostWorkEnd(v);
+  if (operand->is_foreign) ocl_vector_release(&operand->vector);
+  if (operand->is_foreign && written)
+    PetscCall(VecRestoreArray(v, &operand->lent));
+  else if (operand->is_foreign)
+    PetscCall(VecRestoreArrayRead(v, (const PetscScalar **)&operand->lent));
+  else if (written)
+    PetscCall(PetscObjectStateIncrease((PetscObject)v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode VecOperandsRestore(size_t count, VecOperand operands[]) {
   PetscFunctionBegin;
-  for (VecOperand *operand = operands; operand < operands + count; operand++) {
-    const bool written = operand->access & OCL_WRITE;
-    HostWorkEnd(operand->vec);
-    if (operand->is_foreign) ocl_vector_release(&operand->vector);
-    if (operand->is_foreign && written)
-      PetscCall(VecRestoreArray(operand->vec, &operand->lent));
-    else if (operand->is_foreign)
-      PetscCall(VecRestoreArrayRead(operand->vec, (const PetscScalar **)&operand->lent));
-    else if (written)
-      PetscCall(PetscObjectStateIncrease((PetscObject)operand->vec));
-  }
+  for (size_t i = 0; i < count; i++)
+    if (operands[i].vec) PetscCall(GiveBack(&operands[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The error that caused the early return is the one to report.
+void VecOperandsAbandon(VecOperand (*operands)[MOST_OPERANDS]) {
+  (void)VecOperandsRestore(MOST_OPERANDS, *operands);
+}
+
+void VecBatchAbandon(VecBatch *batch) {
+  (void)VecOperandsRestore(batch->count, batch->operands);
 }
 
 PetscErrorCode VecBatchGet(PetscInt count, const Vec vecs[], PetscInt length, VecBatch *batch) {

@@ -19,7 +19,7 @@ static PetscErrorCode OverRanks(Vec v, void *values, PetscInt count, MPI_Datatyp
 static PetscErrorCode ReduceLocally(ocl_reduction_op op, Vec x, Vec y, PetscScalar results[]) {
   const ocl_reduction_row *row = &ocl_reduction_rows[op];
   ocl_scalar found[OCL_MAX_REDUCTION_RESULTS];
-  VecOperand operands[2];
+  SCOPED_OPERANDS(operands);
   PetscFunctionBegin;
   PetscCall(VecOperandGet(x, OCL_READ, x->map->n, &operands[0]));
   PetscCall(VecOperandGet(y, OCL_READ, x->map->n, &operands[1]));
@@ -111,7 +111,7 @@ static PetscErrorCode ManyDots(Vec x, PetscInt count, const Vec ys[], bool conju
   PetscCall(VecGetData(x, &data));
   for (PetscInt first = 0; first < count; first += OCL_MULTI_VECTORS) {
     ocl_scalar found[OCL_MULTI_VECTORS];
-    VecBatch batch;
+    SCOPED_BATCH(batch);
     PetscCall(VecBatchGet(count - first, ys + first, x->map->n, &batch));
     PetscCallOpenCL(ocl_multi_dot(data, batch.count, batch.vectors, conjugates, found));
     PetscCall(VecOperandsRestore(batch.count, batch.operands));
@@ -170,7 +170,7 @@ VecErrorWeightedNorms_OpenCL(Vec u, Vec y, Vec error, NormType type, PetscReal a
   ocl_error_request request = {
       .atol = atol, .rtol = rtol, .ignore_below = ignore_below, .maximum = type == NORM_INFINITY};
   ocl_scalar found[2 * MEASURES];
-  VecBatch batch;
+  SCOPED_BATCH(batch);
   PetscFunctionBegin;
   PetscCall(VecBatchGet(OCL_ERROR_VECTORS, vecs, u->map->n, &batch));
   memcpy(request.vectors, batch.vectors, sizeof request.vectors);

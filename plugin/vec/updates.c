@@ -16,7 +16,7 @@ static PetscErrorCode Apply(const char *caller, ocl_elementwise_op op, Update up
   const ocl_scalar scalars[] = {ScalarToDevice(update.a), ScalarToDevice(update.b),
                                 ScalarToDevice(update.c)};
   const PetscInt length = update.w->map->n;
-  VecOperand operands[OCL_ELEMENTWISE_VECTORS];
+  SCOPED_OPERANDS(operands);
   ocl_vector vectors[OCL_ELEMENTWISE_VECTORS];
   PetscFunctionBegin;
   for (int i = 0; i < OCL_ELEMENTWISE_VECTORS; i++) {
@@ -106,7 +106,7 @@ UNARY(VecLog_OpenCL, OCL_LOG)
 static PetscErrorCode VecMAXPY_OpenCL(Vec y, PetscInt count, const PetscScalar factors[],
                                       Vec xs[]) {
   ocl_vector data;
-  VecBatch batch;
+  SCOPED_BATCH(batch);
   PetscFunctionBegin;
   PetscCall(VecGetData(y, &data));
   // The short batch comes first, which keeps stock's grouping of the terms.

@@ -26,6 +26,12 @@ PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v);
 // The same, with entries that look random and depend on their global index alone.
 PetscErrorCode VecCreateNoise(PetscLayout layout, Vec *noise);
 
+// Declares a Vec that is destroyed when it goes out of scope, on an early return too.
+static inline void VecRelease(Vec *v) {
+  (void)VecDestroy(v);
+}
+#define SCRATCH_VEC(name) __attribute__((cleanup(VecRelease))) Vec name = NULL
+
 // Of a Vec that is ours. None of these raises its state.
 PetscErrorCode VecGetData(Vec v, ocl_vector *data);
 PetscErrorCode VecHasPlacedArray(Vec v, bool *is_placed);
@@ -64,6 +70,12 @@ PetscErrorCode VecOperandGet(Vec v, ocl_access access, PetscInt length, VecOpera
 // Raises the state of those that were written. PETSc leaves that to the type in several operations.
 PetscErrorCode VecOperandsRestore(size_t count, VecOperand operands[]);
 
+// Declares operands that an early return gives back too, with their arrays and their buffers.
+enum { MOST_OPERANDS = 3 };
+void VecOperandsAbandon(VecOperand (*operands)[MOST_OPERANDS]);
+#define SCOPED_OPERANDS(name)                                                                      \
+  __attribute__((cleanup(VecOperandsAbandon))) VecOperand name[MOST_OPERANDS] = {0}
+
 // The first of a list of Vecs to read, as many as one launch takes.
 typedef struct {
   size_t count;
@@ -72,5 +84,8 @@ typedef struct {
 } VecBatch;
 
 PetscErrorCode VecBatchGet(PetscInt count, const Vec vecs[], PetscInt length, VecBatch *batch);
+
+void VecBatchAbandon(VecBatch *batch);
+#define SCOPED_BATCH(name) __attribute__((cleanup(VecBatchAbandon))) VecBatch name = {0}
 
 #endif

@@ -7,6 +7,8 @@ install(TARGETS petsc-opencl-tool DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}")
 install(FILES share/job.slurm DESTINATION "${CMAKE_INSTALL_DATADIR}/petsc-opencl")
 install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}" PATTERN CMakeLists.txt EXCLUDE)
+install(FILES "${PROJECT_BINARY_DIR}/embedded/examples/elements.cl.c"
+        DESTINATION "${CMAKE_INSTALL_DOCDIR}/examples")
 
 # Fills in share/NAME.in, which may use the paths from its own folder: @to_BINDIR@ and the like.
 function(install_template name folder)

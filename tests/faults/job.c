@@ -1,5 +1,6 @@
 // Runs the workload as a program does that checks with PetscCall(), and prints its results.
 //   -fail KIND -at N [-on_rank R]   every such call from the Nth on fails, on one rank or on all
+//   -type TYPE                      of the matrix; aijopencl by default
 //   -split                          the odd and the even ranks each run their own
 //   -twice                          PETSc is initialized and finalized twice
 #include "plugin/compat.h"

@@ -14,6 +14,7 @@ extern "C" {
 
 #include <array>
 #include <gtest/gtest.h>
+#include <optional>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -92,6 +93,8 @@ struct Fault {
   long seen = 0;
 } fault;
 
+std::optional<size_t> bytes_at_rest; // on the device, between runs
+
 // With a device that is as new, except for its programs. The results are zeros after an error.
 Results run_with(Fault given) {
   free(std::exchange(ocl.recorder, nullptr));
@@ -112,10 +115,9 @@ Results run_with(Fault given) {
   layer.fails = nullptr;
   EXPECT_TRUE(has_intact_inputs(work));
   const std::string cause = std::exchange(first_error, "");
-  // A newer PETSc's Jacobi unlocks a diagonal that its failed set-up never locked.
-  EXPECT_TRUE(WorkloadDestroy(&work) == PETSC_SUCCESS ||
-              (PETSC_VERSION_GE(3, 21, 0) && says("unlocked from read-only access")))
-      << first_error << ", after " << cause;
+  EXPECT_EQ(WorkloadDestroy(&work), PETSC_SUCCESS) << first_error << ", after " << cause;
+  EXPECT_EQ(ocl.counters.bytes_in_use, bytes_at_rest.value_or(ocl.counters.bytes_in_use)) << cause;
+  bytes_at_rest = ocl.counters.bytes_in_use;
   first_error = cause;
   return results;
 }
@@ -154,7 +156,8 @@ TEST_F(OnOneRank, AnyAllocationThatGoesOnFailingIsNamedWithItsBytes) {
 TEST_F(OnOneRank, NoLaunchTransferOrWaitFailsUnnoticed) {
   EXPECT_GT(sweep(CALL_LAUNCH, 1, "CL_OUT_OF_RESOURCES"), 100);
   EXPECT_GT(sweep(CALL_TRANSFER, 1, "CL_OUT_OF_RESOURCES"), 20);
-  sweep(CALL_WAIT, 1, " failed with CL_");
+  EXPECT_GT(sweep(CALL_WAIT, 1, " failed with CL_"), ocl.can.gpu_shaped ? 0 : -1)
+      << "only a GPU stages its transfers";
 }
 
 TEST_F(OnOneRank, ABuildThatFailsOnceIsRepeated) {

@@ -41,6 +41,7 @@ static PetscErrorCode CreateVectors(Workload *work) {
   PetscFunctionBegin;
   PetscCall(MatCreateVecs(work->A, &work->x, &work->b));
   PetscCall(VecGetOwnershipRange(work->b, &first, &end));
+  PetscCall(VecCreateMPI(PetscObjectComm((PetscObject)work->b), end - first, ROWS, &work->on_host));
   PetscCall(VecGetArrayWrite(work->b, &entries));
   for (PetscInt i = first; i < end; i++) entries[i - first] = (PetscReal)i;
   PetscCall(VecRestoreArrayWrite(work->b, &entries));
@@ -68,9 +69,11 @@ PetscErrorCode WorkloadRun(MPI_Comm comm, MatType type, Workload *work) {
   PetscCall(Assemble(comm, type, &work->A));
   PetscCall(CreateVectors(work));
   work->has_inputs = true;
-  PetscCall(MatMultTranspose(work->A, work->b, work->x));
+  PetscCall(MatMultTranspose(work->A, work->b, work->on_host));
+  PetscCall(VecCopy(work->on_host, work->x));
   PetscCall(VecNorm(work->x, NORM_2, &work->results[0]));
   PetscCall(MatMatMult(work->A, work->A, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &work->square));
+  PetscCall(MatTranspose(work->square, MAT_INPLACE_MATRIX, &work->square));
   PetscCall(MatAXPY(work->square, 2, work->A, DIFFERENT_NONZERO_PATTERN));
   PetscCall(MatNorm(work->square, NORM_FROBENIUS, &work->results[1]));
   PetscCall(Solve(work, PCBJACOBI, &work->results[2]));
@@ -101,6 +104,7 @@ PetscErrorCode WorkloadCheckInputs(const Workload *work, bool *are_intact) {
 PetscErrorCode WorkloadDestroy(Workload *work) {
   PetscFunctionBegin;
   PetscCall(KSPDestroy(&work->ksp));
+  PetscCall(VecDestroy(&work->on_host));
   PetscCall(VecDestroy(&work->x));
   PetscCall(VecDestroy(&work->b));
   PetscCall(MatDestroy(&work->square));

@@ -11,7 +11,7 @@ enum { WORKLOAD_RESULTS = 4 };
 // All zeros is one that has not begun.
 typedef struct {
   Mat A, square;
-  Vec x, b;
+  Vec x, b, on_host;
   KSP ksp;
   bool has_inputs; // A and b have their values
   PetscReal results[WORKLOAD_RESULTS];

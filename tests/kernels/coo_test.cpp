@@ -9,8 +9,6 @@ extern "C" {
 
 namespace {
 
-using Wide = std::vector<int64_t>;
-
 // Rows 10 to 29 of 40, and columns 20 to 49 of so many that they need 64 bits.
 constexpr int64_t far = int64_t(1) << 40;
 constexpr ocl_coo_frame frame = {40, 10, 20, far, 20, 30, false, false};
@@ -34,7 +32,7 @@ protected:
   }
 
   Wide rows, columns;
-  ocl_coo_list list = {small_cases_only ? 150U : 9000U, 8, {}, {}}, other{};
+  ocl_coo_list list = {is_simulated ? 150U : 9000U, 8, {}, {}}, other{};
 };
 
 TEST_F(Coo, FindsTheFirstFault) {

@@ -1,18 +1,11 @@
 #include "tests/kernels/support.h"
+#include "tests/support/largest.h"
 
 extern "C" {
 #include "kernels/dense/dense_lu.h"
 }
 
 namespace {
-
-Numbers read_numbers(ocl_buffer buffer, size_t count) {
-  const auto bytes = read_buffer<char>(buffer, count * ocl.scalar_bytes);
-  Numbers values(count);
-  for (size_t i = 0; i < count; i++)
-    values[i] = to_number(ocl_scalar_load(ocl.settings.precision, bytes.data(), i));
-  return values;
-}
 
 Numbers multiply(ocl_dense a, const Numbers &xs) {
   const TestVector x(xs, 1), z(Numbers(a.rows, NAN), 2);
@@ -25,7 +18,7 @@ Numbers multiply(ocl_dense a, const Numbers &xs) {
 }
 
 TEST(Dense, MultipliesBothWays) {
-  const size_t rows = 33, columns = small_cases_only ? 9 : 257;
+  const size_t rows = 33, columns = is_simulated ? 9 : 257;
   const Numbers a = random_numbers(rows * columns, 1), x = random_numbers(columns, 2),
                 y = random_numbers(rows, 3);
   const TestBuffer buffer(pack(a));
@@ -64,7 +57,7 @@ public:
         EXPECT_FALSE(i > j && std::abs(f[j * n + i]) > 1.5) << "a pivot was not the largest";
       }
       norm = std::max(norm, sum);
-      if (!(wrong <= largest_error)) largest_error = wrong;
+      keep_largest(largest_error, wrong);
     }
     return largest_error / (double(n) * norm * epsilon());
   }
@@ -78,7 +71,7 @@ public:
 
 TEST(DenseLu, FactorsAnySize) {
   std::vector<size_t> sizes = {1, 2, 19};
-  if (!small_cases_only) sizes.insert(sizes.end(), {31, 32, 33, 129, 300});
+  if (!is_simulated) sizes.insert(sizes.end(), {31, 32, 33, 129, 300});
   for (const size_t n : sizes) {
     const Factored factored(random_numbers(n * n, 1), n);
     EXPECT_FALSE(factored.is_singular);
@@ -92,7 +85,7 @@ TEST(DenseLu, FactorsALargeMatrixToTheSameBitsWithAndWithoutWaiting) {
   const ocl_precision precision = ocl.settings.precision;
   const bool is_plain =
       precision.is_double && !precision.is_complex && ocl.can.gpu_shaped && !ocl.settings.portable;
-  if (small_cases_only || !is_plain) GTEST_SKIP();
+  if (is_simulated || !is_plain) GTEST_SKIP();
   const Factored factored(random_numbers(n * n, 1), n);
   EXPECT_LT(factored.error(700), 30);
   if (!ocl.can.patience) return;
@@ -103,7 +96,7 @@ TEST(DenseLu, FactorsALargeMatrixToTheSameBitsWithAndWithoutWaiting) {
 }
 
 TEST(DenseLu, SolvesBothWaysInPlace) {
-  const size_t n = small_cases_only ? 19 : 70, columns = 3;
+  const size_t n = is_simulated ? 19 : 70, columns = 3;
   const Factored factored(random_numbers(n * n, 1), n);
   const Numbers b = random_numbers(n * columns, 2);
   const ocl_dense a = ocl_dense_by_columns(factored.matrix, 0, n, n);
@@ -119,7 +112,7 @@ TEST(DenseLu, SolvesBothWaysInPlace) {
 }
 
 TEST(DenseLu, FindsAZeroPivotAndIsNotHungByANaN) {
-  const size_t n = small_cases_only ? 9 : 150;
+  const size_t n = is_simulated ? 9 : 150;
   Numbers a = random_numbers(n * n, 1);
   std::fill_n(a.begin() + 4 * n, n, 0);
   EXPECT_TRUE(Factored(a, n).is_singular);

@@ -76,12 +76,12 @@ Numbers times_factors(Rows a, const Numbers &x, bool transposes) {
 }
 
 size_t some_nodes() {
-  return small_cases_only ? 16 : 1500;
+  return is_simulated ? 16 : 1500;
 }
 
 TEST(SparseLu, InvertsTheIncompleteFactorsAndTheirTransposes) {
   for (const auto &[size, links] : {std::pair<size_t, size_t>(1, 0), {1, 4}, {4, 9}}) {
-    if (small_cases_only && size == 1) continue;
+    if (is_simulated && size == 1) continue;
     const Rows rows = random_rows(some_nodes() / size, size, links);
     const Numbers b = random_numbers(rows.size(), 2);
     Factor factor(rows, size > 1 ? size : 0);
@@ -113,10 +113,9 @@ TEST(SparseLu, DeclinesWhatIsTooSerialOrHasNoDiagonal) {
   for (size_t j = 0; j < dense_row.size(); j++) dense_row.back()[j] = 1;
   EXPECT_FALSE(Factor(gap).lu.triangles.is_usable);
   EXPECT_FALSE(Factor(dense_row).lu.triangles.is_usable);
-  if (small_cases_only) return;
+  if (is_simulated) return;
   EXPECT_TRUE(Factor(bidiagonal(OCL_MANY_LEVELS)).lu.triangles.is_usable);
   EXPECT_FALSE(Factor(bidiagonal(OCL_MANY_LEVELS + 1)).lu.triangles.is_usable);
-  if (small_cases_only) return;
   const Csr chain(bidiagonal(1000000));
   ocl_sor sor{};
   ok(ocl_sor_analyse(&sor, &chain.csr));
@@ -124,16 +123,16 @@ TEST(SparseLu, DeclinesWhatIsTooSerialOrHasNoDiagonal) {
   ocl_sor_release(&sor);
 }
 
-// A simulator would take the waiting for a race.
 class WaitingSolve : public testing::Test {
   void SetUp() override {
-    const bool can_wait = ocl.can.patience || !ocl_is_gpu(&ocl.device);
-    if (!ocl.can.gpu_shaped || small_cases_only || !can_wait) GTEST_SKIP();
+    const bool can_wait = ocl.can.patience || !ocl_is_gpu(&ocl.device) || is_simulated;
+    if (!ocl.can.gpu_shaped || !can_wait) GTEST_SKIP();
   }
 };
 
 TEST_F(WaitingSolve, GivesThePortableFormsBitsInOneLaunchAndTakesAnyNaN) {
-  for (const Rows &rows : {random_rows(9000, 1, 12), bidiagonal(2), bidiagonal(900)}) {
+  for (const Rows &rows : {random_rows(is_simulated ? 12 : 9000, 1, 12), bidiagonal(2),
+                           bidiagonal(is_simulated ? 3 : 900)}) {
     Factor factor(rows);
     for (const double first : {1.0, double(INFINITY), -std::nan("0xfffffffffffff")}) {
       Numbers b = random_numbers(rows.size(), 2), found[2];
@@ -166,7 +165,7 @@ TEST(Sor, ManySweepsSolveTheSystemByPointsAndByBlocks) {
     const Numbers b = random_numbers(rows.size(), 2);
     const Csr A(rows);
     const TestVector x(Numbers(b.size(), NAN), 2);
-    const size_t sweeps = small_cases_only ? 4 : 30;
+    const size_t sweeps = is_simulated ? 4 : 30;
     ocl_sor sor{};
     bool is_good = false;
     if (size > 1) ok(ocl_blocks_create(rows.size() / size, nullptr, 0, size, &sor.blocks));
@@ -180,8 +179,22 @@ TEST(Sor, ManySweepsSolveTheSystemByPointsAndByBlocks) {
     for (size_t i = 0; i < rows.size(); i++)
       for (const auto &[j, value] : rows[i]) found[i] += value * solution[j];
     EXPECT_TRUE(is_good);
-    expect_close(found, b, small_cases_only ? 1e-3 : 100 * epsilon());
+    expect_close(found, b, is_simulated ? 1e-3 : 100 * epsilon());
   }
+}
+
+TEST(Sor, AppliesTheUpperTriangleWithAShiftedDiagonal) {
+  const Csr A(Rows{{{0, 3}, {1, 5}}, {{0, 7}, {1, 1}}});
+  const TestVector x(Numbers(2, NAN), 2);
+  ocl_sor sor{};
+  bool is_good = false;
+  ok(ocl_sor_analyse(&sor, &A.csr));
+  ok(ocl_sor_set_values(&sor, 2, 1, &is_good));
+
+  ok(ocl_sor_run(&sor, {OCL_SOR_APPLY_UPPER, false, false, false, 1}, TestVector({1, 2}), x));
+
+  EXPECT_EQ(x.read(), (Numbers{12, 2}));
+  ocl_sor_release(&sor);
 }
 
 TEST(BlockPattern, ExpandsWithItsValues) {

@@ -15,7 +15,7 @@ void update(ocl_elementwise_op op, ocl_vector w, ocl_vector x, ocl_vector y = {}
   ok(ocl_elementwise("VecTest", op, vectors, scalars));
 }
 
-Number reduce(ocl_reduction_op op, ocl_vector x, ocl_vector y = {}) {
+Number first_result(ocl_reduction_op op, ocl_vector x, ocl_vector y = {}) {
   ocl_scalar results[OCL_MAX_REDUCTION_RESULTS];
   ok(ocl_reduce(op, x, y, results));
   return to_number(results[0]);
@@ -35,7 +35,8 @@ Numbers iterate(const Vectors &at) {
   ok(ocl_multi_axpy(at.w, 2, factors, many));
   update(OCL_SWAP, at.u, at.w);
   update(OCL_AXPBY, at.v, at.u, at.v);
-  return {reduce(OCL_SUM, at.w), reduce(OCL_ABS_MAX, at.v), reduce(OCL_DOT, at.u, at.v)};
+  return {first_result(OCL_SUM, at.w), first_result(OCL_ABS_MAX, at.v),
+          first_result(OCL_DOT, at.u, at.v)};
 }
 
 Numbers history(size_t n, ocl_fusion mode) {
@@ -65,9 +66,9 @@ TEST(Fusion, ForgetsItsGuessWhenTheVectorChanges) {
   const ScopedFusion fusion(OCL_FUSION_ALWAYS);
   const Vectors vectors(9);
   for (int i = 0; i < 4; i++) {
-    reduce(OCL_SQUARES, vectors.u);
+    first_result(OCL_SQUARES, vectors.u);
     if (i == 3) update(OCL_SET, vectors.v, {});
-    EXPECT_EQ(reduce(OCL_SUM, vectors.v) == Number(9 * 0.375), i == 3);
+    EXPECT_EQ(first_result(OCL_SUM, vectors.v) == Number(9 * 0.375), i == 3);
     ok(ocl_settle());
   }
 }

@@ -108,7 +108,7 @@ TEST(Chain, HasTheSameBitsInPiecesAndAfterShrinking) {
 }
 
 TEST(Chain, FindsTilesAndKeepsItsBitsWithThem) {
-  if (small_cases_only) GTEST_SKIP() << "large; Chain.MultipliesTiles has the kernels";
+  if (is_simulated) GTEST_SKIP() << "large; Chain.MultipliesTiles has the kernels";
   const std::vector<Shape> shapes = {{60, 97, 20, 2, 3}, {97, 97, 7, 3, 3}, {97, 60, 12, 3, 2}};
   const SmallPieces pieces(4000);
   Product tiled(shapes), plain(shapes, true);
@@ -165,10 +165,10 @@ TEST(Strip, SplitsAndJoinsAgain) {
 }
 
 TEST(Strip, NumbersGhostsAroundItsOwnRange) {
-  using Wide = std::vector<cl_long>;
   using Narrow = std::vector<cl_uint>;
-  constexpr cl_long far = 1L << 40;
-  const TestBuffer few(Wide{7, far}), more(Wide{2, 7, 50, far}), indices(Narrow{3, 0, 2, 1});
+  constexpr cl_long distant = 1L << 40;
+  const TestBuffer few(Wide{7, distant}), more(Wide{2, 7, 50, distant}),
+      indices(Narrow{3, 0, 2, 1});
   const ocl_numbering from = {{10, 2, 1, 2, 0}, few}, to = {{10, 2, 2, 4, 0}, more};
   const TestBuffer places(Narrow{0, 1, 3}), wanted(Wide{50, -1, 11}), renumbered(Narrow(5));
   const Csr matrix(Rows{{{0, 1}, {3, 1}}, {{2, 1}}}, 4);
@@ -181,11 +181,11 @@ TEST(Strip, NumbersGhostsAroundItsOwnRange) {
   ok(ocl_renumber(&from, &to, indices, 4, renumbered, 1));
   ok(ocl_list_entries(&matrix.csr, &to, &from, 0, &list));
 
-  EXPECT_EQ(global.read<cl_long>(3), (Wide{far, 7, 10}));
+  EXPECT_EQ(global.read<cl_long>(3), (Wide{distant, 7, 10}));
   EXPECT_EQ(local.read<cl_uint>(3), (Narrow{4, 6, 3}));
   EXPECT_EQ(renumbered.read<cl_uint>(5), (Narrow{0, 5, 1, 3, 2}));
   EXPECT_EQ(rows.read<cl_long>(3), (Wide{2, 2, 7}));
-  EXPECT_EQ(columns.read<cl_long>(3), (Wide{7, far, 11}));
+  EXPECT_EQ(columns.read<cl_long>(3), (Wide{7, distant, 11}));
 }
 
 TEST(Strip, PacksAndAddsItemsOfSeveralScalars) {
@@ -196,6 +196,22 @@ TEST(Strip, PacksAndAddsItemsOfSeveralScalars) {
   ok(ocl_add_items(packed, items, 2, 0, indices, 2));
 
   EXPECT_EQ(read_numbers(items, 8), (Numbers{2, 4, 2, 3, 10, 12, 6, 7}));
+}
+
+TEST(Pieces, CountMoreTermsThanAnIndexHolds) {
+  const size_t each = size_t(1) << 30;
+  std::vector<cl_uint> sizes(9, cl_uint(each));
+  ocl_pieces pieces{};
+
+  ok(ocl_cut_pieces(sizes.size(), sizes.data(), 2 * each, &pieces));
+
+  ASSERT_EQ(pieces.count, 5U);
+  for (size_t i = 0; i < pieces.count; i++) {
+    EXPECT_EQ(pieces.list[i].first, 2 * i * each);
+    EXPECT_EQ(pieces.list[i].count, i < 4 ? 2 * each : each);
+  }
+  EXPECT_EQ(sizes[7], each);
+  ocl_pieces_release(&pieces);
 }
 
 } // namespace

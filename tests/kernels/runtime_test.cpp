@@ -2,8 +2,13 @@
 #include "tests/support/files.h"
 
 extern "C" {
+#include "kernels/factor/blocks.h"
 #include "kernels/runtime/compile.h"
+#include "kernels/runtime/mailbox.h"
+#include "kernels/sort/sort.h"
+#include "kernels/sparse/coo.h"
 #include "kernels/vector/elementwise.h"
+#include "kernels/vector/reduction.h"
 }
 
 #include <cstring>
@@ -80,7 +85,7 @@ TEST(Pool, ReusesWhatWasReleasedAndNamesTheLargestBuffer) {
 TEST(Transfer, NarrowsAndReturnsIndicesOfAnyLength) {
   const size_t chunk = (4 << 20) / sizeof(cl_int);
   for (const size_t count : {size_t(1), chunk, chunk + 1, 3 * chunk - 3}) {
-    if (small_cases_only && count > 1) continue;
+    if (is_simulated && count > 1) continue;
     std::vector<int64_t> wide(count);
     std::vector<cl_int> expected(count), found(count);
     std::iota(wide.begin(), wide.end(), 5);
@@ -186,6 +191,57 @@ TEST(Coherence, FollowsAnOpenPointerBothWays) {
   ocl_host_close(x, OCL_READ_WRITE);
   twice(x);
   EXPECT_EQ(x.read(), (Numbers{20, 16}));
+}
+
+TEST(Limits, WhatAnIndexCannotCountIsRefusedAtOnce) {
+  const size_t too_many = size_t(1) << 31;
+  const cl_long most = INT64_MAX;
+  const ocl_coo_frame wide = {most, 0, 1000, most, 0, 1000, 0, 0};
+  ocl_coo_list list = {too_many, 8, {}, {}}, none{};
+  ocl_coo_list *const lists[] = {&none, &none};
+  ocl_sort_job job{};
+  ocl_vector vector{};
+  ocl_blocks blocks{};
+  ocl_runs runs{};
+  job.count = too_many;
+
+  EXPECT_EQ(ocl_vector_wrap(nullptr, too_many, OCL_HOLDS_VALUES, &vector), OCL_ERROR_LIMIT);
+  EXPECT_EQ(ocl_sort(&job), OCL_ERROR_LIMIT);
+  EXPECT_EQ(ocl_coo_list_acquire(&list), OCL_ERROR_LIMIT);
+  EXPECT_EQ(ocl_coo_merge_vector(&wide, lists, &runs), OCL_ERROR_LIMIT);
+  EXPECT_EQ(ocl_blocks_create(1, nullptr, 0, 1 << 16, &blocks), OCL_ERROR_LIMIT);
+  EXPECT_NE(std::string(ocl_message()).find("2^31 - 1"), std::string::npos);
+  ocl_blocks_release(&blocks);
+}
+
+// A CPU device writes to the host's memory as NVIDIA's cards can.
+TEST(Mailbox, GivesTheSameBitsWhenItIsPolled) {
+  if (ocl_is_gpu(&ocl.device) && !ocl.can.polled_results) GTEST_SKIP();
+  const TestVector x(random_numbers(5000, 1));
+  ocl_scalar sums[2];
+  for (ocl_scalar &sum : sums) {
+    ok(ocl_finish());
+    ocl_mailbox_close();
+    ocl.can.polled_results = !ocl.can.polled_results;
+    ok(ocl_reduce(OCL_SUM, x, {}, &sum));
+  }
+  EXPECT_EQ(to_number(sums[0]), to_number(sums[1]));
+}
+
+TEST(Pool, GivesBackIdleBuffersBeyondItsShareOfTheDevice) {
+  ocl_pool_drain();
+  const cl_ulong memory = std::exchange(ocl.device.memory, 16 * 1000);
+  for (const size_t bytes : {400, 500, 600}) TestBuffer{std::vector<char>(bytes)};
+  ocl.device.memory = memory;
+  EXPECT_EQ(ocl.counters.bytes_held - ocl.counters.bytes_in_use, 600U);
+}
+
+TEST(CleanUp, ThatFailsIsReportedByTheNextWait) {
+  ocl_check_later(CL_INVALID_MEM_OBJECT, "a release");
+  EXPECT_EQ(ocl_finish(), OCL_ERROR_DRIVER);
+  EXPECT_NE(std::string(ocl_message()).find("a release failed with CL_INVALID_MEM"),
+            std::string::npos);
+  EXPECT_EQ(ocl_finish(), OCL_OK);
 }
 
 } // namespace

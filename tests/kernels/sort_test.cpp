@@ -113,13 +113,13 @@ class Sort : public testing::Test {
 protected:
   // The most that a tile holds.
   const size_t tile = ocl.can.gpu_shaped ? 24 * size_t(ocl.can.group) : 1 << 15;
-  const size_t some = small_cases_only ? 70 : 3 * tile + 5;
+  const size_t some = is_simulated ? 70 : 3 * tile + 5;
 };
 
 TEST_F(Sort, TakesEveryKindOfKeyAndValue) {
   expect_sorts_random_keys<float, void>(some);
   expect_sorts_random_keys<int64_t, uint64_t>(some);
-  if (small_cases_only) return;
+  if (is_simulated) return;
   expect_sorts_random_keys<int32_t, uint64_t>(some);
   expect_sorts_random_keys<uint64_t, uint32_t>(some);
   expect_sorts_random_keys<double, void>(some);
@@ -129,7 +129,7 @@ TEST_F(Sort, TakesLengthsRoundEveryEdge) {
   const size_t group = ocl.can.group;
   for (const size_t edge : {size_t(1), size_t(32), group, tile / 2, tile, 8 * tile}) {
     for (const size_t count : {edge - 1, edge, edge + 1})
-      if (!small_cases_only || count == 0 || count == tile + 1)
+      if (!is_simulated || count == 0 || count == tile + 1)
         expect_sorts_random_keys<uint32_t, uint32_t>(count);
   }
 }
@@ -156,7 +156,7 @@ TEST_F(Sort, LooksOnlyAtTheChosenBits) {
 
 // So many that the groups of a GPU come in several waves.
 TEST_F(Sort, TakesTwentyMillionKeys) {
-  if (small_cases_only || !ocl_is_gpu(&ocl.device)) GTEST_SKIP() << "too slow without a GPU";
+  if (is_simulated || !ocl_is_gpu(&ocl.device)) GTEST_SKIP() << "too slow without a GPU";
   expect_sorts_random_keys<uint32_t, uint32_t>(20'000'003);
 }
 
@@ -174,7 +174,7 @@ TEST_F(Sort, CompactionListsTheMarkedPlaces) {
 }
 
 TEST(ReduceByKey, AddsEachKeysValuesInTheirOrder) {
-  const size_t count = small_cases_only ? 60 : 5000, leading = count / 3;
+  const size_t count = is_simulated ? 60 : 5000, leading = count / 3;
   std::vector<uint64_t> keys = random_keys<uint64_t>(count, 3);
   const Numbers values = random_numbers(count, 4);
   std::map<uint64_t, Number> by_key;

@@ -12,14 +12,6 @@ extern "C" {
 
 using Rows = std::vector<std::map<size_t, Number>>;
 
-inline Numbers read_numbers(ocl_buffer buffer, size_t count) {
-  const auto bytes = read_buffer<char>(buffer, count * ocl.scalar_bytes);
-  Numbers numbers(count);
-  for (size_t i = 0; i < count; i++)
-    numbers[i] = to_number(ocl_scalar_load(ocl.settings.precision, bytes.data(), i));
-  return numbers;
-}
-
 class Csr {
 public:
   Csr() = default;

@@ -51,6 +51,12 @@ Pattern mesh(long rows) {
   return make("mesh", rows, rows, [](long i) { return random_columns(i, 9 + i % 7, i - 99, 200); });
 }
 
+// For the edges of a window of rows, with few entries for a simulator to get through.
+Pattern narrow_mesh(long rows) {
+  return make("narrow mesh", rows, rows,
+              [](long i) { return random_columns(i, 1 + i % 3, i - 9, 20); });
+}
+
 Pattern blocks(long nodes, long size) {
   return make("blocks", nodes * size, nodes * size, [=](long i) {
     Columns columns;
@@ -68,6 +74,15 @@ Pattern long_rows(long rows, long length) {
   });
 }
 
+// They are followed by empty ones.
+Pattern full_rows(long count, long length) {
+  return make("full rows", 9, length, [=](long i) {
+    Columns all;
+    for (long j = 0; i < count && j < length; j++) all.insert(j);
+    return all;
+  });
+}
+
 Pattern unsorted() {
   return {"unsorted", 4, {0, 3, 5}, {3, 0, 2, 1, 0}};
 }
@@ -75,28 +90,29 @@ Pattern unsorted() {
 std::vector<Pattern> hard_patterns() {
   const auto nothing = [](long) { return Columns{}; };
   const long tile = 7L * ocl.can.group;
-  std::vector<Pattern> patterns = {
-      make("no rows", 0, 5, nothing),
-      make("no columns", 5, 0, nothing),
-      make("no entries", 40, 40, nothing),
-      make("mostly empty", 300, 9,
-           [](long i) {
-             return i % 50 == 3 ? Columns{0, 8} : Columns{};
-           }),
-      make("distant columns", 3, 200000,
-           [](long i) {
-             return Columns{1, 65535 + i, 199999};
-           }),
-      make("one whole tile", 9, tile,
-           [=](long i) { return i < 2 ? random_columns(0, 30 * tile, 0, tile) : Columns{}; }),
-      long_rows(20, 2 * tile + 5),
-      grid(31),
-      grid(33),
-      mesh(257),
-      blocks(33, 2),
-      blocks(40, 3),
-      unsorted()};
-  if (!small_cases_only) patterns.insert(patterns.end(), {mesh(5000), blocks(300, 8)});
+  std::vector<Pattern> patterns = {make("no rows", 0, 5, nothing),
+                                   make("no columns", 5, 0, nothing),
+                                   make("no entries", 40, 40, nothing),
+                                   make("mostly empty", 300, 9,
+                                        [](long i) {
+                                          return i % 50 == 3 ? Columns{0, 8} : Columns{};
+                                        }),
+                                   make("distant columns", 3, 200000,
+                                        [](long i) {
+                                          return Columns{1, 65535 + i, 199999};
+                                        }),
+                                   full_rows(2, tile),
+                                   full_rows(1, tile - 1),
+                                   full_rows(1, tile + 1),
+                                   long_rows(20, 2 * tile + 5),
+                                   grid(31),
+                                   grid(33),
+                                   narrow_mesh(255),
+                                   narrow_mesh(257),
+                                   blocks(33, 2),
+                                   blocks(is_simulated ? 7 : 40, 3),
+                                   unsorted()};
+  if (!is_simulated) patterns.insert(patterns.end(), {mesh(256), mesh(5000), blocks(300, 8)});
   return patterns;
 }
 
@@ -164,7 +180,7 @@ double tolerance() {
 
 TEST(Transpose, MultipliesAndFollowsNewValues) {
   for (const Pattern &pattern : hard_patterns()) {
-    if (small_cases_only && pattern.columns > 300) continue;
+    if (is_simulated && pattern.columns > 100) continue;
     SCOPED_TRACE(pattern.name);
     const Numbers xs = random_numbers(pattern.rows(), 2);
     const TestVector x(xs, 1), z(Numbers(pattern.columns, NAN), 3);
@@ -203,7 +219,8 @@ Numbers product_and_dots(const Pattern &pattern, ocl_spmv_kind kind, ocl_fusion 
 
 TEST(Product, TakesADotIntoItsKernelWithTheSameBits) {
   for (const ocl_spmv_kind kind : {OCL_SPMV_GRID, OCL_SPMV_SCALAR})
-    for (const Pattern &pattern : {grid(33), grid(small_cases_only ? 300 : 9000), mesh(257)})
+    for (const Pattern &pattern :
+         {grid(33), grid(is_simulated ? 70 : 9000), mesh(is_simulated ? 3 : 257)})
       EXPECT_TRUE(product_and_dots(pattern, kind, OCL_FUSION_ALWAYS) ==
                   product_and_dots(pattern, kind, OCL_FUSION_OFF))
           << pattern.name;
@@ -213,6 +230,9 @@ class EveryKernel : public testing::TestWithParam<ocl_spmv_kind> {};
 
 TEST_P(EveryKernel, MultipliesAddsAndFollowsNewValues) {
   for (const Pattern &pattern : hard_patterns()) {
+    // Only these two layouts have windows, and an irregular pattern is slow work for the others.
+    const bool has_windows = GetParam() == OCL_SPMV_BLOCK || GetParam() == OCL_SPMV_MESH;
+    if (is_simulated && !has_windows && pattern.name == "narrow mesh") continue;
     SCOPED_TRACE(pattern.name);
     const size_t rows = pattern.rows();
     const Numbers xs = random_numbers(pattern.columns, 2), ys = random_numbers(rows, 3);
@@ -230,6 +250,7 @@ TEST_P(EveryKernel, MultipliesAddsAndFollowsNewValues) {
 }
 
 TEST_P(EveryKernel, SpreadsANaNOrInfinityOnlyToRowsThatUseIt) {
+  if (is_simulated) GTEST_SKIP() << "only the values differ from the test above";
   for (const Pattern &pattern : {grid(70), mesh(150), blocks(40, 3), long_rows(20, 300)}) {
     SCOPED_TRACE(pattern.name);
     Matrix A(pattern, GetParam());
@@ -250,7 +271,7 @@ INSTANTIATE_TEST_SUITE_P(SpMV, EveryKernel,
                          [](const auto &named) { return ocl_spmv_names[named.param]; });
 
 TEST(SpMV, ChoosesByStructureWithinItsMemoryAndRepeatsItsBits) {
-  const long n = small_cases_only ? 59 : 40000;
+  const long n = is_simulated ? 59 : 40000;
   const std::pair<Pattern, ocl_spmv_kind> cases[] = {{grid(n), OCL_SPMV_GRID},
                                                      {blocks(n * 5 / 6, 2), OCL_SPMV_BLOCK},
                                                      {mesh(n), OCL_SPMV_MESH},

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-bool small_cases_only = false;
-
 Numbers random_numbers(size_t count, unsigned seed) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<float> uniform(-1, 1);
@@ -17,9 +15,8 @@ std::vector<size_t> edge_lengths() {
   const size_t tile = size_t(ocl.can.tile_group) * ocl.can.tile_items;
   const size_t run = tile * ocl.can.tiles_per_group;
   std::vector<size_t> lengths = {0, 1, size_t(ocl.can.tile_group) + 1, tile - 1, tile, run + 1};
-  if (!small_cases_only) lengths.push_back(3 * run - 1);
-  if (!small_cases_only && ocl.can.gpu_shaped)
-    lengths.push_back(run * ocl.can.reduction_groups + 1);
+  if (!is_simulated) lengths.push_back(3 * run - 1);
+  if (!is_simulated && ocl.can.gpu_shaped) lengths.push_back(run * ocl.can.reduction_groups + 1);
   return lengths;
 }
 
@@ -63,7 +60,7 @@ Numbers TestVector::read() const {
   return values;
 }
 
-// usage: kernel_tests [complex-]single|double gpu|cpu [portable] [small] [unpoisoned]
+// usage: kernel_tests [complex-]single|double gpu|cpu [portable] [simulated]
 int main(int argc, char **argv) {
   testing::InitGoogleTest(&argc, argv);
   const auto given = [&](const std::string &word) {
@@ -75,8 +72,8 @@ int main(int argc, char **argv) {
   settings.precision = {!given("single"), given("complex")};
   settings.shape = given("cpu") ? OCL_SHAPE_CPU : OCL_SHAPE_GPU;
   settings.portable = given("portable");
-  settings.check = !given("unpoisoned"); // to Oclgrind, poison is an initial value
-  small_cases_only = given("small");
+  is_simulated = given("simulated");
+  settings.check = !is_simulated; // to Oclgrind, poison is an initial value
 
   static ocl_device_list list;
   ocl_choice choice;

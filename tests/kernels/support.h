@@ -14,9 +14,10 @@ extern "C" {
 
 using Number = std::complex<double>;
 using Numbers = std::vector<Number>;
+using Wide = std::vector<cl_long>;
 
-// Under a simulator, large cases are left out.
-extern bool small_cases_only;
+// Under Oclgrind, large cases are left out. See also simulation.cpp.
+extern bool is_simulated;
 
 inline void ok(ocl_status status) {
   if (status != OCL_OK) throw std::runtime_error(ocl_message());
@@ -49,6 +50,14 @@ template <typename T> std::vector<T> read_buffer(ocl_buffer buffer, size_t count
   std::vector<T> items(count);
   ok(ocl_download(OCL_CARGO_OTHER, items.data(), buffer, 0, count * sizeof(T)));
   return items;
+}
+
+inline Numbers read_numbers(ocl_buffer buffer, size_t count) {
+  const auto bytes = read_buffer<char>(buffer, count * ocl.scalar_bytes);
+  Numbers numbers(count);
+  for (size_t i = 0; i < count; i++)
+    numbers[i] = to_number(ocl_scalar_load(ocl.settings.precision, bytes.data(), i));
+  return numbers;
 }
 
 // For as long as this lives, kernels may wait between groups, or may not. A CPU runs the groups of

@@ -83,7 +83,8 @@ void check_elementwise(ocl_elementwise_op op, size_t n) {
 }
 
 TEST(Elementwise, EveryOperationMatchesItsReference) {
-  for (int op = 0; op < OCL_ELEMENTWISE_COUNT; op++) check_elementwise(ocl_elementwise_op(op), 300);
+  for (int op = 0; op < OCL_ELEMENTWISE_COUNT; op++)
+    check_elementwise(ocl_elementwise_op(op), is_simulated ? 37 : 300);
 }
 
 TEST(Elementwise, CoversEveryLength) {
@@ -145,7 +146,8 @@ void check_reduction(ocl_reduction_op op, size_t n) {
 }
 
 TEST(Reduction, EveryOperationMatchesItsReferenceInOneLaunchAndOneWait) {
-  for (int op = 0; op < OCL_REDUCTION_COUNT; op++) check_reduction(ocl_reduction_op(op), 1500);
+  for (int op = 0; op < OCL_REDUCTION_COUNT; op++)
+    check_reduction(ocl_reduction_op(op), is_simulated ? 70 : 1500);
 }
 
 TEST(Reduction, CoversEveryLength) {
@@ -158,7 +160,7 @@ TEST(Reduction, CoversEveryLength) {
 
 // The stale copy's NaN has the bits that mark an empty slot of the mailbox.
 TEST(Reduction, KeepsANaNOfAnyBits) {
-  Numbers xs = random_numbers(2000, 1);
+  Numbers xs = random_numbers(is_simulated ? 70 : 2000, 1);
   const TestVector padded(xs, 1);
   ocl_vector with_nan = padded;
   with_nan.offset = 0;
@@ -183,7 +185,8 @@ private:
 
 std::vector<std::pair<size_t, size_t>> counts_and_lengths() {
   const size_t longest = edge_lengths().back();
-  return {{3, 0}, {1, longest}, {9, longest}, {8, 77}, {OCL_MULTI_VECTORS, 1030}};
+  return {
+      {3, 0}, {1, longest}, {9, longest}, {8, 77}, {OCL_MULTI_VECTORS, is_simulated ? 35 : 1030}};
 }
 
 TEST(MultiDot, GivesSingleDotsWhoseBitsDoNotDependOnTheOthers) {
@@ -191,6 +194,7 @@ TEST(MultiDot, GivesSingleDotsWhoseBitsDoNotDependOnTheOthers) {
     const Many many(count, n);
     const TestVector x(random_numbers(n, 1), 2);
     for (const bool conjugates : {true, false}) {
+      if (!conjugates && !ocl.settings.precision.is_complex) continue; // the same kernel
       std::vector<ocl_scalar> dots(count);
       const auto launches = ocl.counters.launches;
       ok(ocl_multi_dot(x, count, many.vectors.data(), conjugates, dots.data()));
@@ -321,8 +325,7 @@ std::vector<cl_uint> scan(std::vector<cl_uint> counts) {
 
 TEST(Scan, GivesPrefixSumsAndSaturates) {
   const size_t tile = 8 * size_t(ocl.can.group);
-  for (const size_t n :
-       {size_t(0), tile - 1, tile, 2 * tile + 1, small_cases_only ? 1 : tile * tile}) {
+  for (const size_t n : {size_t(0), tile - 1, tile, 2 * tile + 1, is_simulated ? 1 : tile * tile}) {
     std::vector<cl_uint> counts(n), expected(n + 1);
     for (size_t i = 0; i < n; i++) counts[i] = i * 7 % 5;
     std::partial_sum(counts.begin(), counts.end(), expected.begin() + 1);

@@ -108,7 +108,8 @@ def summarise(cases: list[Case], verdicts: list[Verdict]) -> bool:
         f"{kinds[FAILS]} fail; {sum(v.launched for v in verdicts)} launched kernels"
     )
     may_differ = -(-compared // 100)
-    return compared > 0 and not kinds[DIFFERS] + kinds[FAILS] and kinds[KNOWN] <= may_differ
+    is_taken_over = any(v.launched for c, v in zip(cases, verdicts) if not c.named_args)
+    return is_taken_over and not kinds[DIFFERS] + kinds[FAILS] and kinds[KNOWN] <= may_differ
 
 
 def parse_options() -> argparse.Namespace:

@@ -266,4 +266,45 @@ TEST(VecCoo, NamesItsErrors) {
   EXPECT_NE(error.find("VecSetPreallocationCOO"), std::string::npos);
 }
 
+TEST(MatCoo, IsStocksBelowTheSizeOfTakeover) {
+  const Coordinates all = random_coordinates(20, 20, 90, 1);
+  const OwnedMat stock = empty_mat(MATAIJ, 20, 20);
+  const Takeover takeover(true, 1000);
+  const OwnedMat small = empty_mat(MATAIJ, 20, 20);
+  const Meter meter;
+  for (Mat A : {Mat(stock), Mat(small)}) ok(preallocate(A, all)), set_values(A, all, 1);
+  EXPECT_EQ(meter.launches(), 0U);
+  expect_same_mat(small, stock);
+}
+
+TEST(MatCoo, ADuplicateGoesOnIgnoringOtherRanksRows) {
+  const OwnedMat A = laplacian(MATAIJOPENCL, 4);
+  OwnedMat copy;
+  MatInfo info;
+  ok(MatSetOption(A, MAT_IGNORE_OFF_PROC_ENTRIES, PETSC_TRUE));
+  ok(MatDuplicate(A, MAT_DO_NOT_COPY_VALUES, copy.out()));
+  const Coordinates in_first_row = {{0}, {PetscGlobalRank}};
+  ok(preallocate(copy, in_first_row));
+  set_values(copy, in_first_row, 1);
+  ok(MatGetInfo(copy, MAT_GLOBAL_SUM, &info));
+  EXPECT_EQ(info.nz_used, 1);
+}
+
+#if defined(PETSC_HAVE_HYPRE) && !defined(PETSC_HAVE_HYPRE_DEVICE)
+TEST(MatCoo, OfHypreStillWorksUnderTakeover) {
+  const PetscInt first = 4 * PetscGlobalRank;
+  const Coordinates all = {{first, first + 1, first + 2, first + 3, first},
+                           {first, first + 1, first + 2, first + 3, first + 2}};
+  Scalars seen[2];
+  for (const bool ours : {false, true}) {
+    const Takeover takeover(ours);
+    const OwnedMat A = empty_mat(MATHYPRE, 4 * ranks(), 4 * ranks());
+    ok(preallocate(A, all));
+    set_values(A, all, 1);
+    seen[ours] = local_values(product_of(A));
+  }
+  expect_close(seen[1], seen[0]);
+}
+#endif
+
 } // namespace

@@ -17,17 +17,24 @@ void edit_a_column(Mat A) {
   ok(MatDenseRestoreColumn(A, &column));
 }
 
+void edit_a_part(Mat A) {
+  Mat part = nullptr;
+  ok(MatDenseGetSubMatrix(A, PETSC_DECIDE, PETSC_DECIDE, 0, 1, &part));
+  ok(MatScale(part, 5));
+  ok(MatDenseRestoreSubMatrix(A, &part));
+}
+
 TEST(Dense, MultipliesAsStockAndFollowsChanges) {
   const std::function<void(Mat)> changes[] = {[](Mat A) { ok(MatScale(A, 2)); }, edit_a_column,
-                                              [](Mat A) { ok(MatZeroEntries(A)); }, [](Mat) {}};
+                                              edit_a_part, [](Mat A) { ok(MatZeroEntries(A)); },
+                                              [](Mat) {}};
   for (const auto &[rows, columns] : {std::pair(70, 33), {3, 300}, {1, 1}}) {
     const OwnedMat sparse = random_mat(MATAIJ, rows, columns, 1);
     const OwnedMat stock = converted(sparse, MATDENSE), ours = converted(sparse, MATDENSEOPENCL);
     EXPECT_EQ(type_of(ours), on_world(MATDENSEOPENCL));
     for (const auto &change : changes) {
       const Meter meter;
-      for (Product *product : {MatMult, MatMultTranspose, MatMultHermitianTranspose})
-        expect_same_vec(product_of(ours, product), product_of(stock, product));
+      expect_close(every_product_of(ours), every_product_of(stock));
       EXPECT_TRUE(meter.uploads(OCL_CARGO_VALUES) == 1 || rows < ranks());
       for (Mat A : {Mat(stock), Mat(ours)}) change(A);
     }
@@ -87,7 +94,10 @@ TEST(DenseLu, AndSparseLuSolveForManyColumns) {
     for (const bool transposes : {false, true}) {
       OwnedMat X, back;
       ok(MatDuplicate(B, MAT_DO_NOT_COPY_VALUES, X.out()));
-      ok((transposes ? MatMatSolveTranspose : MatMatSolve)(lu_of(A), B, X));
+      const OwnedMat F = lu_of(A);
+      const Meter meter;
+      ok((transposes ? MatMatSolveTranspose : MatMatSolve)(F, B, X));
+      EXPECT_GT(meter.launches(), 0U);
       ok((transposes ? MatTransposeMatMult : MatMatMult)(sparse, X, MAT_INITIAL_MATRIX, 2,
                                                          back.out()));
       expect_same_vec(product_of(back), product_of(B));
@@ -97,8 +107,10 @@ TEST(DenseLu, AndSparseLuSolveForManyColumns) {
 
 TEST(PublicMatrices, DenseLuSolvesWest0479) {
   if (public_matrices().empty()) GTEST_SKIP() << no_public_matrices;
+  bool is_listed = false;
   for (const auto &matrix : public_matrices()) {
     if (ranks() > 1 || matrix.at("file").find("west0479") == std::string::npos) continue;
+    is_listed = true;
     OwnedMat sparse;
     ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), sparse.out()));
     const OwnedMat A = converted(sparse, MATDENSEOPENCL);
@@ -107,6 +119,7 @@ TEST(PublicMatrices, DenseLuSolvesWest0479) {
     ok(MatResidual(sparse, b, x, residual));
     EXPECT_LT(norm_of(residual), 100 * PETSC_MACHINE_EPSILON * norm_of(b));
   }
+  EXPECT_TRUE(is_listed || ranks() > 1);
 }
 
 } // namespace

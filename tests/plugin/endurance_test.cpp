@@ -132,6 +132,44 @@ TEST(Limits, AnArrayOverTheLargestBufferIsRefusedAndKept) {
   EXPECT_EQ(local_values(v), before);
 }
 
+TEST(Limits, AMatrixOverTheLargestBufferIsRefusedAndKept) {
+  const OwnedMat stock = laplacian(MATAIJ, 12 * ranks()), A = converted(stock, MATAIJOPENCL);
+  const OwnedVec x = product_of(stock), y = duplicate(x);
+  std::vector<PetscInt> zeros(3000);
+  const auto largest = std::exchange(ocl.device.largest_buffer, 4096);
+
+  const std::string errors[] = {error_of([&] { return MatMult(A, x, y); }), error_of([&] {
+                                  return MatSetPreallocationCOO(A, PetscCount(zeros.size()),
+                                                                zeros.data(), zeros.data());
+                                })};
+
+  ocl.device.largest_buffer = largest;
+  for (const std::string &error : errors)
+    EXPECT_NE(error.find("exceeds the largest buffer"), std::string::npos) << error;
+  expect_same_mat(A, stock);
+}
+
+// Ballast fills the card first.
+TEST(FullCard, IsAnErrorThatLosesNothing) {
+  if (!is_on_a_gpu() || ranks() > 1) GTEST_SKIP() << "needs a GPU to itself";
+  const OwnedVec v = random_vec(VECOPENCL, 1 << 24, 1);
+  const Scalars before = local_values(v);
+  std::vector<ocl_buffer> ballast(1);
+  for (size_t bytes = ocl.device.largest_buffer; bytes >= size_t(1) << 24; bytes /= 4)
+    while (ocl_buffer_acquire(bytes, &ballast.back()) == OCL_OK &&
+           ocl.counters.bytes_held < ocl.device.memory)
+      ballast.emplace_back();
+
+  const std::string error = error_of([&] { return VecScale(v, 2); });
+
+  for (ocl_buffer &buffer : ballast) ocl_buffer_release(&buffer);
+  EXPECT_NE(error.find("out of device memory"), std::string::npos) << error;
+  EXPECT_TRUE(local_values(v) == before);
+  ok(VecScale(v, 2));
+  EXPECT_EQ(local_values(v).back(), PetscScalar(2) * before.back());
+  ocl_pool_drain();
+}
+
 // With a prime side no tiles shorten the list of terms, which only a GPU has the time for.
 TEST(Endurance, AProductWithMoreTermsThanAnIndexHoldsIsRight) {
   if (ranks() > 1) GTEST_SKIP() << "the limit is a rank's";

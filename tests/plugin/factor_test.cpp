@@ -72,6 +72,34 @@ TEST(Baij, MultipliesAndPreconditionsOnTheDeviceUnderTakeover) {
   }
 }
 
+// As PFLOTRAN asks.
+TEST(Baij, MeetsASingularBlockWithAShiftInBlocksAsStockDoes) {
+  const auto make = [] {
+    OwnedMat A = with_blocks(MATBAIJ, 4, 2);
+    PetscInt rows[2] = {};
+    const PetscScalar ones[] = {1, 1, 1, 1};
+    ok(MatGetOwnershipRange(A, rows, nullptr));
+    rows[1] = rows[0] + 1;
+    ok(MatSetValues(A, 2, rows, 2, rows, ones, INSERT_VALUES));
+    assemble(A);
+    return A;
+  };
+  const std::string options = on_each_rank("ilu -pc_factor_shift_type inblocks");
+  expect_takeover_acts_as_stock([] { return with_blocks(MATBAIJ, 4, 2); }, options);
+  const Action stock = action_of(make(), options);
+  const Takeover takeover;
+  expect_same_action(action_of(make(), options), stock, PETSC_SQRT_MACHINE_EPSILON);
+}
+
+TEST(Baij, WorksOnATinyMatrix) {
+  const Action stock = action_of(with_blocks(MATBAIJ, 1, 3), on_each_rank("ilu"));
+  const OwnedVec expected = product_of(with_blocks(MATBAIJ, 1, 3));
+  const Takeover takeover;
+  const OwnedMat A = with_blocks(MATBAIJ, 1, 3);
+  expect_same_vec(product_of(A), expected);
+  expect_same_action(action_of(A, on_each_rank("ilu")), stock, 1000 * PETSC_MACHINE_EPSILON);
+}
+
 TEST(Baij, KeepsStocksBitsBelowTheSizeOfTakeover) {
   const Scalars stock = local_values(product_of(needing_pivots(3)));
   const Takeover takeover(true, 1000);
@@ -178,6 +206,42 @@ TEST_F(OnOneRank, OperationsWithNoKernelSeeTheMatrixAsItWasFactored) {
     }
   }
   expect_close(seen[1], seen[0]);
+}
+
+std::string summary_of(Mat F) {
+  const ScratchDirectory scratch;
+  const std::string file = scratch.path() + "/view";
+  PetscViewer viewer = nullptr;
+  ok(PetscViewerASCIIOpen(PETSC_COMM_WORLD, file.c_str(), &viewer));
+  ok(PetscViewerPushFormat(viewer, PETSC_VIEWER_ASCII_INFO));
+  ok(MatView(F, viewer));
+  ok(PetscViewerDestroy(&viewer));
+  std::string text = read_file(file);
+  const size_t package = text.find("factorization: opencl");
+  return package == std::string::npos ? text : text.replace(package + 15, 6, "petsc");
+}
+
+TEST_F(OnOneRank, AFactorShowsStocksSummaryAndInertia) {
+  std::string seen[2];
+  for (const bool ours : {false, true}) {
+    const OwnedMat A = laplacian(ours ? MATAIJOPENCL : MATAIJ, 3), F = icc_of(A);
+    PetscInt negative = 0, zero = 0, positive = 0;
+    seen[ours] = summary_of(F);
+    ok(MatGetInertia(F, &negative, &zero, &positive));
+    EXPECT_EQ(positive, 9);
+  }
+  EXPECT_EQ(seen[1], seen[0]);
+}
+
+TEST_F(OnOneRank, BaijFollowsAWriteThroughItsArray) {
+  const Takeover takeover;
+  const OwnedMat A = with_blocks(MATBAIJ, 1, 2);
+  PetscScalar *values = nullptr;
+  product_of(A);
+  ok(MatSeqBAIJGetArray(A, &values));
+  std::fill_n(values, 4, 0);
+  ok(MatSeqBAIJRestoreArray(A, &values));
+  EXPECT_EQ(norm_of(product_of(A)), 0);
 }
 
 TEST_F(OnOneRank, NewValuesReuseTheAnalysis) {

@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr PetscInt size = 45;
+constexpr PetscInt mat_size = 45;
 
 using Change = std::pair<const char *, void (*)(Mat)>;
 
@@ -67,7 +67,7 @@ void zero_rows(Mat A, decltype(MatZeroRows) zero) {
 void preallocate_coo_twice(Mat A) {
   for (const PetscInt shift : {17, 31}) {
     PetscInt rows[] = {first_row(A), first_row(A) + 1};
-    PetscInt columns[] = {(rows[0] + shift) % size, rows[1]};
+    PetscInt columns[] = {(rows[0] + shift) % mat_size, rows[1]};
     const PetscScalar values[] = {1, 2};
     ok(MatSetPreallocationCOO(A, 2, rows, columns));
     ok(MatSetValuesCOO(A, values, INSERT_VALUES));
@@ -79,20 +79,20 @@ void preallocate_twice(Mat A) {
   for (const PetscInt shift : {17, 31}) {
     ok(MatSeqAIJSetPreallocation(A, 2, nullptr));
     ok(MatMPIAIJSetPreallocation(A, 2, nullptr, 2, nullptr));
-    set_value(A, first_row(A), (first_row(A) + shift) % size);
+    set_value(A, first_row(A), (first_row(A) + shift) % mat_size);
     product_of(A);
   }
 }
 
 void new_entry_on_one_rank(Mat A) {
   ok(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
-  for (PetscInt column = 1; PetscGlobalRank == 0 && column < size; column++)
+  for (PetscInt column = 1; PetscGlobalRank == 0 && column < mat_size; column++)
     ok(MatSetValue(A, 0, column, 1, ADD_VALUES));
   assemble(A);
 }
 
 void add_other_pattern(Mat A) {
-  ok(MatAXPY(A, 2, random_mat(MATAIJ, size, size, 5), DIFFERENT_NONZERO_PATTERN));
+  ok(MatAXPY(A, 2, random_mat(MATAIJ, mat_size, mat_size, 5), DIFFERENT_NONZERO_PATTERN));
 }
 
 std::vector<Change> value_changes() {
@@ -124,8 +124,8 @@ std::vector<Change> pattern_changes() {
 
 void expect_seen(const Change &change, bool keeps_pattern) {
   SCOPED_TRACE(change.first);
-  const OwnedMat stock = random_mat(MATAIJ, size, size, 1);
-  const OwnedMat ours = random_mat(MATAIJOPENCL, size, size, 1);
+  const OwnedMat stock = random_mat(MATAIJ, mat_size, mat_size, 1);
+  const OwnedMat ours = random_mat(MATAIJOPENCL, mat_size, mat_size, 1);
   const OwnedVec diagonal = product_of(ours), stock_diagonal = product_of(stock);
   const Meter meter;
 
@@ -153,7 +153,7 @@ TEST(MatChanges, NewPatternsAreSeen) {
 
 TEST(MatChanges, AMatrixFactoredInPlaceSolves) {
   if (ranks() > 1) GTEST_SKIP() << "PETSc factors in place on one rank only";
-  const OwnedMat A = random_mat(MATAIJOPENCL, size, size, 1);
+  const OwnedMat A = random_mat(MATAIJOPENCL, mat_size, mat_size, 1);
   const OwnedVec b = product_of(A), x = duplicate(b);
   OwnedIS rows, columns;
   MatFactorInfo info;
@@ -162,7 +162,7 @@ TEST(MatChanges, AMatrixFactoredInPlaceSolves) {
   ok(MatGetOrdering(A, MATORDERINGNATURAL, rows.out(), columns.out()));
   ok(MatLUFactor(A, rows, columns, &info));
   ok(MatSolve(A, b, x));
-  expect_same_vec(x, random_vec(VECSTANDARD, size, 7));
+  expect_same_vec(x, random_vec(VECSTANDARD, mat_size, 7));
 }
 
 } // namespace

@@ -31,8 +31,11 @@ void expect_stock_products(PetscInt rows, PetscInt columns, VecType vec_type) {
 TEST(MatMult, MatchesStockWithEveryKernel) {
   for (int kind = 0; kind < OCL_SPMV_KINDS; kind++) {
     plugin_options.spmv = ocl_spmv_kind(kind);
+    const Meter meter;
     expect_stock_products(300, 300, VECOPENCL);
     expect_stock_products(70, 200, VECOPENCL);
+    EXPECT_GT(meter.uploads(OCL_CARGO_VALUES), 0U);
+    EXPECT_GE(meter.launches(), 8U);
   }
   plugin_options.spmv = OCL_SPMV_AUTO;
 }

@@ -13,7 +13,6 @@ extern "C" {
 namespace {
 
 using OwnedDM = Owned<DM, DMDestroy>;
-using OwnedNullSpace = Owned<MatNullSpace, MatNullSpaceDestroy>;
 
 constexpr PetscReal tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
 const std::string amg = "-pc_type amgopencl -pc_amgopencl_coarse_eq_limit 30 ";
@@ -146,7 +145,7 @@ OwnedMat on_grid(DM grid) {
 }
 
 // On several ranks, stock's default coarse solver takes its two vectors through the host.
-// Under takeover, that of PETSc 3.26 also sends them to the device and back for its own solve.
+// Under takeover, that of a newer PETSc also sends them to the device and back for its own solve.
 TEST(Multigrid, OnAGridWithSeveralUnknownsHasStocksCountsAndCyclesOnTheDevice) {
   for (const PetscInt unknowns : {1, 3}) {
     std::vector<PetscInt> stock;
@@ -190,7 +189,9 @@ TEST(Multigrid, SolvesOnTheDeviceOnACoarseGridThatIsTooSerialForASweep) {
 TEST(Factors, IccOnElasticityHasStocksCount) {
   const std::string icc = "-pc_type " + on_each_rank("icc");
   const PetscInt stock = Solver(problem(ELASTICITY, 1100, MATAIJ), icc).solve();
-  expect_stock_counts({Solver(problem(ELASTICITY, 1100), icc).solve()}, {stock});
+  Solver solver(problem(ELASTICITY, 1100), icc);
+  expect_stock_counts({solver.solve()}, {stock});
+  EXPECT_EQ(solver.transfers(), 0U);
 }
 
 TEST(Amg, NeedsNoMoreIterationsThanGamgAndCyclesOnTheDevice) {
@@ -355,6 +356,58 @@ TEST(PublicMatrices, AmgSolvesEachSymmetricOneThatGamgSolves) {
     EXPECT_EQ(Solver(A, "-pc_type gamg").solve(), -1) << matrix.at("file");
   }
   EXPECT_GT(solved, 0);
+}
+
+// Column by column, from its plain product.
+OwnedMat entries_of(Mat transfer) {
+  OwnedMat explicit_form;
+  ok(MatComputeOperator(transfer, MATAIJ, explicit_form.out()));
+  return explicit_form;
+}
+
+TEST(Amg, HasTransfersWhoseProductsAgreeWithEachOther) {
+  Solver solver(laplacian(MATAIJOPENCL, 8), amg);
+  Mat P = nullptr, R = nullptr;
+  ASSERT_GT(solver.solve(), 0);
+  ok(PCMGGetInterpolation(solver.pc, 1, &P));
+  ok(PCMGGetRestriction(solver.pc, 1, &R));
+  for (Mat transfer : {P, R})
+    expect_close(every_product_of(transfer), every_product_of(entries_of(transfer)));
+}
+
+// A rank's ghosts are then only parts of nodes.
+TEST(Amg, TakesABlockSizeThatThePatternDoesNotShow) {
+  const OwnedMat A = laplacian(MATAIJOPENCL, 6 * ranks());
+  ok(MatSetBlockSize(A, 4));
+  expect_between(Solver(A, amg).solve(), 1, 30);
+}
+
+TEST(Amg, ViewsItsLevels) {
+  const ScratchDirectory scratch;
+  std::string file = scratch.path() + "/view";
+  file.resize(PETSC_MAX_PATH_LEN);
+  MPI_Bcast(file.data(), int(file.size()), MPI_CHAR, 0, PETSC_COMM_WORLD);
+  Solver(laplacian(MATAIJOPENCL, 8), amg + "-ksp_view :" + file.c_str()).solve();
+  if (PetscGlobalRank > 0) return;
+  for (const char *part : {"level 1: rows=64, nonzeros=302", "operator complexity 1."})
+    EXPECT_NE(read_file(file.c_str()).find(part), std::string::npos) << read_file(file.c_str());
+}
+
+TEST(Multigrid, ServesRichardsonTransposesAndManyColumnsAsOnStockTypes) {
+  Scalars seen[2];
+  for (const bool ours : {false, true}) {
+    const OwnedMat A = laplacian(ours ? MATAIJOPENCL : MATAIJ, 12);
+    const OwnedMat B = converted(random_mat(MATAIJ, 144, 2, 1), MATDENSE),
+                   X = converted(B, MATDENSE);
+    Solver solver(A, "-pc_type gamg -ksp_type richardson -mg_levels_pc_type jacobi "
+                     "-mg_levels_ksp_type richardson -mg_levels_ksp_richardson_scale 0.6");
+    EXPECT_GT(solver.solve(), 0);
+    ok(PCApplyTranspose(solver.pc, solver.b, solver.x));
+    ok(PCMatApply(solver.pc, B, X));
+    seen[ours] = local_values(solver.x);
+    for (const PetscScalar value : local_rows(X).values) seen[ours].push_back(value);
+  }
+  expect_close(seen[1], seen[0], PETSC_SQRT_MACHINE_EPSILON);
 }
 
 } // namespace

@@ -31,10 +31,11 @@ inline Action action_of(Mat A, const std::string &options) {
   const bool transposes =
       options.find("sor") == std::string::npos && options.find("vpb") == std::string::npos;
   for (const PetscScalar scale : {2.0, 0.5}) {
+    action.is_on_device = true;
     for (const auto apply : {PCApply, transposes ? PCApplyTranspose : PCApply}) {
       const Meter meter;
       action.error = error_of([&] { return apply(pc, x, y); });
-      action.is_on_device = meter.launches() > 0 && meter.vector_transfers() == 0;
+      action.is_on_device &= meter.launches() > 0 && meter.vector_transfers() == 0;
       action.reason = PC(pc)->failedreason;
       int has_failed = !action.error.empty() || action.reason;
       MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD);
@@ -54,10 +55,10 @@ inline bool expect_same_action(const Action &ours, const Action &stock, PetscRea
   EXPECT_EQ(ours.reason, stock.reason);
   PetscReal largest = 0, difference = 0;
   for (size_t i = 0; i < std::min(stock.result.size(), ours.result.size()); i++) {
-    if (PetscIsInfOrNanScalar(stock.result[i])) return ours.is_on_device;
-    largest = std::max(largest, PetscAbsScalar(stock.result[i]));
-    const PetscReal here = PetscAbsScalar(ours.result[i] - stock.result[i]);
-    if (!(here <= difference)) difference = here;
+    EXPECT_EQ(PetscIsInfOrNanScalar(ours.result[i]), PetscIsInfOrNanScalar(stock.result[i])) << i;
+    if (PetscIsInfOrNanScalar(stock.result[i])) continue;
+    keep_largest(largest, PetscAbsScalar(stock.result[i]));
+    keep_largest(difference, PetscAbsScalar(ours.result[i] - stock.result[i]));
   }
   EXPECT_LE(difference, tolerance * largest);
   return ours.is_on_device;

@@ -17,9 +17,8 @@ void expect_same_entries(Mat found, Mat expected) {
   ASSERT_EQ(ours.columns, stock.columns);
   PetscReal largest = 0, difference = 0;
   for (size_t k = 0; k < stock.values.size(); k++) {
-    const PetscReal here = PetscAbsScalar(ours.values[k] - stock.values[k]);
-    largest = std::max(largest, PetscAbsScalar(stock.values[k]));
-    if (!(here <= difference)) difference = here;
+    keep_largest(largest, PetscAbsScalar(stock.values[k]));
+    keep_largest(difference, PetscAbsScalar(ours.values[k] - stock.values[k]));
   }
   EXPECT_LE(difference, 1000 * PETSC_MACHINE_EPSILON * largest);
 }
@@ -270,6 +269,30 @@ TEST(PublicMatrices, MultiplyAsInStock) {
     expect_stock_product(MatMatMult, A, squares ? Mat(A) : Mat(P));
     if (rows == columns) expect_stock_product(MatPtAP, A, P);
   }
+}
+
+TEST(Products, OfThreeMatricesMatchStock) {
+  const OwnedMat stock = random_mat(MATAIJ, 30, 30, 1), A = converted(stock, MATAIJOPENCL);
+  const OwnedMat sparse = random_mat(MATAIJ, 30, 4, 2), B = converted(sparse, MATAIJOPENCL);
+  OwnedMat found, expected;
+  for (const MatReuse reuse : {MAT_INITIAL_MATRIX, MAT_REUSE_MATRIX}) {
+    ok(MatMatMatMult(stock, stock, sparse, reuse, 2, expected.out()));
+    ok(MatMatMatMult(A, A, B, reuse, 2, found.out()));
+    expect_same_entries(found, expected);
+    for (Mat matrix : {Mat(stock), Mat(A)}) ok(MatScale(matrix, 3));
+  }
+}
+
+TEST(Products, FillADenseResultThatTheProgramHasMade) {
+  const OwnedMat stock = random_mat(MATAIJ, 30, 30, 1), A = converted(stock, MATAIJOPENCL);
+  const OwnedMat B = converted(random_mat(MATAIJ, 30, 4, 2), MATDENSE);
+  OwnedMat found, expected;
+  ok(MatDuplicate(B, MAT_DO_NOT_COPY_VALUES, found.out()));
+  const Meter meter;
+  ok(MatMatMult(A, B, MAT_REUSE_MATRIX, 2, found.out()));
+  EXPECT_GE(meter.launches(), 4U);
+  ok(MatMatMult(stock, B, MAT_INITIAL_MATRIX, 2, expected.out()));
+  expect_same_mat(found, expected);
 }
 
 } // namespace

@@ -86,7 +86,24 @@ OwnedMat saddle_point() {
   return A;
 }
 
+// [A B^T; B 0], with no entry in the last block.
+OwnedMat constrained() {
+  OwnedMat A;
+  PetscInt first = 0, end = 0;
+  ok(MatCreateAIJ(PETSC_COMM_WORLD, 3, 3, PETSC_DETERMINE, PETSC_DETERMINE, 3, nullptr, 0, nullptr,
+                  A.out()));
+  ok(MatGetOwnershipRange(A, &first, &end));
+  for (PetscInt row = first; row < end - 1; row++) {
+    ok(MatSetValue(A, row, row, 2, INSERT_VALUES));
+    ok(MatSetValue(A, row, end - 1, PetscReal(row + 1), INSERT_VALUES));
+    ok(MatSetValue(A, end - 1, row, PetscReal(row + 1), INSERT_VALUES));
+  }
+  assemble(A);
+  return A;
+}
+
 TEST(ZeroDiagonal, IsMetAsStockMeetsIt) {
+  for (const char *type : {"sor", "jacobi"}) expect_stock_action(constrained(), type);
   for (const char *type : {"sor", "sor -pc_sor_omega 1.5", "jacobi", "pbjacobi"})
     expect_stock_action(saddle_point(), type);
 }
@@ -107,12 +124,50 @@ TEST(PointBlockJacobi, TakesBlocksOfVaryingSizeWithMissingEntries) {
   EXPECT_TRUE(expect_same_action(actions[1], actions[0], 1000 * PETSC_MACHINE_EPSILON));
 }
 
+TEST(PointBlockJacobi, TakesATinyMatrix) {
+  Action actions[2];
+  for (const bool ours : {false, true}) {
+    const OwnedMat A = random_mat(ours ? MATAIJOPENCL : MATAIJ, 3, 3, 1);
+    PetscInt rows = 0;
+    ok(MatGetLocalSize(A, &rows, nullptr));
+    ok(MatSetVariableBlockSizes(A, rows > 0, &rows));
+    actions[ours] = action_of(A, "vpbjacobi");
+  }
+  expect_same_action(actions[1], actions[0], 1000 * PETSC_MACHINE_EPSILON);
+}
+
 TEST(BlockJacobi, KeepsSeveralSmallBlocksOnTheDeviceUnderTakeover) {
   const std::string options = "bjacobi -pc_bjacobi_local_blocks 3";
   const Action stock = action_of(laplacian(MATAIJ, 9), options);
   const Takeover takeover(true, 81 / ranks());
   EXPECT_TRUE(expect_same_action(action_of(laplacian(MATAIJ, 9), options), stock,
                                  1000 * PETSC_MACHINE_EPSILON));
+}
+
+TEST(PointBlockJacobi, LeavesASingularBlockOfVaryingSizeToStock) {
+  Action actions[2];
+  for (const bool ours : {false, true}) {
+    const OwnedMat A = random_mat(ours ? MATAIJOPENCL : MATAIJ, 3 * ranks(), 3 * ranks(), 1);
+    PetscInt sizes[] = {1, 2};
+    ok(MatZeroEntries(A));
+    ok(MatSetVariableBlockSizes(A, 2, sizes));
+    actions[ours] = action_of(A, "vpbjacobi");
+  }
+  EXPECT_FALSE(expect_same_action(actions[1], actions[0], 0));
+}
+
+TEST(Sor, EisenstatByPointsSolvesOnAnyNumberOfRanks) {
+  const ScopedOptions options(
+      "-ksp_type gmres -pc_type eisenstat -pc_eisenstat_no_diagonal_scaling -ksp_rtol 1e-6");
+  const OwnedMat A = laplacian(MATAIJOPENCL, 6);
+  const OwnedVec b = product_of(A), x = duplicate(b), r = duplicate(b);
+  OwnedKSP ksp;
+  ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+  ok(KSPSetOperators(ksp, A, A));
+  ok(KSPSetFromOptions(ksp));
+  ok(KSPSolve(ksp, b, x));
+  ok(MatResidual(A, b, x, r));
+  EXPECT_LT(norm_of(r), 1e-4 * norm_of(b));
 }
 
 } // namespace

@@ -95,7 +95,9 @@ TEST(Solvers, ScattersInPreconditionersMoveNoVector) {
        {"asm -sub_pc_type jacobi", "asm -sub_pc_type jacobi -pc_asm_type basic",
         "fieldsplit -pc_fieldsplit_block_size 2 -fieldsplit_pc_type jacobi",
         "fieldsplit -pc_fieldsplit_block_size 2 -fieldsplit_pc_type jacobi -pc_fieldsplit_type "
-        "additive"})
+        "additive",
+        "fieldsplit -pc_fieldsplit_block_size 2 -fieldsplit_pc_type jacobi -pc_fieldsplit_type "
+        "additive -ksp_type bicg"})
     EXPECT_EQ(expect_stock_solve("-pc_type " + pc).transfers, 0U) << pc;
 }
 
@@ -130,16 +132,20 @@ TEST(Solvers, OtherPreconditionersWork) {
 }
 
 TEST(Solvers, SolveATinySystem) {
-  for (const std::string pc : {"jacobi", "bjacobi", "asm", "sor", "pbjacobi", "gamg"})
+  for (const std::string pc : {"jacobi", "bjacobi", "asm", "sor", "pbjacobi", "gamg", "redundant",
+                               "mg", "bjacobi -sub_pc_type icc",
+                               "fieldsplit -pc_fieldsplit_0_fields 0 -pc_fieldsplit_1_fields 1 "
+                               "-pc_fieldsplit_type additive"})
     expect_stock_solve("-pc_type " + pc, 2);
 }
 
 // The vectors of the null space are stock in the second run, and ours in the third.
-TEST(Solvers, ProjectOutANullSpaceWithoutTransfers) {
+void expect_projection_without_transfers(const std::string &pc) {
+  SCOPED_TRACE(pc);
   Scalars expected;
   for (const auto &[mat_type, vec_type] :
        {std::pair(MATAIJ, VECSTANDARD), {MATAIJOPENCL, VECSTANDARD}, {MATAIJOPENCL, VECOPENCL}}) {
-    const ScopedOptions scoped("-ksp_type cg -pc_type jacobi");
+    const ScopedOptions scoped("-ksp_type cg -pc_type " + pc);
     const OwnedMat A = laplacian(mat_type, 12);
     const OwnedVec constant = random_vec(vec_type, 144, 1), sums = product_of(A),
                    x = duplicate(sums);
@@ -165,6 +171,11 @@ TEST(Solvers, ProjectOutANullSpaceWithoutTransfers) {
     if (expected.empty()) expected = local_values(x);
     expect_close(local_values(x), expected, PETSC_SQRT_MACHINE_EPSILON);
   }
+}
+
+TEST(Solvers, ProjectOutANullSpaceWithoutTransfers) {
+  expect_projection_without_transfers("jacobi");
+  expect_projection_without_transfers("mg -mg_levels_ksp_type richardson -mg_levels_pc_type sor");
 }
 
 TEST(Solvers, GiveTheSameBitsEveryRun) {

@@ -191,6 +191,24 @@ OwnedVec product_of(Mat A, Product *product) {
   return y;
 }
 
+Scalars every_product_of(Mat A) {
+  Scalars all;
+  for (const auto &[product, adding] :
+       {std::pair(MatMult, MatMultAdd),
+        {MatMultTranspose, MatMultTransposeAdd},
+        {MatMultHermitianTranspose, MatMultHermitianTransposeAdd}}) {
+    const OwnedVec y = product_of(A, product), z = duplicate(y);
+    OwnedVec x;
+    ok(product == MatMult ? MatCreateVecs(A, x.out(), nullptr)
+                          : MatCreateVecs(A, nullptr, x.out()));
+    fill_random(x, 8);
+    ok(adding(A, x, y, z));
+    for (Vec result : {Vec(y), Vec(z)})
+      for (const PetscScalar value : local_values(result)) all.push_back(value);
+  }
+  return all;
+}
+
 LocalRows local_rows(Mat A) {
   LocalRows all;
   PetscInt first = 0, end = 0, length = 0;

@@ -3,6 +3,7 @@
 #define TESTS_PLUGIN_SUPPORT_H
 
 #include "plugin/petscopencl.h"
+#include "tests/support/largest.h"
 
 #include <petscksp.h>
 
@@ -117,6 +118,9 @@ PetscReal norm_of(Vec v, NormType type = NORM_2);
 // A x, or a transposed product, for a random x and with a y that was full of NaN.
 using Product = PetscErrorCode(Mat, Vec, Vec);
 OwnedVec product_of(Mat A, Product *product = MatMult);
+
+// The three products of A and their adding forms, one after the other.
+Scalars every_product_of(Mat A);
 
 // A rank's rows as the host sees them. Each row's columns end with -1.
 struct LocalRows {

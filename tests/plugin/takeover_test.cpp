@@ -133,6 +133,62 @@ TEST(HostBoundVectors, MayWrapOrBePlacedOnTheProgramsArrays) {
   });
 }
 
+// As in libMesh and MOOSE, where only the matrix takes its type from the options.
+TEST(HostBoundVectors, CostNoMoreBesideANamedMatrix) {
+  Scalars seen[2];
+  for (const bool ours : {false, true}) {
+    const OwnedMat A = laplacian(ours ? MATAIJOPENCL : MATAIJ, 20);
+    const OwnedVec x = ghosted_like(A), b = duplicate(x);
+    const OwnedKSP ksp = solver(A, "-ksp_type cg");
+    fill_random(b, 1);
+    ok(KSPSolve(ksp, b, x));
+    const Meter meter;
+    ok(KSPSolve(ksp, b, x));
+    EXPECT_EQ(meter.vector_transfers(), ours ? 2U : 0U);
+    seen[ours] = local_values(x);
+    seen[ours].push_back(ghost_of(x));
+  }
+  expect_close(seen[1], seen[0], 100 * PETSC_SQRT_MACHINE_EPSILON);
+}
+
+// As petsc4Foam does at each step: new COO values, and its own arrays placed in x and b.
+Scalars solve_in_placed_arrays(MatType type) {
+  const PetscInt own = 30, first = own * PetscGlobalRank, all = own * ranks();
+  std::vector<PetscInt> rows, columns;
+  for (PetscInt k = 0; k < 2 * own; k++) {
+    rows.push_back(first + k / 2);
+    columns.push_back((first + k / 2 + k % 2) % all);
+  }
+  OwnedMat A;
+  OwnedVec x, b;
+  ok(MatCreate(PETSC_COMM_WORLD, A.out()));
+  ok(MatSetSizes(A, own, own, all, all));
+  ok(MatSetType(A, type));
+  ok(MatSetPreallocationCOO(A, PetscCount(rows.size()), rows.data(), columns.data()));
+  ok(MatCreateVecs(A, x.out(), b.out()));
+  const OwnedKSP ksp = solver(A, "-ksp_initial_guess_nonzero");
+  Scalars values(2 * own), solution(own, 1);
+  for (const int step : {1, 2, 3}) {
+    Scalars rhs = solution;
+    for (PetscInt k = 0; k < 2 * own; k++)
+      values[k] = k % 2 ? random_scalar(step, k) : PetscScalar(3);
+    ok(MatSetValuesCOO(A, values.data(), INSERT_VALUES));
+    ok(VecPlaceArray(x, solution.data()));
+    ok(VecPlaceArray(b, rhs.data()));
+    const Meter meter;
+    ok(KSPSolve(ksp, b, x));
+    EXPECT_LE(meter.vector_transfers(), 3U + 2U) << "x and b in, x out, and Jacobi's set-up";
+    ok(VecResetArray(x));
+    ok(VecResetArray(b));
+  }
+  return solution;
+}
+
+TEST(HostBoundVectors, MayBePlacedInNamedVectorsAtEachSolve) {
+  expect_close(solve_in_placed_arrays(MATAIJOPENCL), solve_in_placed_arrays(MATAIJ),
+               100 * PETSC_SQRT_MACHINE_EPSILON);
+}
+
 struct Watcher {
   Vec x;
   Scalars seen;
@@ -307,6 +363,18 @@ TEST(RestoredPointers, AreFoundByTheCheck) {
   kept[3] = 7;
   EXPECT_NE(error_of([&] { return MatMult(A, x, y); }).find("had been restored"),
             std::string::npos);
+}
+
+TEST(Takeover, LeavesEveryProductOfASmallMatrixToStock) {
+  const Scalars stock = every_product_of(random_mat(MATAIJ, 9, 7, 1));
+  const Takeover takeover(true, 1000);
+  const Meter meter;
+  for (int first = 0; first < 2; first++) {
+    const OwnedMat A = random_mat(MATAIJ, 9, 7, 1);
+    if (first) product_of(A, MatMultHermitianTranspose);
+    EXPECT_TRUE(every_product_of(A) == stock);
+  }
+  EXPECT_EQ(meter.launches(), 0U);
 }
 
 } // namespace

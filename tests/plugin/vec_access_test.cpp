@@ -6,12 +6,12 @@
 
 namespace {
 
-constexpr PetscInt size = 60;
+constexpr PetscInt vec_length = 60;
 
 using Story = std::function<void(Vec)>;
 
 // The story starts from a Vec that is newer on the device, and may check things on its way.
-void expect_stock_ending(const Story &story, PetscInt length = size) {
+void expect_stock_ending(const Story &story, PetscInt length = vec_length) {
   Scalars endings[2];
   for (const bool ours : {false, true}) {
     const OwnedVec v = random_vec(ours ? VECOPENCL : VECSTANDARD, length, 1);
@@ -127,7 +127,7 @@ TEST(VecAccess, ALengthThatIsChangedByHandIsFollowed) {
   expect_stock_ending([](Vec v) {
     v->map->n = v->map->N = 5;
     ok(VecSet(v, 1));
-    v->map->n = v->map->N = size;
+    v->map->n = v->map->N = vec_length;
     ok(PetscObjectStateIncrease(reinterpret_cast<PetscObject>(v)));
     ok(VecScale(v, 2));
   });
@@ -135,7 +135,7 @@ TEST(VecAccess, ALengthThatIsChangedByHandIsFollowed) {
 
 TEST(VecAccess, InheritedOperationsSeeAndChangeTheValues) {
   expect_stock_ending([](Vec v) {
-    PetscInt rows[] = {0, size - 1};
+    PetscInt rows[] = {0, vec_length - 1};
     const PetscScalar values[] = {1, 2};
     ok(VecSetValues(v, 2, rows, values, ADD_VALUES));
     ok(VecAssemblyBegin(v));
@@ -155,14 +155,14 @@ TEST(VecAccess, SettingTheSameTypeAgainKeepsTheValues) {
 }
 
 TEST(VecAccess, AStockVecThatIsGivenOurTypeKeepsItsValues) {
-  const OwnedVec v = random_vec(VECSTANDARD, size, 1);
+  const OwnedVec v = random_vec(VECSTANDARD, vec_length, 1);
   ok(VecSetType(v, VECOPENCL));
   EXPECT_EQ(type_of(v), on_world("opencl"));
-  expect_same_vec(v, random_vec(VECSTANDARD, size, 1));
+  expect_same_vec(v, random_vec(VECSTANDARD, vec_length, 1));
 }
 
 TEST(VecAccess, DuplicatesAreOursAndKeepWhatWasComposed) {
-  const OwnedVec v = random_vec(VECOPENCL, size, 1), other = random_vec(VECSTANDARD, 1, 1);
+  const OwnedVec v = random_vec(VECOPENCL, vec_length, 1), other = random_vec(VECSTANDARD, 1, 1);
   const auto object = [](Vec vec) { return reinterpret_cast<PetscObject>(vec); };
   Vec *copies = nullptr;
   PetscObject found = nullptr;
@@ -216,6 +216,29 @@ TEST(VecAccess, ALocalVectorMayBeOfAnotherTypeThanItsVec) {
   }
 }
 
+TEST(VecAccess, AStockLocalVectorKeepsItsOwnArray) {
+  expect_stock_ending([](Vec v) {
+    OwnedVec local;
+    ok(VecCreateSeq(PETSC_COMM_SELF, local_size(v), local.out()));
+    ok(VecSet(local, 1));
+    through_local_vector(v, local);
+    EXPECT_EQ(local_values(local), Scalars(local_size(v), 1));
+  });
+}
+
+TEST(VecAccess, AVecWithNoArrayIsRefusedUntilOneIsPlaced) {
+  const OwnedVec v = random_vec(VECOPENCL, 4 * ranks(), 1);
+  OwnedVec local;
+  Scalars lent(4, 1);
+  ok(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, 4, nullptr, local.out()));
+  through_local_vector(v, local); // which makes it ours
+  ok(VecPlaceArray(local, lent.data()));
+  ok(VecScale(local, 2));
+  ok(VecResetArray(local));
+  EXPECT_EQ(lent, Scalars(4, 2));
+  EXPECT_NE(error_of([&] { return VecScale(local, 2); }).find("no array"), std::string::npos);
+}
+
 OwnedIS stride(Vec v, PetscInt offset, PetscInt count, PetscInt step) {
   OwnedIS set;
   PetscInt first = 0;
@@ -248,7 +271,7 @@ void expect_subvectors_on_device(PetscInt length) {
 }
 
 TEST(VecAccess, SubvectorsOfOwnEntriesStayOnTheDevice) {
-  expect_subvectors_on_device(size);
+  expect_subvectors_on_device(vec_length);
 }
 
 TEST(VecAccess, SubvectorsOfATinyVec) {
@@ -257,7 +280,7 @@ TEST(VecAccess, SubvectorsOfATinyVec) {
 
 TEST(VecAccess, ASubvectorMayReachOtherRanksOrBeWrittenOnTheHost) {
   expect_stock_ending([](Vec v) {
-    const PetscInt far[] = {size - 1 - PetscGlobalRank, PetscGlobalRank};
+    const PetscInt far[] = {vec_length - 1 - PetscGlobalRank, PetscGlobalRank};
     OwnedIS general;
     ok(ISCreateGeneral(PETSC_COMM_WORLD, 2, far, PETSC_COPY_VALUES, general.out()));
     through_subvectors(v, general, stride(v, 8, 2, 1));
@@ -275,7 +298,7 @@ TEST(VecAccess, DMDAArraysAndGhostUpdatesWork) {
   for (const bool ours : {false, true}) {
     Owned<DM, DMDestroy> grid;
     OwnedVec global, local;
-    ok(DMDACreate1d(PETSC_COMM_WORLD, DM_BOUNDARY_PERIODIC, size, 1, 1, nullptr, grid.out()));
+    ok(DMDACreate1d(PETSC_COMM_WORLD, DM_BOUNDARY_PERIODIC, vec_length, 1, 1, nullptr, grid.out()));
     ok(DMSetVecType(grid, ours ? VECOPENCL : VECSTANDARD));
     ok(DMSetUp(grid));
     ok(DMCreateGlobalVector(grid, global.out()));

@@ -11,6 +11,7 @@ TEST(Command, ExplainsItself) {
   EXPECT_TRUE(has(help, "petsc-opencl solve"));
   EXPECT_TRUE(has(help, "petsc-opencl check"));
   EXPECT_TRUE(has(run("petsc-opencl --version").out, "for PETSc 3."));
+  EXPECT_TRUE(has(run("petsc-opencl run").err, "run needs a program"));
   const Finished done = run("petsc-opencl slove");
   EXPECT_EQ(done.status, 1);
   EXPECT_TRUE(has(done.err, "no command 'slove'"));
@@ -46,6 +47,7 @@ TEST(Command, RefusesBadInputInOneMessage) {
       {"solve " + square + " -o " + square, "would be overwritten"},
       {"solve " + square + " -o " + scratch.path() + "/absent/x", "cannot write"},
       {"solve " + square + " -mat_block_size 2", "does not divide"},
+      {"bench " + square + " -cases cg", "nothing to measure"},
       {"bench -matrices cube", "7-point 27-point"}};
   for (const auto &[arguments, cause] : cases) {
     const Finished done = run(on_ranks(2) + "petsc-opencl " + arguments);
@@ -68,6 +70,22 @@ TEST(Command, BenchmarksEveryCaseAndChecksEachResult) {
     EXPECT_TRUE(has(done.out, part));
   EXPECT_GE(count_of(read_file(json), "\"correct\": true"),
             2U * (5 * 9 + 5 * 4 + 2 + 4) + 1 + 3 + 2);
+}
+
+TEST(Command, BenchmarksTakeoverOurMultigridAndShuffledEntries) {
+  const Finished done = run("petsc-opencl bench -cases coo,cg,multigrid -matrices mesh -rows 600 "
+                            "-grids 6 -mat_type takeover,amgopencl -opencl_device 0 "
+                            "-opencl_min_size 0 -opencl_fusion off -samples 1 -shuffle -progress");
+  EXPECT_EQ(done.status, 0) << done.out << done.err;
+  for (const char *part : {"mesh, takeover: ", "6^3, takeover: ", "mesh, amgopencl: "})
+    EXPECT_TRUE(has(done.err, part));
+}
+
+TEST(Command, BenchmarksWithARankThatHasNoRowsAndWritesJsonToStdout) {
+  const Finished done =
+      run(on_ranks(2) + "petsc-opencl bench -cases rk -grids 1 -samples 1 --json");
+  EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_TRUE(has(done.out, "\"correct\": true"));
 }
 
 TEST(Command, BenchmarksAFileAndMarksAWrongResult) {

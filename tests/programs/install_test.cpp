@@ -27,12 +27,12 @@ std::string from_tree(const std::string &tree) {
   return "PATH='" + tree + "/bin':$PATH; ";
 }
 
-const char *const small_poisson = " poisson -da_grid_x 9 -da_grid_y 9 -da_grid_z 9 -ksp_type cg "
-                                  "-pc_type jacobi -opencl_view ";
+const char *const viewed_poisson = " poisson -da_grid_x 9 -da_grid_y 9 -da_grid_z 9 -ksp_type cg "
+                                   "-pc_type jacobi -opencl_view ";
 
 void expect_main_job_on_device(const std::string &tree) {
   const std::string out = output_of(from_tree(tree) + on_ranks(2) + "petsc-opencl run" +
-                                    small_poisson + "-opencl_min_size 100 -opencl_device 0");
+                                    viewed_poisson + "-opencl_min_size 100 -opencl_device 0");
   EXPECT_TRUE(has(out, "Solved for"));
   const auto launches = split(lines_with(out, "launches:"), '\n');
   EXPECT_EQ(launches.size(), 2U) << out;
@@ -60,7 +60,7 @@ TEST_F(Install, RunsEachCommandFromItsOwnParts) {
   EXPECT_TRUE(has(output_of(command + "--version"), "for PETSc 3."));
   EXPECT_TRUE(has(output_of(command + "devices"), "takes device"));
   EXPECT_TRUE(has(output_of(command + "solve " + matrix), "CONVERGED"));
-  const std::string named = output_of(from_tree(tree) + small_poisson + load_plugin +
+  const std::string named = output_of(from_tree(tree) + viewed_poisson + load_plugin +
                                       " -dm_mat_type aijopencl -dm_vec_type opencl");
   EXPECT_GT(number_after(named, "launches:"), 50);
 }

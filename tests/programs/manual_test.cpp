@@ -24,7 +24,7 @@ std::string section(const std::string &text, const std::string &heading, const s
   return text.substr(start, text.find(next, start) - start);
 }
 
-// CI runs share/setup, InstallFromGit runs cmake, and micromamba needs a network.
+// CI runs share/setup, and InstallFromGit runs cmake.
 TEST(Manual, HasCommandsInTheReadmeThatWork) {
   const ScratchDirectory scratch;
   scratch.write("A.mtx", small_matrix);
@@ -34,7 +34,7 @@ TEST(Manual, HasCommandsInTheReadmeThatWork) {
                               "PETSC_OPTIONS=\"$PETSC_OPTIONS -da_grid_x 9 -pc_type jacobi\" && ";
   int ran = 0;
   for (const std::string &command : readme_commands()) {
-    if (std::regex_search(command, std::regex("^(share/setup|cmake|micromamba) "))) continue;
+    if (std::regex_search(command, std::regex("^(share/setup|cmake) "))) continue;
     const Finished done = run(setting + command);
     EXPECT_EQ(done.status, 0) << command << "\n" << done.err;
     ran++;

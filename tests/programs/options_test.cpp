@@ -10,7 +10,8 @@ std::string program_with(const std::string &options) {
 
 TEST(Options, RefuseABadValueAndListTheValidOnes) {
   const char *const kernels = "auto, scalar, vector, balanced, grid, block or mesh";
-  const char *const counts = "a whole number from 0 to ", *const devices = "gpu, cpu, an index";
+  const char *const counts = "a whole number from 0 to ", *const device_words =
+                                                              "gpu, cpu, an index";
   const struct {
     std::string name, value, valid;
   } cases[] = {{"-opencl_view", "maybe", "true, false"},
@@ -19,7 +20,7 @@ TEST(Options, RefuseABadValueAndListTheValidOnes) {
                {"-opencl_min_size", "-1", counts},
                {"-opencl_min_size", "1e5", counts},
                {"-opencl_min_size", "18446744073709551617", counts},
-               {"-opencl_device", "", devices},
+               {"-opencl_device", "", device_words},
                {"-opencl_device", std::string(256, 'x'), "at most 255 bytes"},
                {"-opencl_cache_dir", "", "none, or a folder"}};
   for (const auto &[name, value, valid] : cases) {

@@ -123,6 +123,11 @@ TEST_F(Solve, ComparesItselfWithStockAndReportsInJson) {
   EXPECT_EQ(run(solve + A + " --json").out.rfind("{\"device\"", 0), 0U);
 }
 
+TEST_F(Solve, ComparesOurMultigridWithGamg) {
+  const Finished done = run(solve + A + " --compare -pc_type amgopencl");
+  EXPECT_TRUE(has(lines_with(done.out, "stock aij:"), "with gamg"));
+}
+
 TEST_F(Solve, SaysWhatToTryWhenAPivotIsZero) {
   const std::string banner = "%%MatrixMarket matrix coordinate pattern symmetric\n";
   const std::string swap = scratch.write("swap.mtx", banner + "2 2 1\n2 1\n");
@@ -138,6 +143,18 @@ TEST_F(Solve, SaysWhatToTryWhenAPivotIsZero) {
   EXPECT_EQ(pivoted.status, 0) << pivoted.err;
   EXPECT_TRUE(has(lines_with(pivoted.out, "stock aij:"), "DIVERGED"));
   EXPECT_EQ(count_of(pivoted.out, "speed-up"), 0U);
+}
+
+TEST_F(Solve, AdvisesOnEachWayOfFallingShort) {
+  const std::string indefinite = scratch.write(
+      "indefinite.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n0\n0\n-1\n");
+  const std::pair<std::string, const char *> cases[] = {
+      {indefinite + " -ksp_type cg -pc_type none", "needs a symmetric positive definite"},
+      {A + " -ksp_type richardson -ksp_richardson_scale 9 -pc_type none",
+       "singular or badly scaled"},
+      {A + " -ksp_type preonly -pc_type none", "x is no solution"}};
+  for (const auto &[arguments, advice] : cases)
+    EXPECT_TRUE(has(run(solve + arguments).err, advice));
 }
 
 TEST_F(Solve, ShowsProgressOnlyWhenAskedOrOnATerminal) {

@@ -99,7 +99,7 @@ static PetscErrorCode AddContender(Bench *bench, char name[]) {
 static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   char types[LIST_SIZE] = MATAIJ "," MATAIJOPENCL, cases[LIST_SIZE] = "", classes[LIST_SIZE] = "";
   PetscInt grid_count = MAX_SIZES, order_count = MAX_SIZES;
-  PetscBool has_grids, has_orders;
+  PetscBool has_grids, has_orders, has_json;
   PetscFunctionBegin;
   PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "petsc-opencl bench options", NULL);
   PetscCall(PetscOptionsString(
@@ -124,12 +124,13 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
   PetscCall(PetscOptionsRangeInt("-samples", "Times of which the median is taken", NULL,
                                  bench->samples, &bench->samples, NULL, 1, MAX_SAMPLES));
   PetscCall(PetscOptionsString("-json", "A file to write the results to", NULL, plan->json,
-                               plan->json, sizeof plan->json, NULL));
+                               plan->json, sizeof plan->json, &has_json));
   PetscCall(PetscOptionsBool("-progress", "Print each result on stderr as it comes", NULL,
                              bench->shows_progress, &bench->shows_progress, NULL));
   PetscCall(PetscOptionsBool("-shuffle", "Give COO entries in random order, not row by row", NULL,
                              bench->shuffles, &bench->shuffles, NULL));
   PetscOptionsEnd();
+  if (has_json && !*plan->json) PetscCall(PetscStrncpy(plan->json, "-", sizeof plan->json));
   if (has_grids) plan->grid_count = grid_count;
   for (PetscInt i = 0; i < plan->grid_count; i++)
     PetscCheck(plan->grids[i] >= 1 && plan->grids[i] <= LARGEST_SIDE, PETSC_COMM_WORLD,
@@ -203,6 +204,10 @@ static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
 
 static PetscErrorCode Report(const Bench *bench, const char json[], int *status) {
   PetscFunctionBegin;
+  PetscCheck(bench->result_count, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
+             "there was nothing to measure. Only multiply, transpose and coo take a file or graph, "
+             "only multigrid takes anisotropic, jumps and elasticity, and sort and dense need "
+             "-mat_type aijopencl");
   if (!OutputIsStdout(json)) PetscCall(BenchPrintTable(bench));
   if (*json) PetscCall(OutputWrite(json, BenchWriteJson, bench));
   for (size_t i = 0; i < bench->result_count; i++)

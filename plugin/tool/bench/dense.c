@@ -1,6 +1,7 @@
 // Dense LU of a random matrix that is on the device already, as peers/cusolver_lu.cu times it; and
 // the product at its heart, beside CLBlast's where that library is installed.
 #include "plugin/dense/dense.h"
+#include "kernels/runtime/transfer.h"
 
 #include "plugin/petscopencl.h"
 #include "plugin/tool/bench/bench.h"
@@ -73,27 +74,52 @@ static PetscErrorCode MultiplyCLBlast(void *context) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// LU has checked our product already.
-static PetscErrorCode TimeProducts(Bench *bench, const char subject[], Result result, Problem *p) {
+// Every rank must have it, as the timing is collective.
+static PetscErrorCode FindCLBlast(Problem *p) {
   const bool is_plain_double = sizeof(PetscScalar) == sizeof(double) && !PetscDefined(USE_COMPLEX);
+  void *library = is_plain_double ? dlopen("libclblast.so.1", RTLD_NOW | RTLD_NODELETE) : NULL;
+  PetscFunctionBegin;
+  if (library) *(void **)&p->gemm = dlsym(library, "CLBlastDgemm");
+  PetscCheck(!library || dlclose(library) == 0, PETSC_COMM_SELF, PETSC_ERR_SYS, "%s", dlerror());
+  int all_have_it = p->gemm != NULL;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &all_have_it, 1, MPI_INT, MPI_LAND, PETSC_COMM_WORLD));
+  if (!all_have_it) p->gemm = NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The product from zero, as seen in its last entry.
+static PetscErrorCode Probe(Step *multiply, Problem *p, PetscScalar *last) {
+  const size_t entries = p->c.rows * p->c.columns;
+  const PetscScalar zero = 0;
+  PetscFunctionBegin;
+  PetscCallOpenCL(ocl_buffer_fill(p->c.buffer, &zero, sizeof zero, entries));
+  PetscCall(multiply(p));
+  PetscCallOpenCL(
+      ocl_download(OCL_CARGO_OTHER, last, p->c.buffer, (entries - 1) * sizeof zero, sizeof zero));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// LU has checked our product already, and ours checks CLBlast's.
+static PetscErrorCode TimeProducts(Bench *bench, const char subject[], Result result, Problem *p) {
+  PetscScalar ours, theirs;
   ocl_dense whole;
   OCL_SCRATCH(sums);
   PetscFunctionBegin;
   PetscCall(MatGetDeviceDense(p->A, &whole));
   const size_t n = whole.rows, depth = ocl_min(n, DEPTH);
-  PetscCallOpenCL(
-      ocl_buffer_acquire_filled(n * n * sizeof(PetscScalar) / sizeof(cl_uint), 0, &sums));
+  PetscCallOpenCL(ocl_buffer_acquire(n * n * sizeof(PetscScalar), &sums));
   p->a = ocl_dense_part(whole, 0, n, 0, depth);
   p->b_part = ocl_dense_part(whole, 0, depth, 0, n);
   p->c = ocl_dense_by_columns(sums, 0, n, n);
+  PetscCall(Probe(MultiplyOurs, p, &ours));
   PetscCall(BenchTime(bench, p->x, MultiplyOurs, p, &result.seconds));
   PetscCall(BenchRecord(bench, "rank-256 update", subject, result));
-  void *library = is_plain_double ? dlopen("libclblast.so.1", RTLD_NOW | RTLD_NODELETE) : NULL;
-  if (!library) PetscFunctionReturn(PETSC_SUCCESS);
-  *(void **)&p->gemm = dlsym(library, "CLBlastDgemm");
-  if (p->gemm) PetscCall(BenchTime(bench, p->x, MultiplyCLBlast, p, &result.seconds));
-  if (p->gemm) PetscCall(BenchRecord(bench, "the same by CLBlast", subject, result));
-  PetscCheck(dlclose(library) == 0, PETSC_COMM_SELF, PETSC_ERR_SYS, "%s", dlerror());
+  PetscCall(FindCLBlast(p));
+  if (!p->gemm) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(Probe(MultiplyCLBlast, p, &theirs));
+  result.is_correct = BenchIsClose(PetscAbsScalar(theirs - ours), PetscAbsScalar(ours));
+  PetscCall(BenchTime(bench, p->x, MultiplyCLBlast, p, &result.seconds));
+  PetscCall(BenchRecord(bench, "the same by CLBlast", subject, result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

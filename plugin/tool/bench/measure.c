@@ -5,13 +5,13 @@
 #include "plugin/vec/vec.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // Long enough to hide the one wait at its end.
 static const double batch_seconds = 0.02;
 enum { MAX_CALLS_IN_BATCH = 500 };
 
 // A dot product waits for every back end's queue and for every rank, and PETSc never caches it.
+// Takeover would leave so short a vector on the host.
 static PetscErrorCode CreateFence(Vec sample, Vec *fence) {
   VecType type;
   PetscScalar ignored;
@@ -19,7 +19,7 @@ static PetscErrorCode CreateFence(Vec sample, Vec *fence) {
   PetscCall(VecGetType(sample, &type));
   PetscCall(VecCreate(PETSC_COMM_WORLD, fence));
   PetscCall(VecSetSizes(*fence, 1, PETSC_DETERMINE));
-  PetscCall(VecSetType(*fence, strcmp(type, VECSEQOPENCL) ? type : VECOPENCL));
+  PetscCall(VecSetType(*fence, VecIsOpenCL(sample) ? VECOPENCL : type));
   PetscCall(VecSet(*fence, 1));
   PetscCall(VecDot(*fence, *fence, &ignored));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -46,7 +46,9 @@ static PetscErrorCode WarmUp(Step *step, void *context) {
   PetscFunctionBegin;
   if (mode == OCL_FUSION_AUTO) ocl.settings.fusion = OCL_FUSION_ALWAYS;
   PetscCall(step(context));
-  if (ocl.counters.fused_launches > fused_before) PetscCall(step(context));
+  int has_fused = ocl.counters.fused_launches > fused_before; // never on a rank with no rows
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_fused, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
+  if (has_fused) PetscCall(step(context));
   PetscCallOpenCL(ocl_settle());
   if (mode == OCL_FUSION_AUTO) ocl.settings.fusion = mode;
   PetscFunctionReturn(PETSC_SUCCESS);

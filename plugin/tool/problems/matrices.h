@@ -1,7 +1,8 @@
-// The benchmark's classes of matrices. Every value is random, so nothing is gained from repeated
-// coefficients, and depends on no rank count. The first four are weighted Laplacians (SPD).
-// So are two for multigrid, on 7 points: one whose links along two axes are a thousand times
-// weaker, and a chequerboard of 5 x 5 x 5 cells whose coefficients differ by a million.
+// The benchmark's classes of matrices. Except in elasticity, every value is random, so nothing is
+// gained from repeated coefficients, and depends on no rank count. The first four are weighted
+// Laplacians (SPD). So are two for multigrid, on 7 points: one whose links along two axes are a
+// thousand times weaker, and a chequerboard of 5 x 5 x 5 cells whose coefficients differ by a
+// million.
 #ifndef PETSCOPENCL_PROBLEMS_MATRICES_H
 #define PETSCOPENCL_PROBLEMS_MATRICES_H
 

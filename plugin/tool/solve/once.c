@@ -29,6 +29,18 @@ static PetscErrorCode CheckCopy(Mat stock, Mat copy) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Our multigrid would take even a stock matrix to the device.
+static PetscErrorCode MakeStock(KSP ksp) {
+  PetscBool is_ours;
+  PC pc;
+  PetscFunctionBegin;
+  PetscCall(KSPSetErrorIfNotConverged(ksp, PETSC_FALSE));
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCAMGOPENCL, &is_ours));
+  if (is_ours) PetscCall(PCSetType(pc, PCGAMG));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CreateSystem(Mat stock, Vec b, bool is_stock, System *system) {
   PetscFunctionBegin;
   system->A = stock;
@@ -43,7 +55,7 @@ static PetscErrorCode CreateSystem(Mat stock, Vec b, bool is_stock, System *syst
   PetscCall(KSPSetOperators(system->ksp, system->A, system->A));
   PetscCall(KSPMonitorSet(system->ksp, ShowIteration, NULL, NULL));
   PetscCall(KSPSetFromOptions(system->ksp));
-  if (is_stock) PetscCall(KSPSetErrorIfNotConverged(system->ksp, PETSC_FALSE));
+  if (is_stock) PetscCall(MakeStock(system->ksp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -20,9 +20,10 @@ static double SpeedUp(const Summary *summary) {
 static PetscErrorCode PrintComparison(const Summary *summary) {
   const Outcome *stock = &summary->stock, *again = &summary->again;
   PetscFunctionBegin;
-  PetscCall(PetscPrintf(
-      PETSC_COMM_WORLD, "stock aij:      %s after %" PetscInt_FMT ", true residual %.3e\n",
-      KSPConvergedReasons[stock->reason], stock->iterations, (double)stock->true_residual));
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD,
+                        "stock aij:      %s after %" PetscInt_FMT " with %s, true residual %.3e\n",
+                        KSPConvergedReasons[stock->reason], stock->iterations, stock->pc_type,
+                        (double)stock->true_residual));
   if (IsComparable(summary))
     PetscCall(
         PetscPrintf(PETSC_COMM_WORLD,

@@ -1,0 +1,8 @@
+// A level of a hierarchy, and the graph of its nodes, as level.h and strength.h pass them.
+#include "kernels/sparse/csr_arguments.cl"
+
+#define LEVEL CSR_PATTERN, global const scalar *value, index_t block, index_t below
+#define GRAPH                                                                                      \
+  index_t nodes, global const index_t *node_start, global const index_t *neighbour,                \
+      index_t first_own, global float *link, global float *strongest
+#define IS_STRONG(k, node, share) (link[k] > 0 && link[k] >= (share)*strongest[first_own + (node)])
