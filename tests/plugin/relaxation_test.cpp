@@ -156,18 +156,22 @@ TEST(PointBlockJacobi, LeavesASingularBlockOfVaryingSizeToStock) {
   EXPECT_FALSE(expect_same_action(actions[1], actions[0], 0));
 }
 
-TEST(Sor, EisenstatByPointsSolvesOnAnyNumberOfRanks) {
-  const ScopedOptions options(
-      "-ksp_type gmres -pc_type eisenstat -pc_eisenstat_no_diagonal_scaling -ksp_rtol 1e-6");
-  const OwnedMat A = laplacian(MATAIJOPENCL, 6);
-  const OwnedVec b = product_of(A), x = duplicate(b), r = duplicate(b);
-  OwnedKSP ksp;
-  ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
-  ok(KSPSetOperators(ksp, A, A));
-  ok(KSPSetFromOptions(ksp));
-  ok(KSPSolve(ksp, b, x));
-  ok(MatResidual(A, b, x, r));
-  EXPECT_LT(norm_of(r), 1e-4 * norm_of(b));
+// Stock PETSc fails at this on several ranks, so the definition is the reference:
+// (D + L) x = A (D + U)^-1 b, where L and U are those of each rank's own block.
+TEST(Sor, EisenstatByPointsFollowsItsDefinitionOnAnyNumberOfRanks) {
+  const OwnedMat A = laplacian(MATAIJOPENCL, 6), stock = laplacian(MATAIJ, 6);
+  const OwnedVec b = product_of(A), x = duplicate(b);
+  const OwnedVec given = product_of(stock), between = duplicate(given), expected = duplicate(given);
+  const auto from_zero = [](MatSORType sweep) {
+    return MatSORType(sweep | SOR_ZERO_INITIAL_GUESS);
+  };
+  ok(MatSOR(stock, given, 1, from_zero(SOR_LOCAL_BACKWARD_SWEEP), 0, 1, 1, between));
+  ok(MatMult(stock, between, given));
+  ok(MatSOR(stock, given, 1, from_zero(SOR_LOCAL_FORWARD_SWEEP), 0, 1, 1, expected));
+
+  ok(MatSOR(A, b, 1, SOR_EISENSTAT, 0, 1, 1, x));
+
+  expect_same_vec(x, expected);
 }
 
 } // namespace

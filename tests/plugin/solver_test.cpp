@@ -133,10 +133,31 @@ TEST(Solvers, OtherPreconditionersWork) {
 
 TEST(Solvers, SolveATinySystem) {
   for (const std::string pc : {"jacobi", "bjacobi", "asm", "sor", "pbjacobi", "gamg", "redundant",
-                               "mg", "bjacobi -sub_pc_type icc",
-                               "fieldsplit -pc_fieldsplit_0_fields 0 -pc_fieldsplit_1_fields 1 "
-                               "-pc_fieldsplit_type additive"})
+                               "mg", "bjacobi -sub_pc_type icc"})
     expect_stock_solve("-pc_type " + pc, 2);
+}
+
+TEST(Solvers, SplitATinySystemIntoFields) {
+  Scalars seen[2];
+  for (const bool ours : {false, true}) {
+    const OwnedMat A = laplacian(ours ? MATAIJOPENCL : MATAIJ, 2);
+    const OwnedVec b = product_of(A), x = duplicate(b);
+    Owned<PC, PCDestroy> pc;
+    PetscInt first = 0, end = 0;
+    ok(MatGetOwnershipRange(A, &first, &end));
+    ok(PCCreate(PETSC_COMM_WORLD, pc.out()));
+    ok(PCSetOperators(pc, A, A));
+    ok(PCSetType(pc, PCFIELDSPLIT));
+    for (const PetscInt parity : {0, 1}) {
+      const PetscInt start = first + (first + parity) % 2;
+      OwnedIS field;
+      ok(ISCreateStride(PETSC_COMM_WORLD, (end - start + 1) / 2, start, 2, field.out()));
+      ok(PCFieldSplitSetIS(pc, nullptr, field));
+    }
+    ok(PCApply(pc, b, x));
+    seen[ours] = local_values(x);
+  }
+  expect_close(seen[1], seen[0]);
 }
 
 // The vectors of the null space are stock in the second run, and ours in the third.
