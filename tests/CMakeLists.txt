@@ -22,7 +22,7 @@ set(test_environment
     OMPI_MCA_odls_base_sigkill_timeout=0
     OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_pml=ob1 # these four spare each start the search for a fast network
-    OMPI_MCA_btl=^ofi,openib,uct
+    OMPI_MCA_btl=^ofi,openib,uct,tcp
     OMPI_MCA_osc=^ucx
     OMPI_MCA_ess_singleton_isolated=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

@@ -30,7 +30,7 @@ ENVIRONMENT = {
     "HWLOC_PLUGINS_PATH": "/nonexistent",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
-    "POCL_DEVICES": "basic",
+    "POCL_MAX_PTHREAD_COUNT": "1",
 }
 
 

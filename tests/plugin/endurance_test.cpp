@@ -94,9 +94,9 @@ void expect_flat_memory(int steps, const std::function<void(int)> &step) {
   EXPECT_LE(on_host(), host + 128 * size_t(steps));
 }
 
-// A CPU device has time for a hierarchy only now and then.
+// A CPU device, or a card that ranks share, has time for a hierarchy only now and then.
 TEST(Endurance, AThousandCyclesAndUpdatesKeepMemoryFlat) {
-  const int period = is_on_a_gpu() ? 2 : 50;
+  const int period = is_on_a_gpu() && ranks() == 1 ? 2 : 50;
   const OwnedMat stock = laplacian(MATAIJ, is_on_a_gpu() ? 40 : 5);
   const OwnedMat kept = converted(stock, MATAIJOPENCL);
   const OwnedVec b = product_of(kept);

@@ -292,6 +292,17 @@ PetscReal sensitivity_of(Mat A, const std::string &options) {
   return difference / largest;
 }
 
+// Stock SOR reads past the values of a matrix that does not.
+bool ends_on_its_diagonal(Mat A) {
+  PetscInt rows = 0, count = 0;
+  const PetscInt *columns = nullptr;
+  ok(MatGetSize(A, &rows, nullptr));
+  ok(MatGetRow(A, rows - 1, &count, &columns, nullptr));
+  const bool does = count > 0 && columns[count - 1] == rows - 1;
+  ok(MatRestoreRow(A, rows - 1, &count, &columns, nullptr));
+  return does;
+}
+
 TEST(PublicMatrices, GiveStocksActionOrReasonWithEachPreconditioner) {
   if (public_matrices().empty()) GTEST_SKIP() << no_public_matrices;
   int on_device = 0;
@@ -301,9 +312,11 @@ TEST(PublicMatrices, GiveStocksActionOrReasonWithEachPreconditioner) {
     SCOPED_TRACE(matrix.at("file"));
     OwnedMat A;
     ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), A.out()));
-    for (const char *type : {"ilu", "icc", "sor", "pbjacobi"})
+    for (const std::string type : {"ilu", "icc", "sor", "pbjacobi"}) {
+      if (type == "sor" && !ends_on_its_diagonal(A)) continue;
       on_device +=
           expect_stock_action(A, type, 1e4 * PETSC_MACHINE_EPSILON + 100 * sensitivity_of(A, type));
+    }
   }
   EXPECT_TRUE(ranks() > 1 || on_device > 0);
 }

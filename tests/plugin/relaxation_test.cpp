@@ -86,17 +86,17 @@ OwnedMat saddle_point() {
   return A;
 }
 
-// [A B^T; B 0], with no entry in the last block.
+// [0 B; B^T A], with no entry in the first block. Stock SOR would read past one that came last.
 OwnedMat constrained() {
   OwnedMat A;
   PetscInt first = 0, end = 0;
   ok(MatCreateAIJ(PETSC_COMM_WORLD, 3, 3, PETSC_DETERMINE, PETSC_DETERMINE, 3, nullptr, 0, nullptr,
                   A.out()));
   ok(MatGetOwnershipRange(A, &first, &end));
-  for (PetscInt row = first; row < end - 1; row++) {
+  for (PetscInt row = first + 1; row < end; row++) {
     ok(MatSetValue(A, row, row, 2, INSERT_VALUES));
-    ok(MatSetValue(A, row, end - 1, PetscReal(row + 1), INSERT_VALUES));
-    ok(MatSetValue(A, end - 1, row, PetscReal(row + 1), INSERT_VALUES));
+    ok(MatSetValue(A, row, first, PetscReal(row + 1), INSERT_VALUES));
+    ok(MatSetValue(A, first, row, PetscReal(row + 1), INSERT_VALUES));
   }
   assemble(A);
   return A;

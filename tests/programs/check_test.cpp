@@ -38,15 +38,17 @@ TEST(Check, PassesOnASoundDeviceAndDescribesIt) {
 }
 
 TEST(Check, FindsEachWrongKernelOnOneRankAndNamesTheWayAroundIt) {
-  const Finished done = run(on_ranks(1) + "petsc-opencl check : -n 1 " +
-                            with_fault("wrong-kernels") + "petsc-opencl check");
+  const std::string check = "petsc-opencl check -opencl_portable 0";
+  const Finished done = run(on_ranks(1) + check + " : -n 1 " + with_fault("wrong-kernels") + check);
   const std::string &report = done.out;
   EXPECT_EQ(done.status, 3) << done.err;
   EXPECT_TRUE(has(lines_with(report, "vendor paths: "), "streaming loads"));
   expect_failure(report, "MatMult, balanced", "after MatMult, value", "run with -opencl_portable,");
   expect_failure(report, "MatMult, grid", "after MatMult, value", "run with -opencl_spmv scalar,");
+  // On a GPU, another layout avoids the fused kernel too.
+  const bool is_gpu = has(lines_with(report, "device: "), "(gpu)");
   expect_failure(report, "fused MatMult", "in the deferred MatMult",
-                 "run with -opencl_fusion off,");
+                 is_gpu ? "run with -opencl_spmv vector," : "run with -opencl_fusion off,");
   expect_failure(report, "point-block Jacobi", "after PCApply", "another -pc_type");
   expect_failure(report, "scatters", "is off by", "only another device");
   expect_failure(report, "element-wise operations", "after VecAXPY", "only another device");

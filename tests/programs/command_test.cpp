@@ -61,9 +61,10 @@ TEST(Command, RefusesBadInputInOneMessage) {
 TEST(Command, BenchmarksEveryCaseAndChecksEachResult) {
   const ScratchDirectory scratch;
   const std::string json = scratch.path() + "/results.json";
-  const Finished done =
-      run(on_ranks(2) + "petsc-opencl bench -rows 600 -grids 6 -length 999 -orders 40" +
-          " -opencl_fusion off -samples 1 -json " + json);
+  // On so small a matrix of jumps, stock GAMG's own bound can fall below the largest eigenvalue.
+  const Finished done = run(
+      on_ranks(2) + "petsc-opencl bench -rows 600 -grids 6 -length 999 -orders 40" +
+      " -mg_levels_ksp_chebyshev_esteig 0,0.1,0,1.3 -opencl_fusion off -samples 1 -json " + json);
   ASSERT_EQ(done.status, 0) << done.out << done.err;
   for (const char *part : {"graph", "CG + Jacobi", "VecMDot", "BiCGStab", "Runge-Kutta", "triad",
                            "halo exchange", "| aij ", "| aijopencl"})

@@ -191,11 +191,13 @@ TEST(InstallFromGit, ServesConsumersAndTheMainJobOnceMovedAndWithoutItsSources) 
                        tree + "' && '" CMAKE_COMMAND "' --build build"));
   expect_consumer_on_device(work + "/build/linked", tree);
 
-  // The shell reads pkg-config's escaped spaces as make would.
-  ASSERT_TRUE(succeeds(inside + "export PKG_CONFIG_PATH=\"$(echo '" + tree +
+  // The shell reads escaped spaces as make would. Only pkgconf writes them, and knows --about.
+  fs::create_directory_symlink(tree, work + "/link");
+  const std::string prefix = run("pkg-config --about").status ? work + "/link" : tree;
+  ASSERT_TRUE(succeeds(inside + "export PKG_CONFIG_PATH=\"$(echo '" + prefix +
                        "'/lib*/pkgconfig)\" && eval \"'" C_COMPILER "' linked.c -o by-flags "
                        "$(pkg-config --cflags --libs petsc-opencl)\""));
-  expect_consumer_on_device(work + "/by-flags", tree);
+  expect_consumer_on_device(work + "/by-flags", prefix);
 }
 
 } // namespace
