@@ -146,7 +146,9 @@ TEST(Simulation, ReadsWhatWasNeverWritten) {
   static const ocl_kernel spread = {
       "KERNEL void spread(global uint *words) { words[0] = words[1]; }", "spread", nullptr, 1};
   const cl_uint word = 7;
-  TestBuffer(std::vector<cl_uint>{1, 2}); // whose place in the pool must not vouch for the next
+  {
+    const TestBuffer earlier(std::vector<cl_uint>{1, 2});
+  } // must not vouch for its place's next user
   TestBuffer words;
   ok(ocl_buffer_acquire(2 * sizeof word, words.out()));
   ok(ocl_upload(OCL_CARGO_OTHER, words, 0, &word, sizeof word));

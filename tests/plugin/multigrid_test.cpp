@@ -14,7 +14,7 @@ namespace {
 
 using OwnedDM = Owned<DM, DMDestroy>;
 
-constexpr PetscReal tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
+constexpr PetscReal solver_tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
 const std::string amg = "-pc_type amgopencl -pc_amgopencl_coarse_eq_limit 30 ";
 
 class Solver {
@@ -22,7 +22,7 @@ public:
   Solver(Mat A, const std::string &options, DM dm = nullptr)
       : scoped_("-ksp_type cg -ksp_norm_type unpreconditioned -ksp_max_it 500 " + options) {
     ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
-    ok(KSPSetTolerances(ksp, tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
+    ok(KSPSetTolerances(ksp, solver_tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
     if (dm) ok(KSPSetDM(ksp, dm));
     KSP(ksp)->dmActive = {}; // KSPSetDMActive() differs between versions
     ok(KSPSetFromOptions(ksp));
@@ -45,7 +45,7 @@ public:
     ok(KSPGetIterationNumber(ksp, &iterations));
     ok(KSPGetOperators(ksp, &A, nullptr));
     ok(MatResidual(A, b, x, r));
-    return norm_of(r) <= 10 * tolerance * norm_of(b) ? iterations : -1;
+    return norm_of(r) <= 10 * solver_tolerance * norm_of(b) ? iterations : -1;
   }
 
   // Of one more cycle, which must need nothing new.
@@ -387,10 +387,11 @@ TEST(Amg, ViewsItsLevels) {
   std::string file = scratch.path() + "/view";
   file.resize(PETSC_MAX_PATH_LEN);
   MPI_Bcast(file.data(), int(file.size()), MPI_CHAR, 0, PETSC_COMM_WORLD);
-  Solver(laplacian(MATAIJOPENCL, 8), amg + "-ksp_view :" + file.c_str()).solve();
+  file.resize(file.find('\0'));
+  Solver(laplacian(MATAIJOPENCL, 8), amg + "-ksp_view :" + file).solve();
   if (PetscGlobalRank > 0) return;
   for (const char *part : {"level 1: rows=64, nonzeros=302", "operator complexity 1."})
-    EXPECT_NE(read_file(file.c_str()).find(part), std::string::npos) << read_file(file.c_str());
+    EXPECT_NE(read_file(file).find(part), std::string::npos) << read_file(file);
 }
 
 TEST(Multigrid, ServesRichardsonTransposesAndManyColumnsAsOnStockTypes) {

@@ -194,7 +194,7 @@ OwnedVec product_of(Mat A, Product *product) {
 Scalars every_product_of(Mat A) {
   Scalars all;
   for (const auto &[product, adding] :
-       {std::pair(MatMult, MatMultAdd),
+       {std::pair(&MatMult, &MatMultAdd),
         {MatMultTranspose, MatMultTransposeAdd},
         {MatMultHermitianTranspose, MatMultHermitianTransposeAdd}}) {
     const OwnedVec y = product_of(A, product), z = duplicate(y);
