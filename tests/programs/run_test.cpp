@@ -15,7 +15,7 @@ TEST(Run, AcceleratesAProgramThatPrintsWhatItDidBefore) {
   const Finished done = run(on_ranks(2) + "petsc-opencl run " + program + any_device() +
                             " -opencl_min_size 100 -opencl_view");
   EXPECT_EQ(done.out.substr(0, done.out.find("petsc-opencl report")),
-            run(on_ranks(2) + program).out);
+            run(on_ranks(2) + program + " -options_left 0").out); // of -opencl_* in PETSC_OPTIONS
   EXPECT_GT(number_after(done.out, "launches:"), 50);
 }
 
