@@ -27,10 +27,11 @@ set(test_environment
     OMPI_MCA_ess_singleton_isolated=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     PRTE_MCA_hwloc_default_binding_policy=none
-    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 # MPI and the drivers keep their memory
+    # MPI and the drivers keep their memory, and PoCL's compiler allocates often.
+    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0:malloc_context_size=3:quarantine_size_mb=32
     GTEST_COLOR=no
     POCL_MAX_PTHREAD_COUNT=1
-    POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable # these two spare PoCL's compiler 40% of its time
+    POCL_WORK_GROUP_SPECIALIZATION=0 # these two spare PoCL's compiler a third of its time
     POCL_WORK_GROUP_METHOD=loops
     OMP_NUM_THREADS=1
     OPENBLAS_NUM_THREADS=1)
@@ -71,16 +72,17 @@ foreach(call clEnqueueWriteBuffer clEnqueueReadBuffer clEnqueueFillBuffer clEnqu
   target_link_options(kernel_tests PRIVATE LINKER:--wrap=${call}) # for simulation.cpp
 endforeach()
 set(kernel_tests $<TARGET_FILE:kernel_tests> --gtest_filter=-Simulation.*)
-set(on_all_cores "${CMAKE_COMMAND}" -E env --unset=POCL_MAX_PTHREAD_COUNT)
-foreach(variant double,gpu double,gpu,portable single,gpu complex-double,gpu complex-single,gpu
-                complex-single,cpu)
+# These use PoCL as its users do.
+set(plain_pocl "${CMAKE_COMMAND}" -E env --unset=POCL_MAX_PTHREAD_COUNT
+               --unset=POCL_WORK_GROUP_SPECIALIZATION --unset=POCL_WORK_GROUP_METHOD)
+foreach(variant double,gpu double,cpu double,gpu,portable single,gpu complex-double,gpu
+                complex-single,gpu complex-single,cpu)
   string(REPLACE "," ";" arguments "${variant}")
   string(REPLACE "," "-" name "${variant}")
-  add_suite(kernels.${name} ${on_all_cores} ${kernel_tests} ${arguments})
+  add_suite(kernels.${name} ${plain_pocl} ${kernel_tests} ${arguments})
 endforeach()
-# As users of PoCL have them: optimized and vectorized.
-add_suite(kernels.double-cpu ${on_all_cores} --unset=POCL_EXTRA_BUILD_FLAGS
-          --unset=POCL_WORK_GROUP_METHOD ${kernel_tests} double cpu)
+add_suite(kernels.complex-single-basics ${plain_pocl} $<TARGET_FILE:kernel_tests> complex-single gpu
+          --gtest_filter=Elementwise.*:Reduction.*:Multi*:*/vector:*/balanced)
 add_suite(kernels.one-thread kernel_tests double gpu --gtest_filter=WaitingSolve.*)
 
 include(oclgrind.cmake)
@@ -195,16 +197,17 @@ add_optional_suite(programs.tutorials program_tests --gtest_filter=Tutorials.*)
 add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicMatrices.*)
 
 # `share/setup test` leaves these out to stay quick, and CI runs them.
-set_property(TEST kernels.double-cpu kernels.complex-single-gpu plugin.random-programs-3
-                  plugin.endurance-2 programs.check programs.check-advice
+set_property(TEST kernels.double-cpu kernels.complex-single-basics plugin.random-programs-3
+                  plugin.endurance-1 plugin.empty-ranks programs.check programs.check-advice
                   programs.binding programs.shared-cache programs.install-from-git programs.packages
                   programs.tutorials
              APPEND PROPERTY LABELS extended)
 
 # Neither runs these, which repeat other suites in another precision, group size or number of ranks.
 set_property(TEST kernels.double-gpu-portable kernels.single-gpu kernels.complex-double-gpu
-                  kernels.complex-single-cpu oclgrind.groups-of-64 plugin.public-matrices-ranks-3
-                  plugin.assembly-ranks-4 plugin.endurance-4
+                  kernels.complex-single-gpu kernels.complex-single-cpu oclgrind.groups-of-64
+                  plugin.public-matrices-ranks-3 plugin.assembly-ranks-4 plugin.endurance-2
+                  plugin.endurance-4
              APPEND PROPERTY LABELS thorough)
 
 # Most of a cold run is PoCL's compiler. So one process fills the cache before many would race to.
