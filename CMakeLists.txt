@@ -33,7 +33,7 @@ cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE "${PROJECT_BINARY_DIR}/b
 
 # Before the warnings are set, which nvcc does not take.
 if(PETSCOPENCL_CUDA_PEERS)
-  add_subdirectory(plugin/tool/bench/peers)
+  add_subdirectory(plugin/command/bench/peers)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PETSCOPENCL_WERROR}>:-Werror>)
@@ -62,10 +62,10 @@ endfunction()
 add_layer(ocl_kernels FOLDERS kernels)
 target_link_libraries(ocl_kernels PUBLIC OpenCL::OpenCL Threads::Threads m)
 
-add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/(tool|launcher)/")
+add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/command/")
 target_link_libraries(ocl_plugin PUBLIC ocl_kernels PETSc::PETSc ${CMAKE_DL_LIBS})
 
-add_layer(ocl_tool FOLDERS plugin/tool EXCLUDE "/main\\.c$")
+add_layer(ocl_tool FOLDERS plugin/command EXCLUDE "/main\\.c$|/launcher/")
 target_link_libraries(ocl_tool PUBLIC ocl_plugin ZLIB::ZLIB)
 target_compile_definitions(ocl_tool PUBLIC PETSCOPENCL_VERSION="${PROJECT_VERSION}")
 
@@ -78,12 +78,12 @@ target_include_directories(petscopencl INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_link_options(petscopencl PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(petscopencl PROPERTIES PUBLIC_HEADER plugin/petscopencl.h)
 
-add_executable(petsc-opencl-tool plugin/tool/main.c)
+add_executable(petsc-opencl-tool plugin/command/main.c)
 target_link_libraries(petsc-opencl-tool PRIVATE ocl_tool)
 cmake_path(SET libexec NORMALIZE "${PROJECT_BINARY_DIR}/bin/${bin_to_libexec}")
 set_target_properties(petsc-opencl-tool PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${libexec}")
 
-add_executable(petsc-opencl plugin/launcher/main.c plugin/launcher/installed.c plugin/launcher/run.c)
+add_executable(petsc-opencl plugin/command/launcher/main.c plugin/command/launcher/installed.c plugin/command/launcher/run.c)
 add_dependencies(petsc-opencl petsc-opencl-tool petscopencl)
 target_include_directories(petsc-opencl PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(

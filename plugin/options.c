@@ -7,6 +7,20 @@
 #include <string.h>
 
 PluginOptions plugin_options;
+static const PluginOptionsScope *innermost;
+
+const PluginOptions *PluginOptionsGet(void) {
+  return innermost ? &innermost->options : &plugin_options;
+}
+
+void PluginOptionsPush(PluginOptionsScope *scope) {
+  *scope = (PluginOptionsScope){.options = *PluginOptionsGet(), .outer = innermost};
+  innermost = scope;
+}
+
+void PluginOptionsPop(const PluginOptionsScope *scope) {
+  innermost = scope->outer;
+}
 
 enum { DEFAULT_MIN_SIZE = 10000 }; // docs/performance.md has the crossover
 enum { LIST_SIZE = 512 };

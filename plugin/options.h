@@ -3,7 +3,7 @@
 #define PETSCOPENCL_OPTIONS_H
 
 #include "kernels/spmv/spmv.h"
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 typedef struct {
   char device[OCL_NAME_SIZE];               // empty for the default
@@ -16,6 +16,22 @@ typedef struct {
 
 extern PluginOptions plugin_options;
 
+// Collective on PETSC_COMM_WORLD.
 PetscErrorCode PluginOptionsRead(void);
+
+// The options in force: the user's, or those of the innermost PluginOptionsPush().
+const PluginOptions *PluginOptionsGet(void);
+
+// Other options for a while, as when the command times or checks one kernel after another. The
+// user's own stay as they were given.
+typedef struct PluginOptionsScope {
+  PluginOptions options;
+  const struct PluginOptionsScope *outer;
+} PluginOptionsScope;
+
+// Puts a copy of the options in force into the scope, where the caller may change them until the
+// matching PluginOptionsPop(). The scope must live until then.
+void PluginOptionsPush(PluginOptionsScope *scope);
+void PluginOptionsPop(const PluginOptionsScope *scope);
 
 #endif

@@ -1,16 +1,16 @@
 // The library's entry points.
-#include "plugin/abi.h"
-#include "plugin/amg/amg.h"
 #include "plugin/dense/dense.h"
-#include "plugin/device.h"
 #include "plugin/factor/factor.h"
-#include "plugin/interpose/interpose.h"
 #include "plugin/mat/mat.h"
 #include "plugin/options.h"
+#include "plugin/pc/amg/amg.h"
+#include "plugin/petsc/abi.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/host_work.h"
 #include "plugin/report/report.h"
-#include "plugin/takeover.h"
+#include "plugin/residency/device.h"
+#include "plugin/residency/placement.h"
+#include "plugin/takeover/interpose.h"
 #include "plugin/vec/vec.h"
 
 static PetscBool registered = PETSC_FALSE;
@@ -19,7 +19,7 @@ static PetscErrorCode FinalizePackage(void) {
   PetscFunctionBegin;
   registered = PETSC_FALSE;
   PetscCall(PluginExplainLog());
-  if (plugin_options.view) PetscCall(PluginReport());
+  if (PluginOptionsGet()->view) PetscCall(PluginReport());
   HostWorkClear();
   PetscCall(VecOpenCLFinalize());
   PetscCall(TakeoverFinalize());

@@ -1,6 +1,6 @@
 #include "plugin/api/user.h"
 
-#include "plugin/device.h"
+#include "plugin/residency/device.h"
 
 PetscErrorCode UserStartDevice(void) {
   PetscErrorCode (*create)(Vec) = NULL;

@@ -3,7 +3,7 @@
 #define PETSCOPENCL_API_USER_H
 
 #include "kernels/runtime/pool.h"
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 #include "plugin/petscopencl.h"
 
 // Fails if the package has not been initialized.

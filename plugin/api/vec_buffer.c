@@ -1,6 +1,6 @@
 // Lends a Vec's buffer to a program's own kernels.
 #include "plugin/api/user.h"
-#include "plugin/side_table.h"
+#include "plugin/petsc/side_table.h"
 #include "plugin/vec/vec.h"
 
 typedef struct {

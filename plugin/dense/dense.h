@@ -4,7 +4,7 @@
 
 #include "kernels/dense/dense.h"
 #include "mpi/multiply.h"
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 #include <petscmat.h>
 

@@ -1,7 +1,7 @@
 #include "kernels/runtime/transfer.h"
-#include "plugin/attachment.h"
 #include "plugin/dense/dense.h"
-#include "plugin/device.h"
+#include "plugin/petsc/attachment.h"
+#include "plugin/residency/device.h"
 
 #include <petsc/private/matimpl.h>
 

@@ -2,8 +2,8 @@
 #include "plugin/dense/dense.h"
 #include "kernels/dense/dense_lu.h"
 #include "kernels/runtime/transfer.h"
-#include "plugin/attachment.h"
 #include "plugin/factor/factor.h"
+#include "plugin/petsc/attachment.h"
 
 #include <petsc/private/matimpl.h>
 

@@ -4,7 +4,7 @@
 #define PETSCOPENCL_FACTOR_H
 
 #include "kernels/runtime/array.h"
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 #include <petscmat.h>
 

@@ -3,8 +3,8 @@
 #include "kernels/dense/dense_inverse.h"
 #include "plugin/dense/dense.h"
 #include "plugin/factor/sparse.h"
-#include "plugin/interpose/interpose.h"
 #include "plugin/mat/mat.h"
+#include "plugin/takeover/interpose.h"
 #include "plugin/vec/vec.h"
 
 // Inverting takes the cube of this in steps.

@@ -50,7 +50,7 @@ static PetscErrorCode TakeOver(FactorCreator *create, Mat A, MatFactorType type,
   bool belongs = false;
   PetscFunctionBegin;
   PetscCall(create(A, type, F));
-  if (plugin_options.takeover && !MatHasOurName(A)) PetscCall(MatBelongsOnDevice(A, &belongs));
+  if (PluginOptionsGet()->takeover && !MatHasOurName(A)) PetscCall(MatBelongsOnDevice(A, &belongs));
   if (belongs) PetscCall(SparseFactorAttach(*F));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

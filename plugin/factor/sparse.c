@@ -2,9 +2,9 @@
 #include "plugin/factor/sparse.h"
 
 #include "kernels/runtime/transfer.h"
-#include "plugin/attachment.h"
 #include "plugin/dense/dense.h"
 #include "plugin/mat/state.h"
+#include "plugin/petsc/attachment.h"
 
 static const char factor_key[] = "petsc-opencl factor";
 

@@ -1,9 +1,9 @@
 // MatAXPY() for patterns that may differ, as an assembly from the entries of both matrices.
 #include "kernels/vector/elementwise.h"
-#include "plugin/device.h"
 #include "plugin/mat/entries.h"
 #include "plugin/mat/plan.h"
 #include "plugin/report/host_work.h"
+#include "plugin/residency/device.h"
 
 static void PlanRelease(MatPlan *plan) {
   (void)AssemblyDestroy(&plan->assembly);

@@ -1,7 +1,7 @@
 // COO assembly: MatSetPreallocationCOO(), on which PETSc builds the local form, MatSetValuesCOO(),
 // and what they need of MatSetOption() and MatDuplicate().
-#include "plugin/device.h"
 #include "plugin/mat/plan.h"
+#include "plugin/residency/device.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Registering, creating and destroying the Mat types.
-#include "plugin/attachment.h"
 #include "plugin/mat/plan.h"
 #include "plugin/options.h"
+#include "plugin/petsc/attachment.h"
 #include "plugin/petscopencl.h"
 
 #include <string.h>
@@ -206,7 +206,7 @@ PetscErrorCode MatOpenCLDetach(Mat A) {
 
 // Its sizes may not be known yet, so a matrix that proves small is given back later.
 PetscErrorCode MatTakeOver(PetscObject object) {
-  return plugin_options.takeover ? MatOpenCLAttach((Mat)object, false) : PETSC_SUCCESS;
+  return PluginOptionsGet()->takeover ? MatOpenCLAttach((Mat)object, false) : PETSC_SUCCESS;
 }
 
 static PetscErrorCode Create(Mat A, const MatFamily *family) {

@@ -1,7 +1,7 @@
 // A DMDA interpolates several unknowns a node with a MAIJ matrix, which applies one AIJ matrix to
 // each of them. On the device, an AIJ matrix with all of its entries takes its place.
-#include "plugin/attachment.h"
 #include "plugin/mat/state.h"
+#include "plugin/petsc/attachment.h"
 #include "plugin/vec/vec.h"
 
 static const char twin_key[] = "petsc-opencl MAIJ";

@@ -3,7 +3,7 @@
 #define PETSCOPENCL_MAT_H
 
 #include "kernels/sparse/csr.h"
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 #include <petscmat.h>
 

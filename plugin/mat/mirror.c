@@ -1,9 +1,9 @@
 #include "plugin/mat/mirror.h"
 
 #include "kernels/sparse/tiling.h"
-#include "plugin/device.h"
 #include "plugin/mat/state.h"
 #include "plugin/options.h"
+#include "plugin/residency/device.h"
 
 static PatternKey KeyOf(Mat block) {
   return (PatternKey){((PetscObject)block)->id, block->nonzerostate};
@@ -16,7 +16,7 @@ bool MatMirrorHasPattern(const MatMirror *mirror, Mat block, size_t entries) {
 }
 
 void MatMirrorTakePattern(MatMirror *mirror, Mat block, ocl_csr *csr) {
-  ocl_matrix_take_pattern(&mirror->device, csr, plugin_options.spmv);
+  ocl_matrix_take_pattern(&mirror->device, csr, PluginOptionsGet()->spmv);
   mirror->pattern = KeyOf(block);
   mirror->has_values = false;
 }

@@ -4,7 +4,7 @@
 #define PETSCOPENCL_MAT_MIRROR_H
 
 #include "kernels/spmv/spmv.h"
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 #include <petscmat.h>
 

@@ -1,7 +1,7 @@
 // Whether a matrix works on the device or on the host. The two exchange different messages, so
 // every answer here is the same on all of a matrix's ranks.
+#include "plugin/residency/placement.h"
 #include "plugin/mat/state.h"
-#include "plugin/takeover.h"
 
 PetscErrorCode MatBelongsOnDevice(Mat A, bool *belongs) {
   MatOpenCLState *state;

@@ -1,8 +1,8 @@
 #include "plugin/mat/plan.h"
 
 #include "kernels/runtime/transfer.h"
-#include "plugin/attachment.h"
 #include "plugin/mat/host_pattern.h"
+#include "plugin/petsc/attachment.h"
 
 static const char *const plan_keys[PLAN_KINDS] = {"petsc-opencl COO", "petsc-opencl transpose"};
 

@@ -26,7 +26,7 @@ const char *HostWorkAdvice(const HostWork *work) {
   if (work->reason == HOST_OPEN_ARRAY)
     return "copied a vector whose array is placed, not yet restored, or shared with another object";
   if (work->reason == HOST_STOCK_VECTOR)
-    return plugin_options.takeover
+    return PluginOptionsGet()->takeover
                ? "copied a vector that has ghosts or the program's array, or is below "
                  "-opencl_min_size"
                : "copied a vector that is not of type opencl; add -vec_type opencl or "

@@ -1,7 +1,7 @@
 #include "plugin/report/host_work.h"
 
 #include "plugin/options.h"
-#include "plugin/symbols.h"
+#include "plugin/petsc/symbols.h"
 
 #include <ctype.h>
 #include <execinfo.h>
@@ -60,14 +60,14 @@ static void Begin(const void *object, HostWork seen, size_t length) {
 }
 
 void HostWorkBegin(const void *vector, HostReason reason, size_t length) {
-  if (!plugin_options.view || length == 0) return;
+  if (!PluginOptionsGet()->view || length == 0) return;
   HostWork seen = {.reason = reason};
   FindOperation(seen.operation, sizeof seen.operation);
   Begin(vector, seen, length);
 }
 
 void HostWorkBeginOnMatrix(const void *matrix, const char operation[]) {
-  if (!plugin_options.view) return;
+  if (!PluginOptionsGet()->view) return;
   HostWork seen = {.reason = HOST_MATRIX};
   (void)snprintf(seen.operation, sizeof seen.operation, "%s", operation);
   Begin(matrix, seen, 0);

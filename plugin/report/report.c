@@ -1,7 +1,7 @@
 #include "plugin/report/report.h"
 
-#include "plugin/device.h"
 #include "plugin/report/advice.h"
+#include "plugin/residency/device.h"
 
 #include <inttypes.h>
 

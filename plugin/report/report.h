@@ -1,7 +1,7 @@
 #ifndef PETSCOPENCL_REPORT_H
 #define PETSCOPENCL_REPORT_H
 
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 // Prints what -opencl_view asks for. Collective on PETSC_COMM_WORLD.
 PetscErrorCode PluginReport(void);

@@ -1,7 +1,7 @@
 #ifndef PETSCOPENCL_WARN_H
 #define PETSCOPENCL_WARN_H
 
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 // One line on stderr, from the first rank of the job.
 PetscErrorCode PluginWarn(const char message[]);

@@ -1,6 +1,6 @@
 #include "plugin/vec/aliases.h"
 
-#include "plugin/side_table.h"
+#include "plugin/petsc/side_table.h"
 
 enum { WATCHED_ACCESSES = 4, REMEMBERED_ARRAYS = 8 };
 

@@ -1,7 +1,7 @@
 // Registering, creating, duplicating and destroying the Vec types.
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
-#include "plugin/takeover.h"
+#include "plugin/residency/placement.h"
 #include "plugin/vec/aliases.h"
 #include "plugin/vec/retype.h"
 
@@ -53,7 +53,7 @@ PetscErrorCode VecTakeOver(PetscObject object) {
   VecFamilyLearn(v);
   VecInstallAliasWatch(v->ops);
   v->ops->destroy = VecDestroy_OpenCL;
-  if (plugin_options.takeover) PetscCall(TakeoverWants(object->comm, v->map->N, &wanted));
+  if (PluginOptionsGet()->takeover) PetscCall(TakeoverWants(object->comm, v->map->N, &wanted));
   if (wanted) PetscCall(VecOpenCLAttach(v));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

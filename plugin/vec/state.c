@@ -1,6 +1,6 @@
 #include "plugin/vec/state.h"
 
-#include "plugin/side_table.h"
+#include "plugin/petsc/side_table.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #ifndef PETSCOPENCL_VEC_STATE_H
 #define PETSCOPENCL_VEC_STATE_H
 
-#include "plugin/device.h"
+#include "plugin/residency/device.h"
 #include "plugin/vec/vec.h"
 
 #include <petsc/private/vecimpl.h>

@@ -2,7 +2,7 @@
 // names distinct entries of each rank's own, and otherwise a copy made by a scatter.
 #include "kernels/runtime/transfer.h"
 #include "kernels/vector/gather.h"
-#include "plugin/attachment.h"
+#include "plugin/petsc/attachment.h"
 #include "plugin/vec/state.h"
 
 #include <petscbt.h>

@@ -4,7 +4,7 @@
 
 #include "kernels/vector/multi.h"
 #include "mpi/assembly.h"
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 
 #include <petscvec.h>
 

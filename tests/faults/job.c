@@ -3,7 +3,7 @@
 //   -type TYPE                      of the matrix; aijopencl by default
 //   -split                          the odd and the even ranks each run their own
 //   -twice                          PETSc is initialized and finalized twice
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 #include "plugin/petscopencl.h"
 #include "tests/faults/layer.h"
 #include "tests/faults/workload.h"

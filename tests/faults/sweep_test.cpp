@@ -6,7 +6,7 @@
 extern "C" {
 #include "kernels/runtime/pool.h"
 #include "kernels/runtime/program.h"
-#include "plugin/device.h"
+#include "plugin/residency/device.h"
 #include "tests/faults/layer.h"
 #include "tests/faults/messages.h"
 #include "tests/faults/workload.h"

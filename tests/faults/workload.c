@@ -1,6 +1,6 @@
 #include "tests/faults/workload.h"
 
-#include "plugin/compat.h"
+#include "plugin/petsc/compat.h"
 #include "plugin/petscopencl.h"
 
 #include <string.h>

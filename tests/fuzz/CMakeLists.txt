@@ -4,7 +4,7 @@ endif()
 
 # The reader is compiled again here, so that nothing else is instrumented.
 set(reader archive.c decimal.c input.c lines.c matrix_market.c petsc_binary.c source.c)
-list(TRANSFORM reader PREPEND "${PROJECT_SOURCE_DIR}/plugin/tool/files/")
+list(TRANSFORM reader PREPEND "${PROJECT_SOURCE_DIR}/plugin/command/files/")
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_executable(fuzz_reader reader.c ${reader})
 target_include_directories(fuzz_reader PRIVATE "${PROJECT_SOURCE_DIR}" ${OpenCL_INCLUDE_DIRS})

@@ -1,6 +1,6 @@
 // A libFuzzer target: whatever a file holds, the reader gives sound entries or a PETSc error.
 // An input is a whole file, so one that fails here can be given to petsc-opencl solve.
-#include "plugin/tool/files/source.h"
+#include "plugin/command/files/source.h"
 
 #include <stdlib.h>
 #include <string.h>

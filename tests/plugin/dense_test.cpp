@@ -3,7 +3,7 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/tool/files/read.h"
+#include "plugin/command/files/read.h"
 }
 
 namespace {

@@ -2,8 +2,8 @@
 #include "tests/plugin/preconditioners.h"
 
 extern "C" {
-#include "plugin/device.h"
-#include "plugin/tool/problems/matrices.h"
+#include "plugin/command/problems/matrices.h"
+#include "plugin/residency/device.h"
 }
 
 #include <malloc.h>

@@ -2,8 +2,8 @@
 #include "tests/plugin/reading.h"
 
 extern "C" {
-#include "plugin/tool/files/decimal.h"
-#include "plugin/tool/files/lines.h"
+#include "plugin/command/files/decimal.h"
+#include "plugin/command/files/lines.h"
 }
 
 #include <cstring>

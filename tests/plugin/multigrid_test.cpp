@@ -6,8 +6,8 @@
 #include <petscdmda.h>
 
 extern "C" {
-#include "plugin/tool/files/read.h"
-#include "plugin/tool/problems/matrices.h"
+#include "plugin/command/files/read.h"
+#include "plugin/command/problems/matrices.h"
 }
 
 namespace {

@@ -3,8 +3,8 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/tool/files/read.h"
-#include "plugin/tool/problems/matrices.h"
+#include "plugin/command/files/read.h"
+#include "plugin/command/problems/matrices.h"
 }
 
 namespace {

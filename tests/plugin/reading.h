@@ -6,8 +6,8 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/device.h"
-#include "plugin/tool/files/read.h"
+#include "plugin/command/files/read.h"
+#include "plugin/residency/device.h"
 }
 
 // Row by row.

@@ -2,7 +2,7 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/tool/problems/matrices.h"
+#include "plugin/command/problems/matrices.h"
 }
 
 #include <petscdmda.h>

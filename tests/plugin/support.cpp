@@ -3,8 +3,8 @@
 #include "tests/support/files.h"
 
 extern "C" {
-#include "plugin/device.h"
-#include "plugin/tool/problems/matrices.h"
+#include "plugin/command/problems/matrices.h"
+#include "plugin/residency/device.h"
 }
 
 void ok(PetscErrorCode code) {

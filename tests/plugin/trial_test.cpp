@@ -2,8 +2,8 @@
 #include "tests/plugin/support.h"
 
 extern "C" {
-#include "plugin/device.h"
-#include "plugin/tool/check/trial.h"
+#include "plugin/command/check/trial.h"
+#include "plugin/residency/device.h"
 }
 
 namespace {

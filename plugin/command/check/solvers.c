@@ -1,0 +1,95 @@
+// Preconditioners, and the dense matrices that are there to be factored.
+#include "plugin/command/check/checks.h"
+
+#include <petscpc.h>
+
+enum {
+  ROWS = 30000,    // the widest levels of its triangles take several work-groups
+  LU_ROWS = 125,   // a larger complete factor would be left to the host as too serial
+  DENSE_ROWS = 301 // several panels, each of several work-groups
+};
+
+static PetscErrorCode SetUpAndApply(Trial *trial, Mat A, PCType type) {
+  Vec v[2];
+  PC pc;
+  PetscFunctionBegin;
+  PetscCall(TrialCreateVecsFor(trial, A, 2, v));
+  PetscCall(PCCreate(trial->comm, &pc));
+  PetscCall(TrialOwn(trial, pc));
+  PetscCall(PCSetOperators(pc, A, A));
+  PetscCall(PCSetType(pc, type));
+  PetscCall(PCSetUp(pc));
+  ON_DEVICE(trial, PCApply(pc, v[0], v[1]));
+  PetscCall(TrialKeepVec(trial, v[1]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CheckSparse(Trial *trial, PCType type, PetscInt rows, PetscInt block_size) {
+  Mat A;
+  PetscFunctionBegin;
+  PetscCall(TrialCreateMat(trial, block_size > 1 ? BLOCK : SEVEN_POINT, rows, &A));
+  PetscCall(MatSetBlockSize(A, block_size));
+  PetscCall(SetUpAndApply(trial, A, type));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CheckILU(Trial *trial) {
+  return CheckSparse(trial, PCILU, ROWS, 1);
+}
+
+PetscErrorCode CheckLU(Trial *trial) {
+  return CheckSparse(trial, PCLU, LU_ROWS, 1);
+}
+
+PetscErrorCode CheckSOR(Trial *trial) {
+  return CheckSparse(trial, PCSOR, ROWS, 1);
+}
+
+PetscErrorCode CheckPointBlocks(Trial *trial) {
+  return CheckSparse(trial, PCPBJACOBI, ROWS / 10, 3);
+}
+
+PetscErrorCode CheckICC(Trial *trial) {
+  Mat A;
+  PetscFunctionBegin;
+  PetscCall(TrialCreateSymmetricMat(trial, SEVEN_POINT, ROWS, &A));
+  PetscCall(SetUpAndApply(trial, A, PCICC));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Well conditioned, but each column's large entry is off the diagonal, so LU must pivot.
+static PetscErrorCode CreateDense(Trial *trial, Mat *A) {
+  PetscScalar *values;
+  PetscFunctionBegin;
+  PetscCall(TrialCreateEmptyMat(trial, true, DENSE_ROWS, A));
+  PetscCall(MatSetUp(*A));
+  PetscCall(MatDenseGetArrayWrite(*A, &values));
+  for (int k = 0; k < DENSE_ROWS * DENSE_ROWS; k++) values[k] = TrialRandomScalar(trial);
+  for (int j = 0; j < DENSE_ROWS; j++)
+    values[j * DENSE_ROWS + (j + DENSE_ROWS / 2) % DENSE_ROWS] += DENSE_ROWS;
+  PetscCall(MatDenseRestoreArrayWrite(*A, &values));
+  PetscCall(MatAssemblyBegin(*A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(*A, MAT_FINAL_ASSEMBLY));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CheckDenseMultiply(Trial *trial) {
+  Vec v[2];
+  Mat A;
+  PetscFunctionBegin;
+  PetscCall(CreateDense(trial, &A));
+  PetscCall(TrialCreateVecsFor(trial, A, 2, v));
+  ON_DEVICE(trial, MatMult(A, v[0], v[1]));
+  PetscCall(TrialKeepVec(trial, v[1]));
+  ON_DEVICE(trial, MatMultTranspose(A, v[0], v[1]));
+  PetscCall(TrialKeepVec(trial, v[1]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CheckDenseLU(Trial *trial) {
+  Mat A;
+  PetscFunctionBegin;
+  PetscCall(CreateDense(trial, &A));
+  PetscCall(SetUpAndApply(trial, A, PCLU));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

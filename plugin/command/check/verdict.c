@@ -1,0 +1,115 @@
+#include "plugin/command/check/verdict.h"
+
+#include "plugin/command/commands.h"
+#include "plugin/command/failure.h"
+#include "plugin/options.h"
+
+// What a user can change with options.
+typedef struct {
+  bool portable, fuses;
+  ocl_spmv_kind spmv;
+} Paths;
+
+unsigned ActiveVendorPaths(void) {
+  return (ocl.can.polled_results ? POLLED_RESULTS : 0) |
+         (ocl.can.streaming_loads ? STREAMING_LOADS : 0) | (ocl.can.patience ? WAITING_GROUPS : 0) |
+         (ocl.can.tensor_cores ? TENSOR_CORES : 0);
+}
+
+// A deferred operation that fails, or a wait that expires, spoils the device until it is closed.
+static PetscErrorCode Reopen(bool portable) {
+  const ocl_device device = ocl.device;
+  ocl_settings settings = ocl.settings;
+  PetscFunctionBegin;
+  settings.portable = portable;
+  (void)ocl_close(); // it can only repeat the failure
+  PetscCallOpenCL(ocl_open(&device, &settings));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunOnThisRank(const Check *check, Paths paths, Trial *trial, bool is_alone) {
+  const ocl_spmv_kind users_spmv = plugin_options.spmv;
+  PetscFunctionBegin;
+  if (paths.portable != ocl.settings.portable) PetscCall(Reopen(paths.portable));
+  ocl.settings.fusion = paths.fuses ? OCL_FUSION_ALWAYS : OCL_FUSION_OFF;
+  plugin_options.spmv = paths.spmv;
+  const PetscErrorCode outcome = TrialRun(trial, check->function);
+  plugin_options.spmv = users_spmv;
+  if (!is_alone) FailureMeet(STATUS_WRONG_RESULT);
+  if (!outcome) PetscFunctionReturn(PETSC_SUCCESS);
+  trial->has_erred = true;
+  FailureTake(trial->fault, sizeof trial->fault);
+  PetscCall(Reopen(paths.portable));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Attempt(const Check *check, MPI_Comm comm, Paths paths, Verdict *verdict) {
+  Trial trial = {0};
+  PetscFunctionBegin;
+  // Messages that a check leaves behind must not reach the next.
+  PetscCallMPI(MPI_Comm_dup(comm, &trial.comm));
+  PetscCall(RunOnThisRank(check, paths, &trial, comm == PETSC_COMM_SELF));
+  const int has_erred = trial.has_erred;
+  if (!has_erred) PetscCallMPI(MPI_Comm_free(&trial.comm));
+  const int has_failed = *trial.fault != 0, rank = has_failed ? PetscGlobalRank : INT_MAX;
+  PetscCallMPI(
+      MPI_Allreduce(&has_failed, &verdict->failed_ranks, 1, MPI_INT, MPI_SUM, PETSC_COMM_WORLD));
+  if (!verdict->failed_ranks) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCallMPI(
+      MPI_Allreduce(&has_erred, &verdict->erring_ranks, 1, MPI_INT, MPI_SUM, PETSC_COMM_WORLD));
+  PetscCallMPI(
+      MPI_Allreduce(&rank, &verdict->first_failed_rank, 1, MPI_INT, MPI_MIN, PETSC_COMM_WORLD));
+  PetscCall(PetscStrncpy(verdict->fault, trial.fault, sizeof verdict->fault));
+  PetscCallMPI(MPI_Bcast(verdict->fault, sizeof verdict->fault, MPI_CHAR,
+                         verdict->first_failed_rank, PETSC_COMM_WORLD));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Does nothing once there is a remedy, so that a list of calls is a list of preferences.
+static PetscErrorCode TryOption(const Check *check, MPI_Comm comm, Paths paths, const char option[],
+                                const char value[], Verdict *verdict) {
+  Verdict again;
+  PetscFunctionBegin;
+  if (*verdict->remedy) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(Attempt(check, comm, paths, &again));
+  if (again.failed_ranks) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscSNPrintf(verdict->remedy, sizeof verdict->remedy,
+                          "run with %s%s%s, under which this check passes", option,
+                          *value ? " " : "", value));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode FindRemedy(const Check *check, MPI_Comm comm, Paths paths, Verdict *verdict) {
+  int has_vendor_paths = ActiveVendorPaths() != 0;
+  PetscFunctionBegin;
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &has_vendor_paths, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
+  if (has_vendor_paths)
+    PetscCall(TryOption(check, comm, (Paths){true, paths.fuses, paths.spmv}, "-opencl_portable", "",
+                        verdict));
+  if (paths.fuses)
+    PetscCall(TryOption(check, comm, (Paths){paths.portable, false, paths.spmv}, "-opencl_fusion",
+                        "off", verdict));
+  // These take any matrix.
+  for (ocl_spmv_kind kind = OCL_SPMV_SCALAR; check->multiplies && kind <= OCL_SPMV_BALANCED; kind++)
+    if (kind != paths.spmv)
+      PetscCall(TryOption(check, comm, (Paths){paths.portable, paths.fuses, kind}, "-opencl_spmv",
+                          ocl_spmv_names[kind], verdict));
+  if (*verdict->remedy) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscSNPrintf(verdict->remedy, sizeof verdict->remedy, "%s%s",
+                          check->bypass ? check->bypass : "no option turns this path off; only",
+                          check->bypass ? " avoids this path"
+                                        : " another device (-opencl_device) or driver avoids it"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VerdictReach(const Check *check, MPI_Comm comm, Verdict *verdict) {
+  const Paths paths = {plugin_options.portable, check->fuses,
+                       check->spmv == OCL_SPMV_AUTO ? plugin_options.spmv : check->spmv};
+  PetscFunctionBegin;
+  *verdict = (Verdict){0};
+  PetscCall(Attempt(check, comm, paths, verdict));
+  if (verdict->failed_ranks) PetscCall(FindRemedy(check, comm, paths, verdict));
+  if (ocl.settings.portable != paths.portable) PetscCall(Reopen(paths.portable));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,81 @@
+#include "plugin/command/failure.h"
+
+#include <time.h>
+
+enum { SECONDS_FOR_OTHERS_TO_FAIL = 5 };
+
+static const char prefix[] = "petsc-opencl: ";
+static MPI_Comm comm;
+static char message[2048];
+
+static PetscErrorCode Remember(PETSC_UNUSED MPI_Comm where, PETSC_UNUSED int line,
+                               PETSC_UNUSED const char *function, PETSC_UNUSED const char *file,
+                               PetscErrorCode code, PetscErrorType type, const char *text,
+                               PETSC_UNUSED void *context) {
+  if (type != PETSC_ERROR_INITIAL) return code;
+  if (!text) text = "failed";
+  (void)snprintf(message, sizeof message, "%s%s\n",
+                 strncmp(text, prefix, sizeof prefix - 1) ? prefix : "", text);
+  return code;
+}
+
+PetscErrorCode FailureCatch(void) {
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_dup(PETSC_COMM_WORLD, &comm));
+  PetscCall(PetscPushErrorHandler(Remember, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void AwaitOthers(MPI_Request *request, int status) {
+  const double deadline = MPI_Wtime() + SECONDS_FOR_OTHERS_TO_FAIL;
+  const struct timespec pause = {.tv_nsec = 1000000};
+  int done = 0;
+  while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
+         (!*message || MPI_Wtime() < deadline))
+    nanosleep(&pause, NULL);
+  if (done) return;
+  (void)fputs(message, stderr);
+  MPI_Abort(PETSC_COMM_WORLD, status);
+}
+
+void FailureMeet(int status) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(comm, &request);
+  AwaitOthers(&request, status);
+}
+
+void FailureTake(char text[], size_t size) {
+  (void)snprintf(text, size, "%s", *message ? message + strlen(prefix) : "failed");
+  *message = '\0';
+}
+
+bool FailureSettle(int *status) {
+  int rank = 0, first_failed = INT_MAX;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Comm_rank(comm, &rank);
+  if (*message) first_failed = rank;
+  MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm, &request);
+  AwaitOthers(&request, *status);
+  MPI_Allreduce(MPI_IN_PLACE, status, 1, MPI_INT, MPI_MAX, comm);
+  MPI_Comm_free(&comm);
+  if (first_failed == INT_MAX) return PetscPopErrorHandler() != PETSC_SUCCESS;
+  if (rank == first_failed) (void)fputs(message, stderr);
+  // PETSc cannot be finalized from the middle of a failed call.
+  MPI_Finalize();
+  return true;
+}
+
+void FailureAdvise(const char advice[]) {
+  const size_t used = strlen(message);
+  (void)snprintf(message + used, sizeof message - used, "%s\n", advice);
+}
+
+PetscErrorCode FailureShare(MPI_Comm ranks, PetscErrorCode outcome) {
+  int first_has_failed = outcome != PETSC_SUCCESS;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Bcast(&first_has_failed, 1, MPI_INT, 0, ranks));
+  PetscCall(outcome);
+  PetscCheck(!first_has_failed, PETSC_COMM_SELF, PETSC_ERR_FILE_UNEXPECTED,
+             "the first rank failed with a file");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

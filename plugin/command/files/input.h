@@ -1,0 +1,37 @@
+// The bytes of a file, plain or gzip, or of one member of it.
+#ifndef PETSCOPENCL_TOOL_INPUT_H
+#define PETSCOPENCL_TOOL_INPUT_H
+
+#include "plugin/petsc/compat.h"
+
+#include <zlib.h>
+
+enum { INPUT_HEAD_SIZE = 512 };
+
+typedef struct {
+  char name[PETSC_MAX_PATH_LEN]; // for messages
+  gzFile file;
+  PetscInt64 position, end; // `end` is a bound, as compressed data and pipes tell no size
+  // Read ahead, since a pipe cannot go back.
+  unsigned char head[INPUT_HEAD_SIZE];
+  size_t head_size, head_used;
+} Input;
+
+#define InputCheck(input, condition, format, ...)                                                  \
+  PetscCheck(condition, PETSC_COMM_SELF, PETSC_ERR_FILE_UNEXPECTED, "%s: " format, (input)->name,  \
+             __VA_ARGS__)
+
+PetscErrorCode InputOpen(Input *input, const char path[]);
+void InputClose(Input *input);
+
+// Fills `head` with what the next read will give.
+PetscErrorCode InputPeek(Input *input);
+
+// `count` is less than `size` only at the end.
+PetscErrorCode InputRead(Input *input, void *data, size_t size, size_t *count);
+PetscErrorCode InputSeek(Input *input, PetscInt64 position);
+
+// Reads on to gzip's checksum, which alone shows that the data was not damaged.
+PetscErrorCode InputVerify(Input *input);
+
+#endif

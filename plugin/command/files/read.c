@@ -1,0 +1,171 @@
+#include "plugin/command/files/read.h"
+
+#include "plugin/command/failure.h"
+#include "plugin/command/files/entries.h"
+#include "plugin/command/progress.h"
+
+typedef struct {
+  MPI_Comm comm;
+  int rank;
+  Source source; // the first rank's
+  PetscInt rows, columns;
+  Entry *batch;
+  Entries entries;
+  bool is_operator;
+  Mat A;
+  Vec b;
+} Reading;
+
+typedef PetscErrorCode Consume(Reading *reading, int count);
+
+// Rows cost memory even when they are empty, so a short file must not claim very many.
+static PetscErrorCode CheckShape(const Reading *reading) {
+  enum { FREE_ROWS = 1 << 20 };
+  const Source *source = &reading->source;
+  const PetscInt64 rows = source->rows, columns = source->columns;
+  const char *name = source->input.name;
+  PetscInt length;
+  PetscFunctionBegin;
+  if (reading->b) PetscCall(VecGetSize(reading->b, &length));
+  PetscCheck(!reading->b || (rows == length && columns == 1) || (rows == 1 && columns == length),
+             PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+             "%s is %" PetscInt64_FMT " by %" PetscInt64_FMT "; the right-hand side must be one "
+             "column of %" PetscInt_FMT " values, as the matrix has so many rows",
+             name, rows, columns, length);
+  PetscCheck(
+      !reading->is_operator || (rows == columns && rows > 0), PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+      "%s has %" PetscInt64_FMT " rows and %" PetscInt64_FMT " columns; solve needs a square "
+      "matrix that is not empty",
+      name, rows, columns);
+  PetscCheck(reading->b || (PetscMax(rows, columns) - FREE_ROWS) / 2 <= source->stored,
+             PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+             "%s claims to be %" PetscInt64_FMT " by %" PetscInt64_FMT " with only %" PetscInt64_FMT
+             " entries, so most of it would be empty; check the line with its sizes",
+             name, rows, columns, source->stored);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Open(Reading *reading, const char path[]) {
+  PetscFunctionBegin;
+  if (reading->rank) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SourceOpen(&reading->source, path, reading->b));
+  PetscCall(CheckShape(reading));
+  reading->rows = (PetscInt)reading->source.rows;
+  reading->columns = (PetscInt)reading->source.columns;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode NextBatch(Reading *reading, int *count) {
+  Source *source = &reading->source;
+  PetscFunctionBegin;
+  if (reading->rank) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(source->next(source, reading->batch, count));
+  if (!*count) PetscCall(SourceFinish(source));
+  ProgressShow("reading: %.0f%% of %" PetscInt64_FMT " entries",
+               100 * (double)source->done / (double)PetscMax(source->stored, 1), source->stored);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Stream(Reading *reading, Consume *consume) {
+  int count = 0;
+  PetscFunctionBegin;
+  do {
+    PetscCall(FailureShare(reading->comm, NextBatch(reading, &count)));
+    PetscCallMPI(MPI_Bcast(&count, 1, MPI_INT, 0, reading->comm));
+    PetscCallMPI(MPI_Bcast(reading->batch, count * (int)sizeof(Entry), MPI_BYTE, 0, reading->comm));
+    PetscCall(consume(reading, count));
+  } while (count);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AddToVector(Reading *reading, int count) {
+  PetscInt first, end;
+  PetscScalar *values;
+  PetscFunctionBegin;
+  PetscCall(VecGetOwnershipRange(reading->b, &first, &end));
+  PetscCall(VecGetArray(reading->b, &values));
+  for (const Entry *entry = reading->batch; entry < reading->batch + count; entry++) {
+    const PetscInt i = entry->row + entry->column; // one of them is 0
+    if (i >= first && i < end) values[i - first] += entry->value;
+  }
+  PetscCall(VecRestoreArray(reading->b, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AddToMatrix(Reading *reading, int count) {
+  return EntriesKeep(&reading->entries, reading->batch, count);
+}
+
+// As for MatLoad(), it comes from the options or from the .info file that PETSc's viewer writes.
+static PetscErrorCode FindBlockSize(const Reading *reading, const char path[], PetscInt *size) {
+  char info[PETSC_MAX_PATH_LEN];
+  PetscOptions options;
+  int is_binary = reading->source.is_binary;
+  PetscFunctionBegin;
+  *size = 1;
+  if (!reading->is_operator) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscSNPrintf(info, sizeof info, "%s.info", path));
+  PetscCall(PetscOptionsCreate(&options));
+  PetscCallMPI(MPI_Bcast(&is_binary, 1, MPI_INT, 0, reading->comm));
+  if (is_binary) PetscCall(PetscOptionsInsertFile(reading->comm, options, info, PETSC_FALSE));
+  PetscCall(PetscOptionsGetInt(options, NULL, "-matload_block_size", size, NULL));
+  PetscCall(PetscOptionsDestroy(&options));
+  PetscCall(PetscOptionsGetInt(NULL, NULL, "-mat_block_size", size, NULL));
+  PetscCheck(*size > 0 && reading->rows % *size == 0, reading->comm, PETSC_ERR_ARG_SIZ,
+             "the block size %" PetscInt_FMT " does not divide the %" PetscInt_FMT " rows; give "
+             "another with -mat_block_size",
+             *size, reading->rows);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReadMatrix(Reading *reading, const char path[]) {
+  PetscInt block_size;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Bcast(&reading->rows, 1, MPIU_INT, 0, reading->comm));
+  PetscCallMPI(MPI_Bcast(&reading->columns, 1, MPIU_INT, 0, reading->comm));
+  PetscCall(FindBlockSize(reading, path, &block_size));
+  PetscCall(
+      EntriesCreate(reading->comm, reading->rows, reading->columns, block_size, &reading->entries));
+  PetscCall(Stream(reading, AddToMatrix));
+  PetscCall(EntriesAssemble(&reading->entries, reading->is_operator, &reading->A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Read(Reading *reading, const char path[]) {
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_rank(reading->comm, &reading->rank));
+  PetscCall(PetscCalloc1(BATCH_SIZE, &reading->batch));
+  PetscErrorCode outcome = FailureShare(reading->comm, Open(reading, path));
+  if (!outcome) outcome = reading->b ? Stream(reading, AddToVector) : ReadMatrix(reading, path);
+  ProgressEnd();
+  PetscCall(SourceClose(&reading->source));
+  PetscCall(EntriesDestroy(&reading->entries));
+  PetscCall(PetscFree(reading->batch));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatrixRead(MPI_Comm comm, const char path[], Mat *A) {
+  Reading reading = {.comm = comm};
+  PetscFunctionBegin;
+  PetscCall(Read(&reading, path));
+  *A = reading.A;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OperatorRead(MPI_Comm comm, const char path[], Mat *A, PetscInt64 *entries) {
+  Reading reading = {.comm = comm, .is_operator = true};
+  PetscFunctionBegin;
+  PetscCall(Read(&reading, path));
+  *A = reading.A;
+  PetscCallMPI(MPI_Allreduce(&reading.entries.distinct, entries, 1, MPIU_INT64, MPI_SUM, comm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VectorRead(const char path[], Vec b) {
+  Reading reading = {.comm = PetscObjectComm((PetscObject)b), .b = b};
+  PetscFunctionBegin;
+  PetscCall(VecSet(b, 0));
+  PetscCall(Read(&reading, path));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,18 @@
+#include "plugin/command/json.h"
+
+#include <math.h>
+
+void JsonText(FILE *file, const char name[], const char text[]) {
+  (void)fprintf(file, "\"%s\": \"", name);
+  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+    (void)fprintf(file, *c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
+  (void)fputs("\", ", file);
+}
+
+void JsonNumber(FILE *file, const char name[], double number) {
+  (void)fprintf(file, "\"%s\": ", name);
+  if (!isfinite(number))
+    (void)fputs("null, ", file);
+  else
+    (void)fprintf(file, number == floor(number) ? "%.0f, " : "%.6g, ", number);
+}

@@ -1,0 +1,186 @@
+#include "plugin/command/problems/matrices.h"
+
+#include "plugin/command/problems/elasticity.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const matrix_class_names[] = {"7-point", "27-point",    "block", "mesh",
+                                          "graph",   "anisotropic", "jumps", "elasticity"};
+
+static const PetscInt standard_rows[] = {200 * 200 * 200, 128 * 128 * 128, 3 * 64 * 64 * 64,
+                                         144 * 144 * 144, 3000000,         128 * 128 * 128,
+                                         128 * 128 * 128, 3 * 70 * 70 * 70};
+
+enum { SHUFFLED_RUN = 384, SHORTEST_GRAPH_ROW = 4, LONGEST_GRAPH_ROW = 200000, CELLS = 5 };
+
+// A node of the mesh has its 6 nearest neighbours and this share of the other 20: 19 entries a row.
+static const double mesh_link_share = 0.6;
+// Of the graph's Pareto row lengths, which then average 16.
+static const double row_exponent = 1.3;
+static const double anisotropy = 1e-3, jump = 1e6;
+
+typedef struct {
+  MatrixClass which;
+  PetscInt side, unknowns, rows;
+  PetscInt *node_of, *row_of; // the mesh's numbering, or the graph's columns by popularity
+  PetscInt length, *columns;  // the row being made
+  PetscScalar *values;
+  ElasticCube cube;
+} Generator;
+
+// SplitMix64's finalizer.
+static uint64_t Mix(uint64_t x) {
+  x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+  return x ^ x >> 31;
+}
+
+double RandomAt(uint64_t a, uint64_t b) {
+  return (double)(Mix(Mix(a + UINT64_C(0x9e3779b97f4a7c15)) + b) >> 11) * 0x1p-53;
+}
+
+static double RandomForPair(PetscInt i, PetscInt j, uint64_t purpose) {
+  return RandomAt((uint64_t)PetscMin(i, j) * 2 + purpose, (uint64_t)PetscMax(i, j));
+}
+
+static PetscErrorCode ShuffleRuns(Generator *g, PetscInt run) {
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc2(g->rows, &g->node_of, g->rows, &g->row_of));
+  for (PetscInt i = 0; i < g->rows; i++) {
+    const PetscInt other = i - (PetscInt)(RandomAt((uint64_t)i, 0) * (double)(i % run + 1));
+    g->node_of[i] = other == i ? i : g->node_of[other];
+    g->node_of[other] = i;
+  }
+  for (PetscInt i = 0; i < g->rows; i++) g->row_of[g->node_of[i]] = i;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static double CoefficientAt(const Generator *g, PetscInt node) {
+  PetscInt cells = 0;
+  for (int axis = 0; axis < 3; axis++, node /= g->side) cells += node % g->side * CELLS / g->side;
+  return cells % 2 ? jump : 1;
+}
+
+// Of a link, which may lead to the boundary.
+static double Coefficient(const Generator *g, PetscInt node, PetscInt neighbour, bool is_along_x) {
+  if (g->which == ANISOTROPIC) return is_along_x ? 1 : anisotropy;
+  if (g->which != JUMPS) return 1;
+  return 2 / (1 / CoefficientAt(g, node) + 1 / CoefficientAt(g, neighbour));
+}
+
+// Returns the weights that it added. The diagonal entry is left for the caller to set.
+static double Link(Generator *g, PetscInt row, PetscInt neighbour, double coefficient,
+                   PetscInt *diagonal) {
+  double sum = 0;
+  for (PetscInt u = 0; u < g->unknowns; u++) {
+    const PetscInt column = g->row_of ? g->row_of[neighbour] : neighbour * g->unknowns + u;
+    const double weight = column == row ? 0 : coefficient * (0.5 + RandomForPair(row, column, 0));
+    if (column == row) *diagonal = g->length;
+    g->columns[g->length] = column;
+    g->values[g->length++] = (PetscReal)-weight;
+    sum += weight;
+  }
+  return sum;
+}
+
+static void MakeGridRow(Generator *g, PetscInt row) {
+  const PetscInt n = g->side, node = g->node_of ? g->node_of[row] : row / g->unknowns;
+  const PetscInt x = node % n, y = node / n % n, z = node / n / n;
+  PetscInt diagonal = 0;
+  double sum = 0;
+  for (int place = 0; place < 27; place++) {
+    const int dx = place % 3 - 1, dy = place / 3 % 3 - 1, dz = place / 9 - 1;
+    const bool is_near = abs(dx) + abs(dy) + abs(dz) <= 1;
+    const PetscInt neighbour = node + dx + n * (dy + n * dz);
+    if ((g->which == SEVEN_POINT || g->which > GRAPH) && !is_near) continue;
+    if (PetscMin(x + dx, PetscMin(y + dy, z + dz)) < 0 ||
+        PetscMax(x + dx, PetscMax(y + dy, z + dz)) >= n)
+      sum += Coefficient(g, node, node, dx); // a Dirichlet boundary
+    else if (g->which != MESH || is_near || RandomForPair(node, neighbour, 1) < mesh_link_share)
+      sum += Link(g, row, neighbour, Coefficient(g, node, neighbour, dx), &diagonal);
+  }
+  g->values[diagonal] = (PetscReal)sum;
+}
+
+static PetscErrorCode MakeGraphRow(Generator *g, PetscInt row) {
+  const double drawn = SHORTEST_GRAPH_ROW * pow(1 - RandomAt((uint64_t)row, 1), -1 / row_exponent);
+  PetscFunctionBegin;
+  g->length = (PetscInt)fmin(drawn, LONGEST_GRAPH_ROW);
+  for (PetscInt k = 0; k < g->length; k++) {
+    // The cube gives the columns' popularity a power law too.
+    const double uniform = RandomAt((uint64_t)row, 2 + (uint64_t)k);
+    g->columns[k] = (PetscInt)(uniform * uniform * uniform * (double)g->rows);
+  }
+  for (PetscInt k = 0; k < g->length; k++) g->columns[k] = g->node_of[g->columns[k]];
+  PetscCall(PetscSortRemoveDupsInt(&g->length, g->columns));
+  for (PetscInt k = 0; k < g->length; k++)
+    g->values[k] = (PetscReal)(0.5 + RandomForPair(row, g->columns[k], row < g->columns[k]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AppendRow(Generator *g, PetscInt row, PetscSegBuffer all_columns,
+                                PetscSegBuffer all_values) {
+  PetscInt *columns;
+  PetscScalar *values;
+  PetscFunctionBegin;
+  g->length = 0;
+  if (g->which == GRAPH)
+    PetscCall(MakeGraphRow(g, row));
+  else if (g->which == ELASTICITY)
+    g->length = ElasticCubeRow(&g->cube, row, g->columns, g->values);
+  else
+    MakeGridRow(g, row);
+  PetscCall(PetscSegBufferGet(all_columns, (size_t)g->length, &columns));
+  PetscCall(PetscSegBufferGet(all_values, (size_t)g->length, &values));
+  PetscCall(PetscArraycpy(columns, g->columns, g->length));
+  PetscCall(PetscArraycpy(values, g->values, g->length));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Fill(Generator *g, PetscInt first, PetscInt end, Mat A) {
+  PetscSegBuffer all_columns, all_values;
+  PetscInt *starts, *columns;
+  PetscScalar *values;
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc1(end - first + 1, &starts));
+  PetscCall(PetscSegBufferCreate(sizeof(PetscInt), LONGEST_GRAPH_ROW, &all_columns));
+  PetscCall(PetscSegBufferCreate(sizeof(PetscScalar), LONGEST_GRAPH_ROW, &all_values));
+  for (PetscInt i = 0; i < end - first; i++) {
+    PetscCall(AppendRow(g, first + i, all_columns, all_values));
+    PetscCall(PetscIntSumError(starts[i], g->length, &starts[i + 1]));
+  }
+  PetscCall(PetscSegBufferExtractInPlace(all_columns, &columns));
+  PetscCall(PetscSegBufferExtractInPlace(all_values, &values));
+  PetscCall(MatSeqAIJSetPreallocationCSR(A, starts, columns, values));
+  PetscCall(MatMPIAIJSetPreallocationCSR(A, starts, columns, values));
+  PetscCall(PetscSegBufferDestroy(&all_columns));
+  PetscCall(PetscSegBufferDestroy(&all_values));
+  PetscCall(PetscFree(starts));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatrixClassCreate(MPI_Comm comm, MatrixClass which, PetscInt rows, Mat *A) {
+  Generator g = {.which = which, .unknowns = which == BLOCK || which == ELASTICITY ? 3 : 1};
+  PetscInt own = PETSC_DECIDE, end;
+  PetscFunctionBegin;
+  if (!rows) rows = standard_rows[which];
+  g.side =
+      (PetscInt)fmax(which == ELASTICITY ? 2 : 1, round(cbrt((double)rows / (double)g.unknowns)));
+  g.rows = which == GRAPH ? rows : g.side * g.side * g.side * g.unknowns;
+  if (which == MESH || which == GRAPH)
+    PetscCall(ShuffleRuns(&g, which == MESH ? SHUFFLED_RUN : g.rows));
+  PetscCall(PetscMalloc2(LONGEST_GRAPH_ROW, &g.columns, LONGEST_GRAPH_ROW, &g.values));
+  PetscCall(PetscSplitOwnershipBlock(comm, g.unknowns, &own, &g.rows));
+  PetscCallMPI(MPI_Scan(&own, &end, 1, MPIU_INT, MPI_SUM, comm));
+  PetscCall(MatCreate(comm, A));
+  PetscCall(MatSetSizes(*A, own, own, g.rows, g.rows));
+  PetscCall(MatSetType(*A, MATAIJ));
+  if (which == ELASTICITY) PetscCall(MatSetBlockSize(*A, g.unknowns));
+  ElasticCubeInit(g.side, &g.cube);
+  PetscCall(Fill(&g, end - own, end, *A));
+  if (which == ELASTICITY) PetscCall(ElasticCubeSetModes(&g.cube, *A));
+  PetscCall(PetscFree2(g.columns, g.values));
+  PetscCall(PetscFree2(g.node_of, g.row_of));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

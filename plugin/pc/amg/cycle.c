@@ -1,0 +1,126 @@
+// Hands the levels to PCMG, which numbers them from the coarsest.
+#include "plugin/pc/amg/hierarchy.h"
+#include "plugin/petsc/attachment.h"
+
+#include <petsc/private/pcimpl.h>
+
+// The part of the spectrum that Chebyshev damps, as multiples of the largest eigenvalue's estimate.
+static const PetscReal lower_bound = (PetscReal)0.1, upper_bound = (PetscReal)1.1;
+enum { SMOOTHING_STEPS = 2 };
+
+PetscErrorCode UsePlainJacobi(KSP ksp) {
+  PC pc;
+  PetscFunctionBegin;
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCSetType(pc, PCJACOBI));
+  PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE)); // which would take a pass on the host
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode UseChebyshev(KSP ksp) {
+  PetscFunctionBegin;
+  PetscCall(KSPSetType(ksp, KSPCHEBYSHEV));
+  PetscCall(KSPSetNormType(ksp, KSP_NORM_NONE));
+  PetscCall(KSPSetConvergenceTest(ksp, KSPConvergedSkip, NULL, NULL));
+  PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, SMOOTHING_STEPS));
+  PetscCall(UsePlainJacobi(ksp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PCMG reads the solvers' options only later.
+static PetscErrorCode OptionSaysOtherwise(KSP ksp, const char name[], const char ours[],
+                                          bool *says_otherwise) {
+  PetscObject object = (PetscObject)ksp;
+  char value[64] = "";
+  PetscBool is_set;
+  PetscFunctionBegin;
+  PetscCall(
+      PetscOptionsGetString(object->options, object->prefix, name, value, sizeof value, &is_set));
+  if (is_set && (!ours || strcmp(value, ours) != 0)) *says_otherwise = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Chebyshev forgets the bounds that it was given only with its type.
+static PetscErrorCode SetBounds(KSP ksp, PetscReal largest) {
+  static const char mark[] = "petsc-opencl bounds";
+  void *had_bounds;
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)ksp, mark, &had_bounds));
+  if (largest > 0) {
+    PetscCall(AttachmentSet((PetscObject)ksp, mark, ksp, NULL));
+    PetscCall(KSPChebyshevSetEigenvalues(ksp, upper_bound * largest, lower_bound * largest));
+  } else if (had_bounds) {
+    PetscCall(AttachmentDrop((PetscObject)ksp, mark));
+    PetscCall(KSPSetType(ksp, KSPRICHARDSON));
+    PetscCall(KSPSetType(ksp, KSPCHEBYSHEV));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The estimate holds only for plain Jacobi. With any other, or with 0, Chebyshev makes its own.
+static PetscErrorCode GiveEigenvalues(KSP ksp, PetscReal largest) {
+  PetscBool is_chebyshev, is_jacobi;
+  bool differs = false;
+  PC pc;
+  PetscFunctionBegin;
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &is_chebyshev));
+  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCJACOBI, &is_jacobi));
+  if (!is_chebyshev) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(OptionSaysOtherwise(ksp, "-pc_type", PCJACOBI, &differs));
+  PetscCall(OptionSaysOtherwise(ksp, "-pc_jacobi_type", "diagonal", &differs));
+  PetscCall(OptionSaysOtherwise(ksp, "-ksp_chebyshev_esteig", NULL, &differs));
+  PetscCall(OptionSaysOtherwise(ksp, "-ksp_chebyshev_eigenvalues", NULL, &differs));
+  PetscCall(SetBounds(ksp, is_jacobi && !differs ? largest : 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A coarsest level that is too large for a dense inverse is only smoothed.
+static PetscErrorCode CreateCoarseSolver(KSP ksp, const Level *level) {
+  PC pc;
+  PetscFunctionBegin;
+  if (level->largest_eigenvalue > 0) {
+    PetscCall(UseChebyshev(ksp));
+  } else {
+    PetscCall(KSPSetType(ksp, KSPPREONLY));
+    PetscCall(KSPGetPC(ksp, &pc));
+    PetscCall(UseDenseInverse(pc));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetTransfers(PC pc, PetscInt number, Mat P) {
+  Mat R = P;
+  PetscFunctionBegin;
+  PetscCall(PCMGSetInterpolation(pc, number, P));
+  if (PetscDefined(USE_COMPLEX)) PetscCall(RestrictionCreate(P, &R));
+  PetscCall(PCMGSetRestriction(pc, number, R));
+  if (R != P) PetscCall(MatDestroy(&R));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy) {
+  KSP ksp;
+  PetscFunctionBegin;
+  PetscCall(PCMGSetLevels(pc, hierarchy->count, NULL));
+  for (PetscInt number = 0; number < hierarchy->count; number++) {
+    const Level *level = &hierarchy->levels[hierarchy->count - 1 - number];
+    PetscCall(PCMGGetSmoother(pc, number, &ksp));
+    PetscCall(number ? UseChebyshev(ksp) : CreateCoarseSolver(ksp, level));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy) {
+  KSP ksp;
+  PetscFunctionBegin;
+  for (PetscInt number = 0; number < hierarchy->count; number++) {
+    const Level *level = &hierarchy->levels[hierarchy->count - 1 - number];
+    const bool uses_operator = level == hierarchy->levels && pc->useAmat && pc->mat != pc->pmat;
+    PetscCall(PCMGGetSmoother(pc, number, &ksp));
+    if (number) PetscCall(SetTransfers(pc, number, level->P));
+    PetscCall(KSPSetOperators(ksp, uses_operator ? pc->mat : level->A, level->A));
+    PetscCall(GiveEigenvalues(ksp, uses_operator ? 0 : level->largest_eigenvalue));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,127 @@
+// When the fields come from the block size, stock's additive fieldsplit gathers them by a loop on
+// the host. For vectors on the device we apply it by scatters, as stock does for any other fields.
+#include "plugin/petsc/attachment.h"
+#include "plugin/takeover/interpose.h"
+#include "plugin/vec/vec.h"
+
+#include <petsc/private/pcimpl.h>
+#include <petscksp.h>
+
+static const char splits_key[] = "petsc-opencl fieldsplit";
+
+typedef struct {
+  PetscObjectId fields; // the index set that the rest was made for
+  VecScatter scatter;
+  Vec rhs, solution;
+} Split;
+
+typedef struct {
+  PetscInt count;
+  Split of[];
+} Splits;
+
+static struct _PCOps stock;
+
+static PetscErrorCode SplitClear(Split *split) {
+  PetscFunctionBegin;
+  PetscCall(VecScatterDestroy(&split->scatter));
+  PetscCall(VecDestroy(&split->rhs));
+  PetscCall(VecDestroy(&split->solution));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SplitsDestroy(void *data) {
+  Splits *splits = data;
+  PetscFunctionBegin;
+  for (PetscInt i = 0; i < splits->count; i++) PetscCall(SplitClear(&splits->of[i]));
+  PetscCall(PetscFree(splits));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SplitsGet(PC pc, PetscInt count, Splits **splits) {
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)pc, splits_key, splits));
+  if (*splits && (*splits)->count == count) PetscFunctionReturn(PETSC_SUCCESS);
+  const size_t bytes = sizeof(Splits) + (size_t)count * sizeof(Split);
+  PetscCall(PetscCalloc(bytes, splits));
+  (*splits)->count = count;
+  PetscCall(AttachmentSet((PetscObject)pc, splits_key, *splits, SplitsDestroy));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SplitUpdate(Split *split, KSP ksp, IS fields, Vec whole) {
+  Mat block;
+  PetscFunctionBegin;
+  if (split->fields == ((PetscObject)fields)->id) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SplitClear(split));
+  PetscCall(KSPGetOperators(ksp, NULL, &block));
+  PetscCall(MatCreateVecs(block, &split->rhs, &split->solution));
+  PetscCall(VecScatterCreate(whole, fields, split->rhs, NULL, &split->scatter));
+  split->fields = ((PetscObject)fields)->id;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Move(Split *split, Vec from, Vec to, InsertMode insert, ScatterMode mode) {
+  PetscFunctionBegin;
+  PetscCall(VecScatterBegin(split->scatter, from, to, insert, mode));
+  PetscCall(VecScatterEnd(split->scatter, from, to, insert, mode));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ApplyByScatters(PC pc, bool transposes, Vec x, Vec y) {
+  PetscInt count;
+  KSP *solvers;
+  Splits *splits;
+  IS fields;
+  PetscFunctionBegin;
+  PetscCall(PCFieldSplitGetSubKSP(pc, &count, &solvers));
+  PetscCall(SplitsGet(pc, count, &splits));
+  PetscCall(VecSet(y, 0));
+  for (PetscInt i = 0; i < count; i++) {
+    Split *split = &splits->of[i];
+    PetscCall(PCFieldSplitGetISByIndex(pc, i, &fields));
+    PetscCall(SplitUpdate(split, solvers[i], fields, x));
+    PetscCall(Move(split, x, split->rhs, INSERT_VALUES, SCATTER_FORWARD));
+    PetscCall((transposes ? KSPSolveTranspose : KSPSolve)(solvers[i], split->rhs, split->solution));
+    PetscCall(KSPCheckSolve(solvers[i], pc, split->solution));
+    PetscCall(Move(split, split->solution, y, ADD_VALUES, SCATTER_REVERSE));
+  }
+  PetscCall(PetscFree(solvers));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
+  PCCompositeType type;
+  PetscFunctionBegin;
+  PetscCall(PCFieldSplitGetType(pc, &type));
+  if (type == PC_COMPOSITE_ADDITIVE && VecIsOpenCL(x) && VecIsOpenCL(y))
+    PetscCall(ApplyByScatters(pc, transposes, x, y));
+  else
+    PetscCall((transposes ? stock.applytranspose : stock.apply)(pc, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCApply_Wrapped(PC pc, Vec x, Vec y) {
+  return Apply(pc, false, x, y);
+}
+
+static PetscErrorCode PCApplyTranspose_Wrapped(PC pc, Vec x, Vec y) {
+  return Apply(pc, true, x, y);
+}
+
+// Only now, because choosing the kind of split installs stock's operations again.
+static PetscErrorCode PCSetUp_Wrapped(PC pc) {
+  PetscFunctionBegin;
+  PetscCall(stock.setup(pc));
+  if (pc->ops->apply == stock.apply) pc->ops->apply = PCApply_Wrapped;
+  if (pc->ops->applytranspose == stock.applytranspose)
+    pc->ops->applytranspose = PCApplyTranspose_Wrapped;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode InterposeFieldSplit(PetscObject object) {
+  PC pc = (PC)object;
+  stock = *pc->ops;
+  pc->ops->setup = PCSetUp_Wrapped;
+  return PETSC_SUCCESS;
+}

@@ -1,0 +1,37 @@
+// Starting and stopping this rank's device.
+#ifndef PETSCOPENCL_DEVICE_H
+#define PETSCOPENCL_DEVICE_H
+
+#include "kernels/runtime/runtime.h"
+#include "mpi/binding.h"
+#include "plugin/petsc/compat.h"
+
+// Collective on PETSC_COMM_WORLD.
+PetscErrorCode PluginDeviceRegister(void);
+
+// The devices that this rank sees and the one that it takes, whether it has started or not. Finding
+// none is no PETSc error to every caller.
+ocl_status PluginDeviceChoose(ocl_device_list *list, ocl_choice *choice);
+NodePlace PluginNodePlace(void);
+bool PluginHasGpu(void);
+
+// The ranks that take this rank's device, itself included, once it has started. Ranks whose masks
+// differ are taken to have different devices.
+int PluginRanksPerDevice(void);
+
+// Does nothing after the first time. Not collective.
+PetscErrorCode PluginDeviceStart(void);
+
+static inline ocl_scalar ScalarToDevice(PetscScalar value) {
+  return (ocl_scalar){PetscRealPart(value), PetscImaginaryPart(value)};
+}
+
+static inline PetscScalar ScalarFromDevice(ocl_scalar value) {
+#if defined(PETSC_USE_COMPLEX)
+  return PetscCMPLX((PetscReal)value.re, (PetscReal)value.im);
+#else
+  return (PetscScalar)value.re;
+#endif
+}
+
+#endif
