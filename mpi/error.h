@@ -6,6 +6,7 @@
 #include "kernels/runtime/status.h"
 
 #include <petscsys.h>
+#include <string.h>
 
 // A debugging build keeps its call stack in this variable. As a weak symbol, it lets the library
 // load into another build, and say there what is wrong.
@@ -30,5 +31,17 @@ static inline PetscErrorCode ErrorCodeOf(ocl_status status) {
     PetscCheck(status_ == OCL_OK, PETSC_COMM_SELF, ErrorCodeOf(status_), "petsc-opencl: %s",       \
                ocl_message());                                                                     \
   } while (0)
+
+// The clean-up of SCRATCH_ARRAY(). `variable` is the address of a pointer from PetscMalloc().
+static inline void ScratchArrayFree(void *variable) {
+  void *memory;
+  memcpy((void *)&memory, variable, sizeof memory);
+  (void)PetscFree(memory);
+}
+
+// Declares `type *name = NULL`, which is freed with PetscFree() however its scope ends. Fill it
+// with PetscMalloc1() or PetscCalloc1(). To hand the memory to another owner, set `name` to NULL.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be put in parentheses
+#define SCRATCH_ARRAY(type, name) __attribute__((cleanup(ScratchArrayFree))) type *name = NULL
 
 #endif

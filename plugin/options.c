@@ -143,9 +143,11 @@ static PetscErrorCode DefaultCacheDirectory(char path[PETSC_MAX_PATH_LEN]) {
 
 PetscErrorCode PluginOptionsRead(void) {
   static const char *const fusion_names[OCL_FUSION_MODES] = {"off", "auto", "always"};
+  static const char *const shape_names[] = {
+      [OCL_SHAPE_OF_DEVICE] = "auto", [OCL_SHAPE_GPU] = "gpu", [OCL_SHAPE_CPU] = "cpu"};
   static const char devices[] = "gpu, cpu, an index from 'petsc-opencl devices', or part of a name";
   PluginOptions *options = &plugin_options;
-  PetscInt spmv = OCL_SPMV_AUTO, fusion = OCL_FUSION_AUTO;
+  PetscInt spmv = OCL_SPMV_AUTO, fusion = OCL_FUSION_AUTO, shape = OCL_SHAPE_OF_DEVICE;
   const Option table[] = {
       {"-opencl_device", devices, .text = options->device, .text_size = sizeof options->device,
        .valid_text = devices},
@@ -165,6 +167,8 @@ PetscErrorCode PluginOptionsRead(void) {
       {"-opencl_portable", "Use no vendor's extensions", .flag = &options->portable},
       {"-opencl_fusion", "When vector operations share a kernel", .number = &fusion,
        .choices = fusion_names, .choice_count = OCL_FUSION_MODES},
+      {"-opencl_shape", "The shape of the kernels, whatever the device is", .number = &shape,
+       .choices = shape_names, .choice_count = PETSC_STATIC_ARRAY_LENGTH(shape_names)},
       {"-opencl_synchronize", "Wait for each operation, so that -log_view times it on its own",
        .flag = &options->synchronizes}};
   PetscFunctionBegin;
@@ -173,6 +177,7 @@ PetscErrorCode PluginOptionsRead(void) {
   PetscCall(ReadValues(table, PETSC_STATIC_ARRAY_LENGTH(table)));
   PetscCall(WarnOfUnknownNames(table, PETSC_STATIC_ARRAY_LENGTH(table)));
   options->fusion = options->synchronizes ? OCL_FUSION_OFF : (ocl_fusion)fusion;
+  options->shape = (ocl_shape)shape;
   options->spmv = (ocl_spmv_kind)spmv;
   if (!strcmp(options->cache_directory, "none")) options->cache_directory[0] = '\0';
   PetscFunctionReturn(PETSC_SUCCESS);

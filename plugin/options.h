@@ -10,6 +10,7 @@ typedef struct {
   char cache_directory[PETSC_MAX_PATH_LEN]; // empty for no cache
   ocl_spmv_kind spmv;
   ocl_fusion fusion;
+  ocl_shape shape;
   PetscInt min_size; // rows a rank, under takeover
   PetscBool takeover, view, check, portable, synchronizes;
 } PluginOptions;

@@ -82,6 +82,7 @@ static PetscErrorCode Start(void) {
   PetscFunctionBegin;
   const ocl_settings settings = {
       .precision = {sizeof(PetscReal) == sizeof(double), sizeof(PetscScalar) > sizeof(PetscReal)},
+      .shape = options->shape,
       .portable = options->portable,
       .check = options->check,
       .synchronous = options->synchronizes,

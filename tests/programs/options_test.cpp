@@ -17,6 +17,7 @@ TEST(Options, RefuseABadValueAndListTheValidOnes) {
   } cases[] = {{"-opencl_view", "maybe", "true, false"},
                {"-opencl_spmv", "", kernels},
                {"-opencl_fusion", "on", "off, auto or always"},
+               {"-opencl_shape", "tpu", "auto, gpu or cpu"},
                {"-opencl_min_size", "-1", counts},
                {"-opencl_min_size", "1e5", counts},
                {"-opencl_min_size", "18446744073709551617", counts},
