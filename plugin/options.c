@@ -2,15 +2,14 @@
 
 #include "plugin/report/warn.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-PluginOptions plugin_options;
+static PluginOptions users_options;
 static const PluginOptionsScope *innermost;
 
 const PluginOptions *PluginOptionsGet(void) {
-  return innermost ? &innermost->options : &plugin_options;
+  return innermost ? &innermost->options : &users_options;
 }
 
 void PluginOptionsPush(PluginOptionsScope *scope) {
@@ -23,7 +22,7 @@ void PluginOptionsPop(const PluginOptionsScope *scope) {
 }
 
 enum { DEFAULT_MIN_SIZE = 10000 }; // docs/performance.md has the crossover
-enum { LIST_SIZE = 512 };
+enum { LIST_SIZE = 512, MAX_OPTIONS = 32 };
 
 // One of `flag`, `number` and `text` takes the value.
 typedef struct {
@@ -35,33 +34,15 @@ typedef struct {
   char *text;
   size_t text_size;
   const char *valid_text;
+  // The flag or number decides which messages the ranks exchange, or which parallel objects they
+  // create, so all ranks must have the same value.
+  bool is_collective;
 } Option;
 
 static void AppendToList(char list[LIST_SIZE], const char word[], int index, int count) {
   const size_t used = strlen(list);
   const char *separator = index + 1 < count ? ", " : " or ";
   (void)snprintf(list + used, LIST_SIZE - used, "%s%s", index ? separator : "", word);
-}
-
-static bool IsAmong(const char value[], const char *const words[], int count) {
-  for (int i = 0; i < count; i++)
-    if (!strcasecmp(value, words[i])) return true;
-  return false;
-}
-
-static bool IsCount(const char value[]) {
-  char *end;
-  errno = 0;
-  const long long number = strtoll(value, &end, 10);
-  return !*end && !errno && number >= 0 && number <= PETSC_MAX_INT;
-}
-
-static bool IsValid(const Option *option, const char value[]) {
-  static const char *const truths[] = {"true", "false", "yes", "no", "on", "off", "1", "0"};
-  if (!*value) return option->flag;
-  if (option->flag) return IsAmong(value, truths, PETSC_STATIC_ARRAY_LENGTH(truths));
-  if (option->choices) return IsAmong(value, option->choices, option->choice_count);
-  return option->number ? IsCount(value) : strlen(value) < option->text_size;
 }
 
 static void DescribeValues(const Option *option, char list[LIST_SIZE]) {
@@ -77,39 +58,67 @@ static void DescribeValues(const Option *option, char list[LIST_SIZE]) {
     AppendToList(list, option->choices[i], i, option->choice_count);
 }
 
-// PETSc ignores a missing value, wraps a large number, cuts a long text, and in most of its
-// refusals names no option.
-static PetscErrorCode CheckValue(const Option *option) {
+// Raises our own error in place of PETSc's refusal, which seldom names the option or its valid
+// values. PETSc also ignores a missing value and cuts a long text, both of which this refuses.
+static PetscErrorCode CheckValue(const Option *option, bool is_parsed) {
   const char *value = NULL;
   char valid[LIST_SIZE] = "";
   PetscBool is_given;
   PetscFunctionBegin;
   PetscCall(PetscOptionsFindPair(NULL, NULL, option->name, &value, &is_given));
   if (!value) value = "";
-  if (!is_given || IsValid(option, value)) PetscFunctionReturn(PETSC_SUCCESS);
   DescribeValues(option, valid);
-  PetscCheck(*value, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG,
+  PetscCheck(!is_given || *value || option->flag, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG,
              "petsc-opencl: %s needs a value. Give %s", option->name, valid);
-  SETERRQ(PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG, "petsc-opencl: %s does not take '%.60s'. Give %s",
-          option->name, value, valid);
+  PetscCheck(is_parsed && (!option->text || strlen(value) < option->text_size), PETSC_COMM_SELF,
+             PETSC_ERR_ARG_WRONG, "petsc-opencl: %s does not take '%.60s'. Give %s", option->name,
+             value, valid);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReadValues(const Option options[], int count) {
+  bool is_parsed[MAX_OPTIONS] = {false};
   PetscFunctionBegin;
-  for (int i = 0; i < count; i++) PetscCall(CheckValue(&options[i]));
   PetscOptionsBegin(PETSC_COMM_WORLD, NULL, "OpenCL (petsc-opencl) options", NULL);
-  for (const Option *o = options; o < options + count; o++) {
+  PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
+  for (int i = 0; i < count; i++) {
+    const Option *o = &options[i];
+    PetscErrorCode refusal;
     if (o->flag)
-      PetscCall(PetscOptionsBool(o->name, o->help, NULL, *o->flag, o->flag, NULL));
+      refusal = PetscOptionsBool(o->name, o->help, NULL, *o->flag, o->flag, NULL);
     else if (o->text)
-      PetscCall(PetscOptionsString(o->name, o->help, NULL, o->text, o->text, o->text_size, NULL));
+      refusal = PetscOptionsString(o->name, o->help, NULL, o->text, o->text, o->text_size, NULL);
     else if (o->choices)
-      PetscCall(PetscOptionsEList(o->name, o->help, NULL, o->choices, o->choice_count,
-                                  o->choices[*o->number], o->number, NULL));
+      refusal = PetscOptionsEList(o->name, o->help, NULL, o->choices, o->choice_count,
+                                  o->choices[*o->number], o->number, NULL);
     else
-      PetscCall(PetscOptionsInt(o->name, o->help, NULL, *o->number, o->number, NULL));
+      refusal = PetscOptionsBoundedInt(o->name, o->help, NULL, *o->number, o->number, NULL, 0);
+    is_parsed[i] = !refusal;
   }
+  PetscCall(PetscPopErrorHandler());
   PetscOptionsEnd();
+  for (int i = 0; i < count; i++) PetscCall(CheckValue(&options[i], is_parsed[i]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// In a launch of several programs, each has its own command line. Ranks that disagree on a
+// collective option would later wait for each other for ever. Every rank raises the error.
+static PetscErrorCode CheckRanksAgree(const Option options[], int count) {
+  // One maximum finds both ends of each range: the largest value, and the negated smallest.
+  PetscInt ends[MAX_OPTIONS][2] = {{0}};
+  PetscFunctionBegin;
+  for (int i = 0; i < count; i++) {
+    if (!options[i].is_collective) continue;
+    ends[i][0] = options[i].flag ? (PetscInt)*options[i].flag : *options[i].number;
+    ends[i][1] = -ends[i][0];
+  }
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, ends, 2 * count, MPIU_INT, MPI_MAX, PETSC_COMM_WORLD));
+  for (int i = 0; i < count; i++)
+    PetscCheck(ends[i][0] == -ends[i][1], PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,
+               "petsc-opencl: %s differs between ranks (from %" PetscInt_FMT " to %" PetscInt_FMT
+               "), which would make them wait for each other for ever. Give it the same value "
+               "in every part of the launch",
+               options[i].name, -ends[i][1], ends[i][0]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -146,7 +155,7 @@ PetscErrorCode PluginOptionsRead(void) {
   static const char *const shape_names[] = {
       [OCL_SHAPE_OF_DEVICE] = "auto", [OCL_SHAPE_GPU] = "gpu", [OCL_SHAPE_CPU] = "cpu"};
   static const char devices[] = "gpu, cpu, an index from 'petsc-opencl devices', or part of a name";
-  PluginOptions *options = &plugin_options;
+  PluginOptions *options = &users_options;
   PetscInt spmv = OCL_SPMV_AUTO, fusion = OCL_FUSION_AUTO, shape = OCL_SHAPE_OF_DEVICE;
   const Option table[] = {
       {"-opencl_device", devices, .text = options->device, .text_size = sizeof options->device,
@@ -157,10 +166,11 @@ PetscErrorCode PluginOptionsRead(void) {
       {"-opencl_spmv", "The kernel for matrix-vector products", .number = &spmv,
        .choices = ocl_spmv_names, .choice_count = OCL_SPMV_KINDS},
       {"-opencl_takeover", "Accelerate stock seq, mpi, aij and baij objects too",
-       .flag = &options->takeover},
+       .flag = &options->takeover, .is_collective = true},
       {"-opencl_min_size", "Under takeover, objects with fewer rows a rank stay on the host",
-       .number = &options->min_size},
-      {"-opencl_view", "At the end, report what each rank's device did", .flag = &options->view},
+       .number = &options->min_size, .is_collective = true},
+      {"-opencl_view", "At the end, report what each rank's device did", .flag = &options->view,
+       .is_collective = true},
       {"-opencl_check",
        "Fill every stale copy with NaN, and look for writes through restored pointers",
        .flag = &options->check},
@@ -171,10 +181,12 @@ PetscErrorCode PluginOptionsRead(void) {
        .choices = shape_names, .choice_count = PETSC_STATIC_ARRAY_LENGTH(shape_names)},
       {"-opencl_synchronize", "Wait for each operation, so that -log_view times it on its own",
        .flag = &options->synchronizes}};
+  _Static_assert(PETSC_STATIC_ARRAY_LENGTH(table) <= MAX_OPTIONS, "raise MAX_OPTIONS");
   PetscFunctionBegin;
   *options = (PluginOptions){.min_size = DEFAULT_MIN_SIZE};
   PetscCall(DefaultCacheDirectory(options->cache_directory));
   PetscCall(ReadValues(table, PETSC_STATIC_ARRAY_LENGTH(table)));
+  PetscCall(CheckRanksAgree(table, PETSC_STATIC_ARRAY_LENGTH(table)));
   PetscCall(WarnOfUnknownNames(table, PETSC_STATIC_ARRAY_LENGTH(table)));
   options->fusion = options->synchronizes ? OCL_FUSION_OFF : (ocl_fusion)fusion;
   options->shape = (ocl_shape)shape;

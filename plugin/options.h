@@ -15,9 +15,8 @@ typedef struct {
   PetscBool takeover, view, check, portable, synchronizes;
 } PluginOptions;
 
-extern PluginOptions plugin_options;
-
-// Collective on PETSC_COMM_WORLD.
+// Reads the user's options from PETSc's database. It refuses a bad value, and options that must be
+// the same on every rank and are not. Collective on PETSC_COMM_WORLD.
 PetscErrorCode PluginOptionsRead(void);
 
 // The options in force: the user's, or those of the innermost PluginOptionsPush().
@@ -33,6 +32,13 @@ typedef struct PluginOptionsScope {
 // Puts a copy of the options in force into the scope, where the caller may change them until the
 // matching PluginOptionsPop(). The scope must live until then.
 void PluginOptionsPush(PluginOptionsScope *scope);
+
+// Puts the options back that were in force before the scope was pushed.
 void PluginOptionsPop(const PluginOptionsScope *scope);
+
+// Declares a scope and pushes it. It is popped when its block ends, on an early return too.
+#define SCOPED_OPTIONS(name)                                                                       \
+  __attribute__((cleanup(PluginOptionsPop))) PluginOptionsScope name;                              \
+  PluginOptionsPush(&(name))
 
 #endif

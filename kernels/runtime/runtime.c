@@ -5,10 +5,19 @@
 #include "kernels/runtime/program.h"
 #include "kernels/runtime/transfer.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 ocl_runtime ocl;
+
+// Returns a copy that lasts until the next call. `directory` may be NULL, or the previous copy.
+static const char *keep_directory(const char *directory) {
+  static char kept[PATH_MAX];
+  if (!directory || strlen(directory) >= sizeof kept) return NULL; // no file could be opened there
+  return memmove(kept, directory, strlen(directory) + 1);
+}
 
 ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
@@ -26,6 +35,7 @@ ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
       .scalar_bytes = ocl_scalar_size(settings->precision),
       .context = context,
       .queue = queue};
+  ocl.settings.cache_directory = keep_directory(settings->cache_directory);
   return OCL_OK;
 }
 

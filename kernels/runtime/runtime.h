@@ -16,7 +16,7 @@ typedef struct {
   bool synchronous; // wait for each kernel
   ocl_fusion fusion;
   double build_allowance;      // the seconds that fusion may spend before it has saved any
-  const char *cache_directory; // NULL for no disk cache; must outlive the runtime
+  const char *cache_directory; // NULL for no disk cache; ocl_open() copies it
   void (*observer)(ocl_activity activity, bool begins); // may be NULL
 } ocl_settings;
 

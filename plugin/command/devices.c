@@ -117,8 +117,8 @@ static PetscErrorCode WarnOfIdleGpus(const char host[], const Claim *claim) {
     PetscCall(PetscSynchronizedFPrintf(
         PETSC_COMM_WORLD, PETSC_STDERR,
         "petsc-opencl: on %s, %d ranks share a GPU while another is idle. %s\n", host, crowd,
-        *plugin_options.device ? "Leave out -opencl_device, or give it a name that fits both."
-                               : "Give every rank the same mask, or each a GPU of its own."));
+        *PluginOptionsGet()->device ? "Leave out -opencl_device, or give it a name that fits both."
+                                    : "Give every rank the same mask, or each a GPU of its own."));
   PetscCall(PetscSynchronizedFlush(PETSC_COMM_WORLD, PETSC_STDERR));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -142,14 +142,14 @@ private:
 // The calls repeat with other scalars, as in an iteration.
 Scalars run_program(unsigned seed, bool is_ours, ocl_fusion mode) {
   const ScopedFusion fusion(mode);
-  plugin_options.spmv = seed % 2 ? OCL_SPMV_GRID : OCL_SPMV_SCALAR;
+  const PushedOptions options;
+  options->spmv = seed % 2 ? OCL_SPMV_GRID : OCL_SPMV_SCALAR;
   Machine machine(is_ours, seed / 2 % 2 ? 37 : 95);
   for (int round = 0; round < ROUNDS; round++) {
     std::mt19937 random(seed);
     for (int i = 0; i < CALLS; i++)
       machine.call(random, PetscReal(0.25) * random_scalar(seed, round * CALLS + i));
   }
-  plugin_options.spmv = OCL_SPMV_AUTO;
   return machine.finish();
 }
 

@@ -9,9 +9,9 @@ namespace {
 
 // The advice for the operations whose names start so, of those that `work` runs on the host.
 std::string advice_after(const std::string &operation, const std::function<void()> &work) {
-  const PetscBool views = std::exchange(plugin_options.view, PETSC_TRUE);
+  const PushedOptions options;
+  options->view = PETSC_TRUE;
   work();
-  plugin_options.view = views;
   size_t count = 0;
   const HostWork *works = HostWorkList(&count);
   std::string advice;

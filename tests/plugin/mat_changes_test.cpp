@@ -142,7 +142,8 @@ void expect_seen(const Change &change, bool keeps_pattern) {
 
 TEST(MatChanges, NewValuesAreSeenAndUploadedAlone) {
   for (const ocl_spmv_kind kind : {OCL_SPMV_MESH, OCL_SPMV_AUTO}) {
-    plugin_options.spmv = kind;
+    const PushedOptions options;
+    options->spmv = kind;
     for (const Change &change : value_changes()) expect_seen(change, true);
   }
 }

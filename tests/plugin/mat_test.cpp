@@ -30,14 +30,14 @@ void expect_stock_products(PetscInt rows, PetscInt columns, VecType vec_type) {
 
 TEST(MatMult, MatchesStockWithEveryKernel) {
   for (int kind = 0; kind < OCL_SPMV_KINDS; kind++) {
-    plugin_options.spmv = ocl_spmv_kind(kind);
+    const PushedOptions options;
+    options->spmv = ocl_spmv_kind(kind);
     const Meter meter;
     expect_stock_products(300, 300, VECOPENCL);
     expect_stock_products(70, 200, VECOPENCL);
     EXPECT_GT(meter.uploads(OCL_CARGO_VALUES), 0U);
     EXPECT_GE(meter.launches(), 8U);
   }
-  plugin_options.spmv = OCL_SPMV_AUTO;
 }
 
 TEST(MatMult, MatchesStockWithHostVectors) {
@@ -69,12 +69,12 @@ TEST(MatMult, MovesOnlyTheBoundary) {
 TEST(MatView, NamesTheKernel) {
   const ScratchDirectory scratch;
   const std::string file = scratch.path() + "/view";
-  plugin_options.spmv = OCL_SPMV_GRID;
+  const PushedOptions pushed;
+  pushed->spmv = OCL_SPMV_GRID;
   {
     const ScopedOptions options("-mat_view :" + file + ":ascii_info");
     laplacian(MATAIJOPENCL, 5);
   }
-  plugin_options.spmv = OCL_SPMV_AUTO;
   EXPECT_EQ(read_file(file).find(": grid (") != std::string::npos, PetscGlobalRank == 0);
 }
 

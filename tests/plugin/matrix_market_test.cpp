@@ -169,7 +169,8 @@ PetscReal norm_of_product(Mat stock, ocl_spmv_kind kind, Product *product) {
   OwnedVec x, y;
   PetscInt first = 0, end = 0;
   PetscScalar *values = nullptr;
-  plugin_options.spmv = kind;
+  const PushedOptions options;
+  options->spmv = kind;
   ok(MatConvert(stock, MATAIJOPENCL, MAT_INITIAL_MATRIX, A.out()));
   ok(MatCreateVecs(A, x.out(), y.out()));
   if (product != MatMult) std::swap(x, y);
@@ -180,7 +181,6 @@ PetscReal norm_of_product(Mat stock, ocl_spmv_kind kind, Product *product) {
   const Meter meter;
   ok(product(A, x, y));
   EXPECT_GT(meter.launches(), 0U);
-  plugin_options.spmv = OCL_SPMV_AUTO;
   return norm_of(y);
 }
 

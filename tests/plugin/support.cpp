@@ -39,13 +39,9 @@ ScopedOptions::~ScopedOptions() {
 
 Takeover::Takeover(bool is_on, PetscInt min_size) {
   ok(PluginDeviceStart());
-  ok(PetscStrncpy(plugin_options.device, ocl.device.name, sizeof plugin_options.device));
-  plugin_options.takeover = is_on ? PETSC_TRUE : PETSC_FALSE;
-  plugin_options.min_size = min_size;
-}
-
-Takeover::~Takeover() {
-  plugin_options.takeover = PETSC_FALSE;
+  ok(PetscStrncpy(options_->device, ocl.device.name, sizeof options_->device));
+  options_->takeover = is_on ? PETSC_TRUE : PETSC_FALSE;
+  options_->min_size = min_size;
 }
 
 uint64_t Meter::launches() const {

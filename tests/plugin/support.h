@@ -62,13 +62,36 @@ private:
   std::vector<std::string> names_;
 };
 
+// A copy of the plugin's options that is in force for as long as this lives, and that the test may
+// change: `const PushedOptions options; options->spmv = OCL_SPMV_GRID;`.
+class PushedOptions {
+public:
+  PushedOptions() {
+    PluginOptionsPush(&scope_);
+  }
+  PushedOptions(const PushedOptions &) = delete;
+  PushedOptions &operator=(const PushedOptions &) = delete;
+  ~PushedOptions() {
+    PluginOptionsPop(&scope_);
+  }
+  PluginOptions *operator->() const {
+    return &scope_.options;
+  }
+
+private:
+  mutable PluginOptionsScope scope_{};
+};
+
 // -opencl_takeover, for as long as this lives. It takes any device.
 class Takeover {
 public:
   explicit Takeover(bool is_on = true, PetscInt min_size = 0);
   Takeover(const Takeover &) = delete;
   Takeover &operator=(const Takeover &) = delete;
-  ~Takeover();
+  ~Takeover() = default;
+
+private:
+  PushedOptions options_;
 };
 
 inline ocl_counters settled_counters() {

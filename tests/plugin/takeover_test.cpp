@@ -345,7 +345,7 @@ TEST(WrappedArrays, AreUploadedAtEachSolveAndUsedOnTheHostOutsideOne) {
 }
 
 TEST(RestoredPointers, AreFoundByTheCheck) {
-  if (!plugin_options.check || ranks() > 1) GTEST_SKIP() << "needs -opencl_check and one rank";
+  if (!PluginOptionsGet()->check || ranks() > 1) GTEST_SKIP() << "needs -opencl_check and one rank";
   const OwnedMat A = laplacian(MATAIJOPENCL, 4);
   const OwnedVec x = product_of(A), y = product_of(A), z = product_of(A);
   PetscScalar *array = nullptr, *kept = nullptr;

@@ -47,4 +47,17 @@ TEST(Options, WarnOnceOfAnUnknownNameAndTakeEveryFormOfAValidValue) {
     EXPECT_TRUE(has(warning, name));
 }
 
+TEST(Options, ThatDecideMessagesMustBeTheSameOnEveryRank) {
+  const auto launch = [](const std::string &second_only) {
+    return run(on_ranks(1) + program_with(": -n 1 ") + program_with(second_only));
+  };
+  for (const std::string option : {"-opencl_takeover", "-opencl_min_size 7", "-opencl_view"}) {
+    const Finished done = launch(option);
+    EXPECT_NE(done.status, 0) << option;
+    EXPECT_TRUE(has(done.err, option.substr(0, option.find(' ')) + " differs between ranks"));
+  }
+  const Finished done = launch("-opencl_fusion off -opencl_min_size 10000 -opencl_view false");
+  EXPECT_EQ(done.status, 0) << done.err;
+}
+
 } // namespace

@@ -78,7 +78,7 @@ static PetscErrorCode Choose(const char option[], char list[], int count, const 
 }
 
 static PetscErrorCode AddContender(Bench *bench, char name[]) {
-  PetscInt spmv = plugin_options.spmv;
+  PetscInt spmv = PluginOptionsGet()->spmv;
   PetscFunctionBegin;
   PetscCheck(bench->contender_count < MAX_CONTENDERS, PETSC_COMM_WORLD, PETSC_ERR_USER_INPUT,
              "-mat_type takes at most %d types", MAX_CONTENDERS);
@@ -224,6 +224,8 @@ PetscErrorCode CommandBench(const char *const files[], int *status) {
   Bench bench = {.samples = 7, .shows_progress = isatty(STDERR_FILENO) ? PETSC_TRUE : PETSC_FALSE};
   PetscBool helps;
   PetscFunctionBegin;
+  SCOPED_OPTIONS(scope);
+  bench.options = &scope.options;
   PetscCall(ReadOptions(&bench, &plan));
   PetscCall(PetscOptionsHasHelp(NULL, &helps));
   if (helps) PetscFunctionReturn(PETSC_SUCCESS);

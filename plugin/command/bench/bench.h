@@ -2,8 +2,7 @@
 #ifndef PETSCOPENCL_BENCH_H
 #define PETSCOPENCL_BENCH_H
 
-#include "kernels/spmv/spmv.h"
-#include "plugin/petsc/compat.h"
+#include "plugin/options.h"
 
 #include <petscksp.h>
 
@@ -33,6 +32,7 @@ typedef struct {
 typedef struct {
   int contender_count;
   Contender contenders[MAX_CONTENDERS];
+  PluginOptions *options; // those in force while the benchmark runs; see BenchSelect()
   PetscInt samples;
   PetscBool shows_progress, shuffles;
   double triad_bytes_per_second; // 0 until measured

@@ -73,7 +73,7 @@ PetscErrorCode BenchTimeUnfused(const Bench *bench, Vec sample, Step *step, void
   PetscCallOpenCL(ocl_settle());
   ocl.settings.fusion = OCL_FUSION_OFF;
   PetscCall(BenchTime(bench, sample, step, context, seconds));
-  ocl.settings.fusion = plugin_options.fusion;
+  ocl.settings.fusion = PluginOptionsGet()->fusion;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

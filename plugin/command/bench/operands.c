@@ -8,8 +8,8 @@
 #include <string.h>
 
 void BenchSelect(const Bench *bench, int contender) {
-  plugin_options.takeover = contender < 0 ? PETSC_FALSE : bench->contenders[contender].takeover;
-  if (contender >= 0) plugin_options.spmv = bench->contenders[contender].spmv;
+  bench->options->takeover = contender < 0 ? PETSC_FALSE : bench->contenders[contender].takeover;
+  if (contender >= 0) bench->options->spmv = bench->contenders[contender].spmv;
 }
 
 int BenchFindOurs(const Bench *bench) {

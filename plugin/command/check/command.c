@@ -12,9 +12,10 @@ typedef struct {
 
 // So that the check passes under the option that it advised.
 static const char *ReasonInOptions(const Check *check) {
-  if (check->fuses && plugin_options.fusion == OCL_FUSION_OFF) return "fusion is off";
-  if (check->spmv != OCL_SPMV_AUTO && plugin_options.spmv != OCL_SPMV_AUTO &&
-      check->spmv != plugin_options.spmv)
+  const PluginOptions *options = PluginOptionsGet();
+  if (check->fuses && options->fusion == OCL_FUSION_OFF) return "fusion is off";
+  if (check->spmv != OCL_SPMV_AUTO && options->spmv != OCL_SPMV_AUTO &&
+      check->spmv != options->spmv)
     return "-opencl_spmv names another kernel";
   return NULL;
 }
@@ -52,9 +53,10 @@ PetscErrorCode CommandCheck(PETSC_UNUSED const char *const files[], int *status)
   Tally tally = {0};
   bool *has_failed;
   PetscFunctionBegin;
-  plugin_options.takeover = PETSC_FALSE; // the reference must be stock's
+  SCOPED_OPTIONS(scope);
+  scope.options.takeover = PETSC_FALSE; // the reference must be stock's
   // No wrong kernel is left there. And PoCL compiles every kernel twice to hand over a binary.
-  plugin_options.cache_directory[0] = '\0';
+  scope.options.cache_directory[0] = '\0';
   PetscCall(ReportVersions());
   PetscCall(PluginDeviceStart());
   PetscCall(ReportDevices());

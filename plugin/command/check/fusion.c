@@ -59,12 +59,13 @@ PetscErrorCode CheckFusedProduct(Trial *trial) {
   Vec v[2];
   Mat A;
   PetscFunctionBegin;
-  if (plugin_options.spmv == OCL_SPMV_AUTO)
-    plugin_options.spmv = ocl.can.gpu_shaped ? OCL_SPMV_GRID : OCL_SPMV_SCALAR;
+  SCOPED_OPTIONS(scope);
+  if (scope.options.spmv == OCL_SPMV_AUTO)
+    scope.options.spmv = ocl.can.gpu_shaped ? OCL_SPMV_GRID : OCL_SPMV_SCALAR;
   PetscCall(TrialCreateSymmetricMat(trial, SEVEN_POINT, ROWS, &A));
   PetscCall(TrialCreateVecsFor(trial, A, 2, v));
   ON_DEVICE(trial, ProductAndDot(A, v[0], v[1], &dot));
-  if (plugin_options.spmv == OCL_SPMV_GRID || plugin_options.spmv == OCL_SPMV_SCALAR)
+  if (scope.options.spmv == OCL_SPMV_GRID || scope.options.spmv == OCL_SPMV_SCALAR)
     ExpectFusion(trial, fused);
   PetscCall(TrialKeepVec(trial, v[1]));
   PetscCall(TrialKeepScalars(trial, 1, &dot));

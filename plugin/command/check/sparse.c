@@ -5,7 +5,7 @@
 enum { ROWS = 5000 };
 
 static PetscErrorCode ExpectRequestedLayout(Trial *trial, Mat A) {
-  const ocl_spmv_kind requested = plugin_options.spmv;
+  const ocl_spmv_kind requested = PluginOptionsGet()->spmv;
   ocl_matrix *block;
   PetscFunctionBegin;
   if (!trial->is_ours || requested == OCL_SPMV_AUTO) PetscFunctionReturn(PETSC_SUCCESS);
@@ -21,7 +21,7 @@ PetscErrorCode CheckMultiply(Trial *trial) {
   Vec v[3];
   Mat A;
   PetscFunctionBegin;
-  PetscCall(TrialCreateMat(trial, made_for[plugin_options.spmv], ROWS, &A));
+  PetscCall(TrialCreateMat(trial, made_for[PluginOptionsGet()->spmv], ROWS, &A));
   PetscCall(TrialCreateVecsFor(trial, A, 3, v));
   ON_DEVICE(trial, MatMult(A, v[0], v[1]));
   PetscCall(ExpectRequestedLayout(trial, A));

@@ -28,13 +28,14 @@ static PetscErrorCode Reopen(bool portable) {
 }
 
 static PetscErrorCode RunOnThisRank(const Check *check, Paths paths, Trial *trial, bool is_alone) {
-  const ocl_spmv_kind users_spmv = plugin_options.spmv;
+  PluginOptionsScope scope;
   PetscFunctionBegin;
   if (paths.portable != ocl.settings.portable) PetscCall(Reopen(paths.portable));
   ocl.settings.fusion = paths.fuses ? OCL_FUSION_ALWAYS : OCL_FUSION_OFF;
-  plugin_options.spmv = paths.spmv;
+  PluginOptionsPush(&scope);
+  scope.options.spmv = paths.spmv;
   const PetscErrorCode outcome = TrialRun(trial, check->function);
-  plugin_options.spmv = users_spmv;
+  PluginOptionsPop(&scope);
   if (!is_alone) FailureMeet(STATUS_WRONG_RESULT);
   if (!outcome) PetscFunctionReturn(PETSC_SUCCESS);
   trial->has_erred = true;
@@ -104,8 +105,10 @@ static PetscErrorCode FindRemedy(const Check *check, MPI_Comm comm, Paths paths,
 }
 
 PetscErrorCode VerdictReach(const Check *check, MPI_Comm comm, Verdict *verdict) {
-  const Paths paths = {plugin_options.portable, check->fuses,
-                       check->spmv == OCL_SPMV_AUTO ? plugin_options.spmv : check->spmv};
+  const PluginOptions *options = PluginOptionsGet();
+  const Paths paths = {.portable = options->portable,
+                       .fuses = check->fuses,
+                       .spmv = check->spmv == OCL_SPMV_AUTO ? options->spmv : check->spmv};
   PetscFunctionBegin;
   *verdict = (Verdict){0};
   PetscCall(Attempt(check, comm, paths, verdict));

@@ -106,7 +106,8 @@ PetscErrorCode CommandSolve(const char *const files[], int *status) {
              "as an option takes the next word for its value");
   if (*request.solution) PetscCall(OutputCheck(request.solution, files));
   if (*request.json) PetscCall(OutputCheckJson(request.json, files));
-  plugin_options.takeover = PETSC_FALSE; // the stock matrix is the reference
+  SCOPED_OPTIONS(scope);
+  scope.options.takeover = PETSC_FALSE; // the stock matrix is the reference
   PetscCall(Run(&request, files, status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
