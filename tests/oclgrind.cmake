@@ -22,7 +22,7 @@ set(races --data-races --uniform-writes)
 set(small_device --max-wgsize 8 --local-mem-size 8192)
 set(spmv "SpMV*:Product.*:Transpose.*")
 # The first test the host's side, and the race detector would take waiting for a race.
-set(apart "CacheFiles.*:DiskCache.*:Coherence.*:Pool.*:Mailbox.*:Simulation.*:WaitingSolve.*")
+set(apart "CacheFiles.*:DiskCache.*:Coherence.*:Pool.*:Mailbox.*:Fork.*:Simulation.*:WaitingSolve.*")
 add_oclgrind_suite(spmv gpu "${spmv}" ${races} ${small_device})
 add_oclgrind_suite(others gpu "-${spmv}:${apart}" ${races} ${small_device})
 add_oclgrind_suite(waiting gpu "WaitingSolve.Gives*" ${small_device})

@@ -84,7 +84,7 @@ static ocl_status create(void) {
 static ocl_status get_recorder(recorder **self) {
   if (!ocl.recorder) OCL_TRY(create());
   *self = ocl.recorder;
-  if (ocl.failure != OCL_OK) return ocl_settle();
+  if (ocl.failure != OCL_OK || ocl_is_forked_child()) return ocl_settle();
   ocl.settle = settle;
   return OCL_OK;
 }

@@ -14,6 +14,7 @@ ocl_status ocl_alarm_get(ocl_buffer *alarm) {
 }
 
 ocl_status ocl_check_after_wait(void) {
+  OCL_TRY(ocl_refuse_forked_child());
   if (!flag.mem || !*(volatile cl_uint *)flag.host) return ocl_take_late_failure();
   return OCL_FAIL(OCL_ERROR_DRIVER,
                   "a kernel on %s waited too long for the results of another work-group. Run with "

@@ -86,6 +86,7 @@ static ocl_status build_source(const char *name, const char **parts, cl_uint cou
 
 ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_program *program) {
   const uint64_t key = cache_key(parts, count);
+  OCL_TRY(ocl_refuse_forked_child());
   *program = ocl.settings.cache_directory ? load(key) : NULL;
   if (*program) {
     ocl.counters.programs_cached++;

@@ -78,12 +78,13 @@ static ocl_status append_devices(cl_platform_id platform, ocl_device_list *list)
 ocl_status ocl_list_devices(ocl_device_list *list) {
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0;
+  list->count = 0;
+  OCL_TRY(ocl_watch_for_fork());
   const cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
   if (code != CL_PLATFORM_NOT_FOUND_KHR) OCL_TRY(ocl_check(code, "clGetPlatformIDs"));
 
   // One broken driver must not hide the devices of the others.
   ocl_status failure = OCL_OK;
-  list->count = 0;
   for (cl_uint i = 0; i < count && i < MAX_PLATFORMS; i++) {
     const ocl_status status = append_devices(platforms[i], list);
     if (status != OCL_OK) failure = status;

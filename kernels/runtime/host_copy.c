@@ -60,8 +60,16 @@ static void *help(void *argument) {
   return NULL;
 }
 
+// A forked child has none of its parent's threads, so it starts its own when it needs them.
+static void forget_helpers(void) {
+  helper_count = 0;
+}
+
 static bool start_helper(helper *fresh) {
-  return sem_init(&fresh->has_work, 0, 0) == 0 && sem_init(&fresh->is_done, 0, 0) == 0 &&
+  static bool watches_fork;
+  if (!watches_fork) watches_fork = pthread_atfork(NULL, NULL, forget_helpers) == 0;
+  return watches_fork && sem_init(&fresh->has_work, 0, 0) == 0 &&
+         sem_init(&fresh->is_done, 0, 0) == 0 &&
          pthread_create(&fresh->thread, NULL, help, fresh) == 0;
 }
 

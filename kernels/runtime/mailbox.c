@@ -16,6 +16,7 @@ static ocl_buffer on_device; // unused if polled
 static size_t expected_bytes;
 
 ocl_status ocl_mailbox_open(void) {
+  OCL_TRY(ocl_refuse_forked_child());
   if (on_host.mem) return OCL_OK;
   const size_t bytes =
       (size_t)ocl.can.reduction_groups * OCL_MAX_RESULTS_PER_GROUP * ocl.scalar_bytes;

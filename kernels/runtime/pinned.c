@@ -62,6 +62,7 @@ static cl_int await(ocl_pinned *pinned) {
 }
 
 ocl_status ocl_pinned_wait(ocl_pinned *pinned) {
+  OCL_TRY(ocl_refuse_forked_child());
   return ocl_fail_for_good(ocl_check(await(pinned), "a transfer"));
 }
 

@@ -74,6 +74,7 @@ static ocl_status make_room(bool drops_caches) {
 
 ocl_status ocl_allocate(ocl_creator *creator, size_t bytes, void *result) {
   const size_t *held = &ocl.counters.bytes_held, memory = (size_t)ocl.device.memory;
+  OCL_TRY(ocl_refuse_forked_child());
   cl_int code = creator(bytes, result);
   for (int attempt = 0; attempt < 2 && is_shortage(code); attempt++) {
     OCL_TRY(make_room(attempt > 0));
@@ -102,6 +103,7 @@ static ocl_status allocate(size_t bytes, ocl_buffer *buffer) {
 
 ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer) {
   ocl_buffer_release(buffer);
+  OCL_TRY(ocl_refuse_forked_child());
   if (bytes > ocl.device.largest_buffer)
     return OCL_FAIL(OCL_ERROR_LIMIT,
                     "an array of %zu bytes exceeds the largest buffer of %s, %zu bytes. Spread the "

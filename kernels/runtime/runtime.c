@@ -23,6 +23,7 @@ ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                               (cl_context_properties)device->platform, 0};
   cl_int code = CL_SUCCESS;
+  OCL_TRY(ocl_watch_for_fork());
   cl_context context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
   OCL_TRY(ocl_check(code, "clCreateContext"));
   cl_command_queue queue = clCreateCommandQueue(context, device->id, 0, &code);

@@ -45,12 +45,12 @@ ocl_status ocl_close(void);
 // queue fails with the same message. Returns `status`, and does nothing if that is OCL_OK.
 ocl_status ocl_fail_for_good(ocl_status status);
 
-#define OCL_QUEUE(function, ...)                                                                   \
-  OCL_TRY(ocl_fail_for_good(ocl_check(function(__VA_ARGS__), #function)))
+#define OCL_QUEUE(function, ...) OCL_TRY(ocl_fail_for_good(OCL_OUTCOME(function, __VA_ARGS__)))
 
 // Queues the operations that were deferred. It comes before every other use of the queue. If it
 // fails it goes on failing, so code that cannot fail may leave the error to the next caller.
 static inline ocl_status ocl_settle(void) {
+  if (ocl_is_forked_child()) return ocl_refuse_forked_child();
   if (ocl.failure != OCL_OK) return OCL_FAIL(ocl.failure, "%s", ocl.failure_message);
   return ocl.settle ? ocl.settle() : OCL_OK;
 }

@@ -1,11 +1,13 @@
 #include "kernels/runtime/status.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 static char message[OCL_MESSAGE_SIZE];
 static cl_int late_code = CL_SUCCESS;
 static const char *late_call;
+static bool is_forked_child;
 
 const char *ocl_message(void) {
   return message;
@@ -66,4 +68,27 @@ ocl_status ocl_take_late_failure(void) {
   const cl_int code = late_code;
   late_code = CL_SUCCESS;
   return ocl_check(code, late_call);
+}
+
+bool ocl_is_forked_child(void) {
+  return is_forked_child;
+}
+
+ocl_status ocl_refuse_forked_child(void) {
+  if (!is_forked_child) return OCL_OK;
+  return OCL_FAIL(OCL_ERROR_MISUSE,
+                  "this process was made by fork() from one that had used OpenCL, and a driver "
+                  "does not work in such a copy. Start workers with spawn or exec (in Python, "
+                  "multiprocessing.set_start_method('spawn')), or fork before the first use of "
+                  "the device");
+}
+
+static void mark_child(void) {
+  is_forked_child = true;
+}
+
+ocl_status ocl_watch_for_fork(void) {
+  static bool is_watching;
+  if (!is_watching) is_watching = pthread_atfork(NULL, NULL, mark_child) == 0;
+  return is_watching ? ocl_refuse_forked_child() : OCL_OUT_OF_HOST_MEMORY();
 }

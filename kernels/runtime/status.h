@@ -29,6 +29,20 @@ ocl_status ocl_check(cl_int code, const char *call);
 void ocl_check_later(cl_int code, const char *call);
 ocl_status ocl_take_late_failure(void);
 
+// Whether this process was forked from one that had used OpenCL through this layer, if only to list
+// the devices. The child has none of the driver's threads, and the driver's locks may be held for
+// ever, so any call of the driver could hang. In such a child every use of the device fails at
+// once, while releasing and closing succeed and leave the driver alone.
+bool ocl_is_forked_child(void);
+
+// Fails in a forked child, with the cause and the remedy. It comes before every call of the driver
+// and every access to memory that the driver has mapped.
+ocl_status ocl_refuse_forked_child(void);
+
+// Comes before the first call of the driver: it makes every later fork() mark its child, and fails
+// in a child that is already marked.
+ocl_status ocl_watch_for_fork(void);
+
 #define OCL_FAIL(status, ...) (ocl_set_message(__VA_ARGS__), (status))
 #define OCL_OUT_OF_HOST_MEMORY() OCL_FAIL(OCL_ERROR_MEMORY, "out of host memory")
 
@@ -38,7 +52,15 @@ ocl_status ocl_take_late_failure(void);
     if (status_ != OCL_OK) return status_;                                                         \
   } while (0)
 
-#define OCL_CALL(function, ...) OCL_TRY(ocl_check(function(__VA_ARGS__), #function))
-#define OCL_CLEAN_UP(function, ...) ocl_check_later(function(__VA_ARGS__), #function)
+// Calls a function of the driver, unless this is a forked child, and gives the outcome as a status.
+#define OCL_OUTCOME(function, ...)                                                                 \
+  (ocl_is_forked_child() ? ocl_refuse_forked_child() : ocl_check(function(__VA_ARGS__), #function))
+
+// Calls a function of the driver, and returns from the caller if that fails.
+#define OCL_CALL(function, ...) OCL_TRY(OCL_OUTCOME(function, __VA_ARGS__))
+
+// Calls a function of the driver from code that cannot fail. A forked child skips the call.
+#define OCL_CLEAN_UP(function, ...)                                                                \
+  ocl_check_later(ocl_is_forked_child() ? CL_SUCCESS : function(__VA_ARGS__), #function)
 
 #endif

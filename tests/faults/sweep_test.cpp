@@ -18,6 +18,13 @@ extern "C" {
 #include <sys/wait.h>
 #include <unistd.h>
 
+// The copies below go on with the device on purpose. So the library's fork handlers, which would
+// refuse that, are never registered in this program. The C library's own still run: without them a
+// copy could inherit a lock of malloc() from one of the driver's threads.
+extern "C" int pthread_atfork(void (*)(), void (*)(), void (*)()) noexcept {
+  return 0;
+}
+
 namespace {
 
 using Results = std::array<PetscReal, WORKLOAD_RESULTS>;
