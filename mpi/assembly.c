@@ -5,18 +5,6 @@
 
 enum { MESSAGE_SIZE = 256 };
 
-ocl_coo_frame AssemblyFrame(AssemblyTarget target) {
-  PetscLayout rows = target.rows, columns = target.columns;
-  return (ocl_coo_frame){rows->N,
-                         rows->rstart,
-                         rows->n,
-                         columns ? columns->N : 1,
-                         columns ? columns->rstart : 0,
-                         columns ? columns->n : 1,
-                         target.refuses_negative,
-                         target.refuses_foreign_rows};
-}
-
 static void DescribeFault(const ocl_coo_frame *frame, size_t place, long long row, long long column,
                           char message[MESSAGE_SIZE]) {
   const int length = snprintf(message, MESSAGE_SIZE, "COO entry %zu has ", place);

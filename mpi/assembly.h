@@ -4,15 +4,8 @@
 #ifndef OCL_MPI_ASSEMBLY_H
 #define OCL_MPI_ASSEMBLY_H
 
-#include "kernels/sparse/coo.h"
+#include "mpi/assembly_target.h"
 #include "mpi/scatter.h"
-
-// What is assembled. A vector has no layout of columns.
-typedef struct {
-  MPI_Comm comm; // PETSc's own
-  PetscLayout rows, columns;
-  bool refuses_negative, refuses_foreign_rows, ignores_foreign_rows;
-} AssemblyTarget;
 
 // All zeros is no plan.
 typedef struct {
@@ -20,8 +13,6 @@ typedef struct {
   size_t given, received; // values
   Scatter *exchange;      // NULL if none cross ranks
 } Assembly;
-
-ocl_coo_frame AssemblyFrame(AssemblyTarget target);
 
 // Collective. An index that the target does not allow is an error on every rank.
 PetscErrorCode AssemblyUploadIndices(AssemblyTarget target, PetscCount count, const PetscInt rows[],

@@ -1,6 +1,6 @@
 #include "kernels/fusion/forecast.h"
 
-#include "kernels/vector/reduction.h"
+#include "kernels/vector/reduction_table.h"
 
 static bool same_reduction(const ocl_step *a, const ocl_step *b) {
   return a->row == b->row && a->length == b->length &&

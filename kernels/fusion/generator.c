@@ -1,8 +1,8 @@
 #include "kernels/fusion/generator.h"
 
 #include "kernels/runtime/mailbox.h"
-#include "kernels/vector/elementwise.h"
-#include "kernels/vector/reduction.h"
+#include "kernels/vector/elementwise_table.h"
+#include "kernels/vector/reduction_table.h"
 #include "kernels/vector/tiles.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "kernels/fusion/plan.h"
 
-#include "kernels/vector/reduction.h"
+#include "kernels/vector/reduction_table.h"
 
 enum { ARGUMENT_BYTES = 1024 }; // what every device takes
 

@@ -3,7 +3,7 @@
 #include "kernels/fusion/forecast.h"
 #include "kernels/fusion/generator.h"
 #include "kernels/runtime/mailbox.h"
-#include "kernels/vector/reduction.h"
+#include "kernels/vector/reduction_table.h"
 
 #include <stdio.h>
 #include <stdlib.h>

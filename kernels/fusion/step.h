@@ -4,9 +4,12 @@
 #define OCL_STEP_H
 
 #include "kernels/runtime/array.h"
-#include "kernels/vector/multi.h"
 
 enum { OCL_MAX_STEPS = 16, OCL_OPERANDS = 3, OCL_PRODUCT_ARRAYS = 3 };
+
+// One launch of a multiple dot product or update takes this many vectors, which covers a cycle of
+// GMRES(30).
+enum { OCL_MULTI_VECTORS = 32 };
 
 typedef enum {
   OCL_STEP_UPDATE,     // a row of the element-wise table, on w, x and y

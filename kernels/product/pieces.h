@@ -2,7 +2,7 @@
 #ifndef OCL_PIECES_H
 #define OCL_PIECES_H
 
-#include "kernels/runtime/runtime.h"
+#include "kernels/runtime/queue.h"
 
 typedef struct {
   size_t first_row, end_row;

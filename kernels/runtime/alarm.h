@@ -10,9 +10,6 @@ ocl_status ocl_alarm_get(ocl_buffer *alarm);
 // The arguments that a kernel declares with WAITING. With no alarm it must have no need to wait.
 #define OCL_WAITING(alarm) ocl_int(ocl.can.patience), ocl_mem(alarm)
 
-// After the host has waited for the device: the alarm, or a failure in clean-up code.
-ocl_status ocl_check_after_wait(void);
-
 void ocl_alarm_close(void);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef OCL_COMPILE_H
 #define OCL_COMPILE_H
 
-#include "kernels/runtime/runtime.h"
+#include "kernels/runtime/queue.h"
 
 // `name` appears in the message if the build fails.
 ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_program *program);

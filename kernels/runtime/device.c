@@ -1,7 +1,5 @@
 #include "kernels/runtime/device.h"
 
-#include "kernels/runtime/pci.h"
-
 #include <CL/cl_ext.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef OCL_DEVICE_H
 #define OCL_DEVICE_H
 
-#include "kernels/runtime/status.h"
+#include "kernels/runtime/pci.h"
 
-enum { OCL_MAX_DEVICES = 64, OCL_NAME_SIZE = 256, OCL_ADDRESS_SIZE = 40 };
+enum { OCL_MAX_DEVICES = 64, OCL_NAME_SIZE = 256 };
 
 typedef struct {
   cl_platform_id platform;

@@ -1,6 +1,6 @@
 #include "kernels/runtime/host_copy.h"
 
-#include "kernels/runtime/runtime.h"
+#include "kernels/runtime/queue.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -3,7 +3,6 @@
 // so it relies on no order among the device's writes.
 #include "kernels/runtime/mailbox.h"
 
-#include "kernels/runtime/alarm.h"
 #include "kernels/runtime/pinned.h"
 
 #include <stdatomic.h>

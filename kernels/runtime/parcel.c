@@ -1,7 +1,5 @@
 #include "kernels/runtime/parcel.h"
 
-#include "kernels/runtime/alarm.h"
-
 static size_t bytes_of(const ocl_parcel *parcel) {
   return parcel->count * ocl.scalar_bytes;
 }

@@ -2,7 +2,9 @@
 #ifndef OCL_PCI_H
 #define OCL_PCI_H
 
-#include "kernels/runtime/device.h"
+#include "kernels/runtime/status.h"
+
+enum { OCL_ADDRESS_SIZE = 40 };
 
 // Leaves the address empty if the driver gives none.
 void ocl_pci_address(cl_device_id id, char address[OCL_ADDRESS_SIZE]);

@@ -12,6 +12,7 @@ enum {
 static ocl_buffer idle[MAX_IDLE_BUFFERS]; // oldest first
 static int idle_count;
 static bool is_frugal;
+static ocl_evictor *evict_caches;
 
 static ocl_buffer take_idle(int position) {
   const ocl_buffer buffer = idle[position];
@@ -34,6 +35,10 @@ void ocl_pool_drain(void) {
 
 void ocl_pool_be_frugal(bool begins) {
   is_frugal = begins;
+}
+
+void ocl_pool_set_evictor(ocl_evictor *evictor) {
+  evict_caches = evictor;
 }
 
 static bool reuse(size_t bytes, ocl_buffer *buffer) {
@@ -67,7 +72,7 @@ static bool is_shortage(cl_int code) {
 // The driver frees a buffer only once the queue is done with it.
 static ocl_status make_room(bool drops_caches) {
   OCL_TRY(ocl_settle());
-  if (drops_caches && ocl.drop_caches) ocl.drop_caches();
+  if (drops_caches && evict_caches) evict_caches();
   ocl_pool_drain();
   return ocl_finish();
 }

@@ -2,7 +2,7 @@
 #ifndef OCL_POOL_H
 #define OCL_POOL_H
 
-#include "kernels/runtime/runtime.h"
+#include "kernels/runtime/queue.h"
 
 typedef struct {
   cl_mem mem;
@@ -37,6 +37,13 @@ ocl_status ocl_buffer_poison(ocl_buffer buffer);
 // more without whatever can be rebuilt.
 typedef cl_int ocl_creator(size_t bytes, void *result);
 ocl_status ocl_allocate(ocl_creator *creator, size_t bytes, void *result);
+
+// Releases the buffers whose contents can be rebuilt. It must allocate nothing.
+typedef void ocl_evictor(void);
+
+// Names the function that ocl_allocate() calls as its last resort, in place of any earlier one. A
+// module that keeps caches registers itself here, so that the pool need not know it.
+void ocl_pool_set_evictor(ocl_evictor *evictor);
 
 // Between a true and a false, idle buffers give way rather than raise the peak. That is for set-ups
 // with many temporaries; a loop might allocate for ever.

@@ -2,7 +2,7 @@
 #ifndef OCL_PROGRAM_H
 #define OCL_PROGRAM_H
 
-#include "kernels/runtime/runtime.h"
+#include "kernels/runtime/queue.h"
 
 // The program is the prelude, then `defines` and `source`. That and `name` must be static, as their
 // addresses identify them.

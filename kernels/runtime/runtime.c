@@ -6,11 +6,8 @@
 #include "kernels/runtime/transfer.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-ocl_runtime ocl;
 
 // Returns a copy that lasts until the next call. `directory` may be NULL, or the previous copy.
 static const char *keep_directory(const char *directory) {
@@ -40,10 +37,6 @@ ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
   return OCL_OK;
 }
 
-bool ocl_is_open(void) {
-  return ocl.queue != NULL;
-}
-
 ocl_status ocl_close(void) {
   if (!ocl_is_open()) return OCL_OK;
   free(ocl.recorder); // nobody can ask for what it still holds
@@ -58,32 +51,4 @@ ocl_status ocl_close(void) {
   OCL_CLEAN_UP(clReleaseContext, ocl.context);
   ocl = (ocl_runtime){0};
   return ocl_take_late_failure();
-}
-
-ocl_status ocl_fail_for_good(ocl_status status) {
-  if (status == OCL_OK) return status;
-  (void)snprintf(ocl.failure_message, sizeof ocl.failure_message, "%s", ocl_message());
-  return ocl.failure = status;
-}
-
-ocl_status ocl_flush(void) {
-  OCL_TRY(ocl_settle());
-  OCL_QUEUE(clFlush, ocl.queue);
-  return OCL_OK;
-}
-
-ocl_status ocl_finish(void) {
-  OCL_TRY(ocl_settle());
-  ocl.counters.waits++;
-  OCL_QUEUE(clFinish, ocl.queue);
-  return ocl_check_after_wait();
-}
-
-void ocl_begin(ocl_activity activity) {
-  if (ocl.settings.observer) ocl.settings.observer(activity, true);
-}
-
-ocl_status ocl_end(ocl_activity activity, ocl_status status) {
-  if (ocl.settings.observer) ocl.settings.observer(activity, false);
-  return status;
 }

@@ -2,7 +2,6 @@
 // empties the other.
 #include "kernels/runtime/transfer.h"
 
-#include "kernels/runtime/alarm.h"
 #include "kernels/runtime/host_copy.h"
 #include "kernels/runtime/pinned.h"
 

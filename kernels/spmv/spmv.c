@@ -92,7 +92,7 @@ static ocl_status choose_layout(ocl_matrix *matrix, const ocl_survey *survey) {
 static void drop_idle_caches(void);
 
 static void enlist(ocl_matrix *matrix) {
-  ocl.drop_caches = drop_idle_caches;
+  ocl_pool_set_evictor(drop_idle_caches);
   if (matrix->link) return;
   matrix->next = with_caches;
   matrix->link = &with_caches;
@@ -196,16 +196,6 @@ ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_mat
 
 void ocl_matrix_return_transpose(void) {
   in_use = NULL;
-}
-
-ocl_step ocl_product_step(const ocl_csr *csr, const ocl_tiled_product *tiled,
-                          const ocl_product *product) {
-  return (ocl_step){.kind = OCL_STEP_PRODUCT,
-                    .caller = "MatMult",
-                    .length = csr->rows,
-                    .access = {OCL_WRITE, product->addend.buffer.mem ? OCL_READ : OCL_UNUSED},
-                    .operands = {product->z, product->addend},
-                    .product = tiled};
 }
 
 static ocl_status launch(ocl_matrix *matrix, const ocl_product *product) {

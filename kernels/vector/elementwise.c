@@ -2,11 +2,6 @@
 
 #include "kernels/fusion/recorder.h"
 
-#define DEFINE_ROW(name, w, x, y, scalars, flops, statement)                                       \
-  {{OCL_##w, OCL_##x, OCL_##y}, scalars, flops, statement},
-
-const ocl_elementwise_row ocl_elementwise_rows[] = {OCL_ELEMENTWISE_TABLE(DEFINE_ROW)};
-
 ocl_status ocl_elementwise(const char *caller, ocl_elementwise_op op,
                            const ocl_vector vectors[OCL_ELEMENTWISE_VECTORS],
                            const ocl_scalar scalars[OCL_ELEMENTWISE_SCALARS]) {

@@ -2,10 +2,7 @@
 #ifndef OCL_MULTI_H
 #define OCL_MULTI_H
 
-#include "kernels/runtime/array.h"
-
-// One launch takes this many, which covers a cycle of GMRES(30).
-enum { OCL_MULTI_VECTORS = 32 };
+#include "kernels/fusion/step.h"
 
 // dots[j] = sum of x conj(ys[j]), or of x ys[j]. Its bits do not depend on the other vectors.
 ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool conjugates,

@@ -2,11 +2,6 @@
 
 #include "kernels/fusion/recorder.h"
 
-#define DEFINE_ROW(name, vectors, results, is_maximum, flops, ...)                                 \
-  {vectors, results, is_maximum, flops, {__VA_ARGS__}},
-
-const ocl_reduction_row ocl_reduction_rows[] = {OCL_REDUCTION_TABLE(DEFINE_ROW)};
-
 ocl_status ocl_reduce(ocl_reduction_op op, ocl_vector x, ocl_vector y, ocl_scalar *results) {
   ocl_step step = {
       .kind = OCL_STEP_REDUCTION, .row = op, .caller = "reduction", .length = x.length};

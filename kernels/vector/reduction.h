@@ -3,33 +3,7 @@
 #define OCL_REDUCTION_H
 
 #include "kernels/runtime/array.h"
-
-// Name; vectors read; results; whether that is a maximum; flops an entry; an entry's terms, from
-// x and y. A zero entry must give zero terms.
-// clang-format off
-#define OCL_REDUCTION_TABLE(ROW)                                                                   \
-  ROW(SUM,             1, 1, 0, 1, "x")                                                            \
-  ROW(DOT,             2, 1, 0, 2, "times(x, conjugate(y))")                                       \
-  ROW(TRANSPOSE_DOT,   2, 1, 0, 2, "times(x, y)")                                                  \
-  ROW(DOT_AND_SQUARES, 2, 2, 0, 4, "times(x, conjugate(y))", "times(y, conjugate(y))")             \
-  ROW(SQUARES,         1, 1, 0, 2, "times(x, conjugate(x))")                                       \
-  ROW(ABS_SUM,         1, 1, 0, 1, "from_real(magnitude(x))")                                      \
-  ROW(ABS_AND_SQUARES, 1, 2, 0, 3, "from_real(magnitude(x))", "times(x, conjugate(x))")            \
-  ROW(ABS_MAX,         1, 1, 1, 0, "from_real(magnitude(x))")                                      \
-  ROW(QUOTIENT_MAX,    2, 1, 1, 1, "from_real(magnitude(is_zero(y) ? x : over(x, y)))")
-// clang-format on
-
-#define OCL_REDUCTION_NAME(name, ...) OCL_##name,
-typedef enum { OCL_REDUCTION_TABLE(OCL_REDUCTION_NAME) OCL_REDUCTION_COUNT } ocl_reduction_op;
-
-enum { OCL_MAX_REDUCTION_RESULTS = 2 };
-
-typedef struct {
-  int vectors, results, is_maximum, flops;
-  const char *terms[OCL_MAX_REDUCTION_RESULTS];
-} ocl_reduction_row;
-
-extern const ocl_reduction_row ocl_reduction_rows[OCL_REDUCTION_COUNT];
+#include "kernels/vector/reduction_table.h"
 
 ocl_status ocl_reduce(ocl_reduction_op op, ocl_vector x, ocl_vector y, ocl_scalar *results);
 

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "kernels/runtime/launch.h"
+#include "kernels/runtime/runtime.h"
 #include "kernels/runtime/transfer.h"
 }
 
