@@ -4,6 +4,7 @@
 extern "C" {
 #include "kernels/fusion/step.h"
 #include "kernels/vector/elementwise.h"
+#include "kernels/vector/multi.h"
 #include "kernels/vector/reduction.h"
 }
 

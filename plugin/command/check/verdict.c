@@ -1,5 +1,6 @@
 #include "plugin/command/check/verdict.h"
 
+#include "kernels/runtime/runtime.h"
 #include "plugin/command/commands.h"
 #include "plugin/command/failure.h"
 #include "plugin/options.h"
