@@ -26,15 +26,9 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # The build tree has the installed tree's shape, so the command finds its parts in either.
-file(RELATIVE_PATH bin_to_libexec "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}")
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE "${PROJECT_BINARY_DIR}/bin/${bin_to_lib}")
-
-# Before the warnings are set, which nvcc does not take.
-if(PETSCOPENCL_CUDA_PEERS)
-  add_subdirectory(plugin/command/bench/peers)
-endif()
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PETSCOPENCL_WERROR}>:-Werror>)
 if(PETSCOPENCL_SANITIZE)
@@ -55,6 +49,8 @@ function(add_layer name)
     list(FILTER sources EXCLUDE REGEX "${layer_EXCLUDE}")
   endif()
   embed_kernels(sources)
+  # The generated files have whole paths, and the others are named from the root.
+  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/" REGEX "^[^/]")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
 endfunction()
@@ -65,10 +61,6 @@ target_link_libraries(ocl_kernels PUBLIC OpenCL::OpenCL Threads::Threads m)
 add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/command/")
 target_link_libraries(ocl_plugin PUBLIC ocl_kernels PETSc::PETSc ${CMAKE_DL_LIBS})
 
-add_layer(ocl_tool FOLDERS plugin/command EXCLUDE "/main\\.c$|/launcher/")
-target_link_libraries(ocl_tool PUBLIC ocl_plugin ZLIB::ZLIB)
-target_compile_definitions(ocl_tool PUBLIC PETSCOPENCL_VERSION="${PROJECT_VERSION}")
-
 # PETSc names the entry point after the file, so the file carries no version. It also closes the
 # library at finalize, while objects may still point into it.
 file(GLOB public_calls CONFIGURE_DEPENDS plugin/api/*.c)
@@ -78,17 +70,7 @@ target_include_directories(petscopencl INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_link_options(petscopencl PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(petscopencl PROPERTIES PUBLIC_HEADER plugin/petscopencl.h)
 
-add_executable(petsc-opencl-tool plugin/command/main.c)
-target_link_libraries(petsc-opencl-tool PRIVATE ocl_tool)
-cmake_path(SET libexec NORMALIZE "${PROJECT_BINARY_DIR}/bin/${bin_to_libexec}")
-set_target_properties(petsc-opencl-tool PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${libexec}")
-
-add_executable(petsc-opencl plugin/command/launcher/main.c plugin/command/launcher/installed.c plugin/command/launcher/run.c)
-add_dependencies(petsc-opencl petsc-opencl-tool petscopencl)
-target_include_directories(petsc-opencl PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(
-  petsc-opencl PRIVATE LIBRARY_FROM_PROGRAM="${bin_to_lib}/libpetscopencl.so"
-                       TOOL_FROM_PROGRAM="${bin_to_libexec}/petsc-opencl-tool")
+add_subdirectory(plugin/command)
 
 include(InstallTree)
 include(MakePackages)

@@ -1,6 +1,6 @@
 // The subcommands of petsc-opencl that need PETSc.
-#include "plugin/command/commands.h"
-#include "plugin/command/failure.h"
+#include "plugin/command/common/commands.h"
+#include "plugin/command/common/failure.h"
 #include "plugin/petscopencl.h"
 
 #include <ctype.h>

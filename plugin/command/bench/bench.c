@@ -1,7 +1,7 @@
 // petsc-opencl bench: its options, and the order of its cases.
 #include "plugin/command/bench/bench.h"
 
-#include "plugin/command/commands.h"
+#include "plugin/command/common/commands.h"
 #include "plugin/command/files/output.h"
 #include "plugin/command/files/read.h"
 #include "plugin/command/problems/matrices.h"

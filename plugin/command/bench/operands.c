@@ -1,7 +1,7 @@
 // Each contender's matrices, vectors and linear systems.
 #include "plugin/command/bench/bench.h"
-#include "plugin/command/matrix_copy.h"
 #include "plugin/command/problems/matrices.h"
+#include "plugin/command/problems/matrix_copy.h"
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
 

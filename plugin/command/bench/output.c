@@ -1,6 +1,6 @@
 // The benchmark's results as a table and as JSON.
 #include "plugin/command/bench/bench.h"
-#include "plugin/command/json.h"
+#include "plugin/command/common/json.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // petsc-opencl check. Each rank first checks its own device alone, so that an error on one leaves
 // no other waiting. Checks that span the ranks come last.
 #include "plugin/command/check/report.h"
-#include "plugin/command/commands.h"
+#include "plugin/command/common/commands.h"
 #include "plugin/options.h"
 #include "plugin/residency/device.h"
 

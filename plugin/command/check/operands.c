@@ -1,6 +1,6 @@
 // The vectors and matrices of a trial.
 #include "plugin/command/check/trial.h"
-#include "plugin/command/matrix_copy.h"
+#include "plugin/command/problems/matrix_copy.h"
 #include "plugin/petscopencl.h"
 #include "plugin/residency/device.h"
 

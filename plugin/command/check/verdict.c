@@ -1,8 +1,8 @@
 #include "plugin/command/check/verdict.h"
 
 #include "kernels/runtime/runtime.h"
-#include "plugin/command/commands.h"
-#include "plugin/command/failure.h"
+#include "plugin/command/common/commands.h"
+#include "plugin/command/common/failure.h"
 #include "plugin/options.h"
 
 // What a user can change with options.

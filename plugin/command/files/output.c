@@ -1,6 +1,6 @@
 #include "plugin/command/files/output.h"
 
-#include "plugin/command/failure.h"
+#include "plugin/command/common/failure.h"
 #include "plugin/command/files/source.h"
 
 #include <errno.h>

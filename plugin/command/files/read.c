@@ -1,8 +1,8 @@
 #include "plugin/command/files/read.h"
 
-#include "plugin/command/failure.h"
+#include "plugin/command/common/failure.h"
+#include "plugin/command/common/progress.h"
 #include "plugin/command/files/entries.h"
-#include "plugin/command/progress.h"
 
 typedef struct {
   MPI_Comm comm;

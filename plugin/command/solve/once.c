@@ -1,8 +1,8 @@
 // One timed solve.
-#include "plugin/command/commands.h"
-#include "plugin/command/failure.h"
-#include "plugin/command/matrix_copy.h"
-#include "plugin/command/progress.h"
+#include "plugin/command/common/commands.h"
+#include "plugin/command/common/failure.h"
+#include "plugin/command/common/progress.h"
+#include "plugin/command/problems/matrix_copy.h"
 #include "plugin/command/solve/solve.h"
 #include "plugin/petscopencl.h"
 

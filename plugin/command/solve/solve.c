@@ -1,11 +1,11 @@
 // petsc-opencl solve: its options, and the order of its steps.
 #include "plugin/command/solve/solve.h"
 
-#include "plugin/command/commands.h"
+#include "plugin/command/common/commands.h"
+#include "plugin/command/common/progress.h"
 #include "plugin/command/files/output.h"
 #include "plugin/command/files/read.h"
 #include "plugin/command/files/write.h"
-#include "plugin/command/progress.h"
 #include "plugin/options.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // What a solve did, as text and as JSON.
 #include "kernels/runtime/runtime.h"
-#include "plugin/command/json.h"
+#include "plugin/command/common/json.h"
 #include "plugin/command/solve/solve.h"
 
 static double Seconds(const Outcome *outcome) {

@@ -1,4 +1,4 @@
-#include "plugin/command/json.h"
+#include "plugin/command/common/json.h"
 
 #include <math.h>
 

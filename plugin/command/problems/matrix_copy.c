@@ -1,4 +1,4 @@
-#include "plugin/command/matrix_copy.h"
+#include "plugin/command/problems/matrix_copy.h"
 
 // The distinct block columns of one row of blocks, inside this rank's columns and outside.
 static PetscErrorCode CountBlocks(Mat source, PetscInt first_row, PetscInt size,

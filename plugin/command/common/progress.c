@@ -1,4 +1,4 @@
-#include "plugin/command/progress.h"
+#include "plugin/command/common/progress.h"
 
 #include <mpi.h>
 #include <stdarg.h>

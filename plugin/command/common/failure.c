@@ -1,4 +1,4 @@
-#include "plugin/command/failure.h"
+#include "plugin/command/common/failure.h"
 
 #include <time.h>
 

@@ -1,5 +1,5 @@
 #include "kernels/runtime/hash.h"
-#include "plugin/command/commands.h"
+#include "plugin/command/common/commands.h"
 #include "plugin/options.h"
 #include "plugin/residency/device.h"
 
