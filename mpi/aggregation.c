@@ -58,29 +58,22 @@ static PetscErrorCode FindGhosts(ocl_ranges nodes, ocl_buffer labels, PetscLayou
                                  Aggregates *aggregates) {
   const PetscInt given_away = aggregates->layout->n ? 0 : by_root->n;
   const PetscInt count = (PetscInt)nodes.ghosts + given_away;
-  PetscInt *met;
+  SCRATCH_ARRAY(PetscInt, met);
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(count + 1, &met));
   for (PetscInt i = 0; i < given_away; i++) met[(PetscInt)nodes.ghosts + i] = by_root->rstart + i;
-  PetscErrorCode outcome = DownloadGlobalIndices(labels, 0, nodes.below, met);
-  if (!outcome)
-    outcome = DownloadGlobalIndices(labels, (size_t)nodes.below + nodes.own,
-                                    nodes.ghosts - nodes.below, met + nodes.below);
-  if (!outcome) outcome = GhostsCreate(aggregates->layout, count, met, &aggregates->ghosts);
-  PetscCall(PetscFree(met));
-  PetscCall(outcome);
+  PetscCall(DownloadGlobalIndices(labels, 0, nodes.below, met));
+  PetscCall(DownloadGlobalIndices(labels, (size_t)nodes.below + nodes.own,
+                                  nodes.ghosts - nodes.below, met + nodes.below));
+  PetscCall(GhostsCreate(aggregates->layout, count, met, &aggregates->ghosts));
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static void LayoutRelease(PetscLayout *layout) {
-  (void)PetscLayoutDestroy(layout);
 }
 
 PetscErrorCode AggregatesCreate(MPI_Comm comm, const Ghosts *nodes, const ocl_graph *graph,
                                 AggregationRules rules, Aggregates *aggregates) {
   __attribute__((cleanup(ocl_election_release)))
   ocl_election election = {.graph = graph, .threshold = (float)rules.threshold};
-  __attribute__((cleanup(LayoutRelease))) PetscLayout by_root = NULL;
+  SCRATCH_LAYOUT(by_root);
   const ocl_numbering *numbering = &nodes->numbering.device;
   PetscFunctionBegin;
   PetscCall(ElectRoots(comm, nodes, &election));

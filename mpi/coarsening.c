@@ -18,17 +18,15 @@ static ocl_aggregates AggregatesOf(const Coarsening *self) {
 }
 
 static PetscErrorCode NumberNodes(Coarsening *self) {
-  PetscLayout rows = self->a.row_layout, layout;
+  PetscLayout rows = self->a.row_layout;
+  SCRATCH_LAYOUT(layout);
   const PetscInt block = self->block, count = self->a.columns.ghost_count / block;
-  PetscInt *ghosts;
+  SCRATCH_ARRAY(PetscInt, ghosts);
   PetscFunctionBegin;
   PetscCall(PetscLayoutCreateFromSizes(rows->comm, rows->n / block, rows->N / block, 1, &layout));
   PetscCall(PetscMalloc1(count, &ghosts));
   for (PetscInt i = 0; i < count; i++) ghosts[i] = self->a.columns.ghosts[i * block] / block;
-  const PetscErrorCode outcome = GhostsCreate(layout, count, ghosts, &self->nodes);
-  PetscCall(PetscFree(ghosts));
-  PetscCall(PetscLayoutDestroy(&layout));
-  PetscCall(outcome);
+  PetscCall(GhostsCreate(layout, count, ghosts, &self->nodes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -51,18 +49,15 @@ static PetscErrorCode WeighRows(const Coarsening *self, ocl_buffer *weights) {
 static PetscErrorCode CreateStripOfP(Coarsening *self) {
   const Numbering *numbering = &self->aggregates.ghosts.numbering;
   const PetscInt modes = self->mode_count, count = numbering->ghost_count;
-  PetscLayout aggregates = self->aggregates.layout, coarse;
-  PetscInt *ghosts;
+  PetscLayout aggregates = self->aggregates.layout;
+  SCRATCH_LAYOUT(coarse);
+  SCRATCH_ARRAY(PetscInt, ghosts);
   PetscFunctionBegin;
   PetscCall(PetscLayoutCreateFromSizes(aggregates->comm, aggregates->n * modes,
                                        aggregates->N * modes, modes, &coarse));
   PetscCall(PetscMalloc1(count, &ghosts));
   for (PetscInt i = 0; i < count; i++) ghosts[i] = numbering->ghosts[i] * modes;
-  const PetscErrorCode outcome =
-      StripCreate(self->a.row_layout, coarse, count, ghosts, modes, &self->p);
-  PetscCall(PetscFree(ghosts));
-  PetscCall(PetscLayoutDestroy(&coarse));
-  PetscCall(outcome);
+  PetscCall(StripCreate(self->a.row_layout, coarse, count, ghosts, modes, &self->p));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

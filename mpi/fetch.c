@@ -22,6 +22,7 @@ static void WorkspaceRelease(Workspace *work) {
     (void)PetscFree3(sides[i]->entry_offsets, sides[i]->places, sides[i]->columns);
   }
   (void)PetscFree(work->own_start);
+  ScratchSFDestroy(&work->sf);
 }
 
 static PetscErrorCode CountRows(Side *side) {
@@ -73,15 +74,12 @@ static PetscErrorCode PackRows(const Strip *b, Workspace *work) {
 
 static PetscErrorCode NumberColumns(const Strip *b, const Side *in, Fetch *fetch) {
   const PetscInt known = b->columns.ghost_count;
-  PetscInt *all;
+  SCRATCH_ARRAY(PetscInt, all);
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(known + in->entry_count, &all));
   PetscCall(PetscArraycpy(all, b->columns.ghosts, known));
   for (PetscInt k = 0; k < in->entry_count; k++) all[known + k] = in->columns[k];
-  const PetscErrorCode outcome =
-      NumberingCreate(b->column_layout, known + in->entry_count, all, 1, &fetch->columns);
-  PetscCall(PetscFree(all));
-  PetscCall(outcome);
+  PetscCall(NumberingCreate(b->column_layout, known + in->entry_count, all, 1, &fetch->columns));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -90,7 +88,7 @@ static PetscErrorCode StackRows(size_t below, Workspace *work, Fetch *fetch) {
   const Side *in = &work->in;
   const size_t rows = fetch->stack.rows, own = rows - (size_t)in->row_count;
   const PetscInt *own_start = work->own_start;
-  cl_uint *start;
+  SCRATCH_ARRAY(cl_uint, start);
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(rows + 1, &start));
   start[0] = 0;
@@ -104,10 +102,8 @@ static PetscErrorCode StackRows(size_t below, Workspace *work, Fetch *fetch) {
   fetch->first_own_entry = (size_t)before;
   for (PetscInt k = 0; k < in->entry_count; k++)
     in->places[k] = k < before ? k : k + own_start[own];
-  const ocl_status status =
-      ocl_upload(OCL_CARGO_PATTERN, fetch->stack.row_start, 0, start, (rows + 1) * sizeof *start);
-  PetscCall(PetscFree(start));
-  PetscCallOpenCL(status);
+  PetscCallOpenCL(
+      ocl_upload(OCL_CARGO_PATTERN, fetch->stack.row_start, 0, start, (rows + 1) * sizeof *start));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -115,7 +111,7 @@ static PetscErrorCode StackColumns(const Strip *b, const Side *in, const Fetch *
   const ocl_csr *own = &b->matrix->csr;
   const size_t before = fetch->first_own_entry, after = (size_t)in->entry_count - before;
   const ocl_buffer columns = fetch->stack.column;
-  cl_uint *local;
+  SCRATCH_ARRAY(cl_uint, local);
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_renumber(&b->columns.device, &fetch->columns.device, own->column,
                                own->entries, columns, before));
@@ -123,12 +119,9 @@ static PetscErrorCode StackColumns(const Strip *b, const Side *in, const Fetch *
   PetscCall(PetscMalloc1(in->entry_count, &local));
   for (PetscInt k = 0; k < in->entry_count; k++)
     PetscCall(NumberingFind(&fetch->columns, in->columns[k], &local[k]));
-  ocl_status status = ocl_upload(OCL_CARGO_PATTERN, columns, 0, local, before * sizeof *local);
-  if (status == OCL_OK)
-    status = ocl_upload(OCL_CARGO_PATTERN, columns, (before + own->entries) * sizeof *local,
-                        local + before, after * sizeof *local);
-  PetscCall(PetscFree(local));
-  PetscCallOpenCL(status);
+  PetscCallOpenCL(ocl_upload(OCL_CARGO_PATTERN, columns, 0, local, before * sizeof *local));
+  PetscCallOpenCL(ocl_upload(OCL_CARGO_PATTERN, columns, (before + own->entries) * sizeof *local,
+                             local + before, after * sizeof *local));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -157,7 +150,6 @@ PetscErrorCode FetchCreate(const Numbering *wanted, const Strip *b, Fetch *fetch
   PetscCall(StackRows(wanted->device.ranges.below, &work, fetch));
   PetscCall(StackColumns(b, in, fetch));
   PetscCall(ScatterCreate(comm, tag, out->entries, in->entries, 1, &fetch->values));
-  PetscCall(PetscSFDestroy(&work.sf));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -13,14 +13,12 @@ static PetscErrorCode AllocateIndices(Entries *entries, size_t count) {
   return PetscMalloc2(count, &entries->rows, count, &entries->columns);
 }
 
-static PetscErrorCode EntriesDestroy(Entries *entries) {
-  PetscFunctionBegin;
-  PetscCall(PetscFree(entries->ranks));
-  PetscCall(PetscFree(entries->counts));
-  PetscCall(PetscFree(entries->offsets));
-  PetscCall(PetscFree(entries->places));
-  PetscCall(PetscFree2(entries->rows, entries->columns));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static void EntriesRelease(Entries *entries) {
+  (void)PetscFree(entries->ranks);
+  (void)PetscFree(entries->counts);
+  (void)PetscFree(entries->offsets);
+  (void)PetscFree(entries->places);
+  (void)PetscFree2(entries->rows, entries->columns);
 }
 
 static PetscErrorCode FindOffsets(Entries *entries) {
@@ -85,7 +83,7 @@ static ScatterEnds EndsOf(const Entries *entries) {
 
 PetscErrorCode ForeignEntriesSend(AssemblyTarget target, const ocl_coo_list *list,
                                   ocl_coo_list *received, Scatter **exchange) {
-  Entries out = {0}, in = {0};
+  __attribute__((cleanup(EntriesRelease))) Entries out = {0}, in = {0};
   PetscMPIInt tag;
   PetscFunctionBegin;
   PetscCall(PetscCommGetNewTag(target.comm, &tag));
@@ -100,7 +98,5 @@ PetscErrorCode ForeignEntriesSend(AssemblyTarget target, const ocl_coo_list *lis
   PetscCallOpenCL(ocl_coo_upload(in.rows, in.columns, target.columns != NULL, received));
   if (out.rank_count + in.rank_count > 0)
     PetscCall(ScatterCreate(target.comm, tag, from, to, 1, exchange));
-  PetscCall(EntriesDestroy(&out));
-  PetscCall(EntriesDestroy(&in));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

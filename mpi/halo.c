@@ -19,7 +19,7 @@ struct Halo {
 static PetscErrorCode NumberBoundary(PetscSF whole, PetscInt owned, PetscInt *count,
                                      PetscInt boundary[], PetscInt ghost_places[]) {
   const PetscInt *degree;
-  PetscInt *places;
+  SCRATCH_ARRAY(PetscInt, places);
   PetscFunctionBegin;
   PetscCall(PetscSFComputeDegreeBegin(whole, &degree));
   PetscCall(PetscSFComputeDegreeEnd(whole, &degree));
@@ -31,7 +31,6 @@ static PetscErrorCode NumberBoundary(PetscSF whole, PetscInt owned, PetscInt *co
   }
   PetscCall(PetscSFBcastBegin(whole, MPIU_INT, places, ghost_places, MPI_REPLACE));
   PetscCall(PetscSFBcastEnd(whole, MPIU_INT, places, ghost_places, MPI_REPLACE));
-  PetscCall(PetscFree(places));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -42,10 +41,10 @@ static PetscErrorCode CreateCompactSF(PetscSF whole, PetscInt packed, const Pets
   PetscInt count;
   PetscFunctionBegin;
   PetscCall(PetscSFGetGraph(whole, NULL, &count, NULL, &owners));
-  PetscCall(PetscMalloc1(count, &sources));
+  PetscCall(PetscSFCreate(PetscObjectComm((PetscObject)whole), sf));
+  PetscCall(PetscMalloc1(count, &sources)); // the new PetscSF takes it over
   for (PetscInt i = 0; i < count; i++)
     sources[i] = (PetscSFNode){.rank = owners[i].rank, .index = ghost_places[i]};
-  PetscCall(PetscSFCreate(PetscObjectComm((PetscObject)whole), sf));
   PetscCall(
       PetscSFSetGraph(*sf, packed, count, NULL, PETSC_OWN_POINTER, sources, PETSC_OWN_POINTER));
   PetscCall(PetscSFSetUp(*sf));
@@ -54,20 +53,21 @@ static PetscErrorCode CreateCompactSF(PetscSF whole, PetscInt packed, const Pets
 
 PetscErrorCode HaloCreate(PetscLayout layout, PetscInt count, const PetscInt ghosts[],
                           Halo **halo) {
-  PetscSF whole;
-  PetscInt packed = 0, *boundary, *ghost_places;
+  PetscInt packed = 0;
+  SCRATCH_SF(whole);
+  SCRATCH_ARRAY(PetscInt, boundary);
+  SCRATCH_ARRAY(PetscInt, ghost_places);
   PetscFunctionBegin;
   PetscCall(PetscNew(halo));
   PetscCall(PetscSFCreate(layout->comm, &whole));
   PetscCall(PetscSFSetGraphLayout(whole, layout, count, NULL, PETSC_OWN_POINTER, ghosts));
-  PetscCall(PetscMalloc2(layout->n, &boundary, count, &ghost_places));
+  PetscCall(PetscMalloc1(layout->n, &boundary));
+  PetscCall(PetscMalloc1(count, &ghost_places));
   PetscCall(NumberBoundary(whole, layout->n, &packed, boundary, ghost_places));
   PetscCall(CreateCompactSF(whole, packed, ghost_places, &(*halo)->sf));
-  PetscCall(PetscSFDestroy(&whole));
   PetscCall(PetscObjectGetNewTag((PetscObject)(*halo)->sf, &(*halo)->back_tag));
   PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, &(*halo)->boundary, boundary,
                                      sizeof *boundary, (size_t)packed));
-  PetscCall(PetscFree2(boundary, ghost_places));
   PetscCallOpenCL(ocl_parcel_create((size_t)packed, &(*halo)->out));
   PetscCallOpenCL(ocl_parcel_create((size_t)count, &(*halo)->in));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -116,18 +116,19 @@ void HaloGetPlan(const Halo *halo, PetscSF *sf, ocl_buffer *boundary, size_t *pa
 
 static PetscErrorCode CreateWayBack(Halo *halo) {
   ScatterEnds packed, ghosts;
-  PetscInt *boundary, *owned;
+  SCRATCH_ARRAY(PetscInt, boundary);
+  SCRATCH_ARRAY(PetscInt, owned);
   PetscFunctionBegin;
   PetscCall(ScatterEndsOfSF(halo->sf, &packed, &ghosts));
   const PetscInt edges = packed.rank_count ? packed.offsets[packed.rank_count] : 0;
-  PetscCall(PetscMalloc2(halo->out.count, &boundary, edges, &owned));
+  PetscCall(PetscMalloc1(halo->out.count, &boundary));
+  PetscCall(PetscMalloc1(edges, &owned));
   PetscCallOpenCL(ocl_download_indices(OCL_CARGO_OTHER, boundary, sizeof *boundary, halo->boundary,
                                        halo->out.count));
   for (PetscInt k = 0; k < edges; k++) owned[k] = boundary[packed.indices[k]];
   packed.indices = owned;
   PetscCall(ScatterCreate(PetscObjectComm((PetscObject)halo->sf), halo->back_tag, ghosts, packed, 1,
                           &halo->back));
-  PetscCall(PetscFree2(boundary, owned));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -4,7 +4,8 @@
 
 static PetscErrorCode ListGhosts(PetscLayout layout, PetscInt count, const PetscInt indices[],
                                  PetscInt unit, Numbering *numbering) {
-  PetscInt runs = 0, *list;
+  PetscInt runs = 0;
+  SCRATCH_ARRAY(PetscInt, list);
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(count, &list));
   for (PetscInt i = 0; i < count; i++)
@@ -15,14 +16,13 @@ static PetscErrorCode ListGhosts(PetscLayout layout, PetscInt count, const Petsc
   PetscCall(PetscMalloc1(numbering->ghost_count, &numbering->ghosts));
   for (PetscInt i = 0; i < numbering->ghost_count; i++)
     numbering->ghosts[i] = list[i / unit] * unit + i % unit;
-  PetscCall(PetscFree(list));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode NumberingCreate(PetscLayout layout, PetscInt count, const PetscInt indices[],
                                PetscInt unit, Numbering *numbering) {
   ocl_ranges *ranges = &numbering->device.ranges;
-  int64_t *wide;
+  SCRATCH_ARRAY(int64_t, wide);
   PetscFunctionBegin;
   NumberingRelease(numbering);
   PetscCall(ListGhosts(layout, count, indices, unit, numbering));
@@ -36,10 +36,8 @@ PetscErrorCode NumberingCreate(PetscLayout layout, PetscInt count, const PetscIn
     wide[i] = numbering->ghosts[i];
     ranges->below += wide[i] < ranges->first;
   }
-  const ocl_status status =
-      ocl_upload_new(OCL_CARGO_OTHER, &numbering->device.ghosts, wide, ghosts * sizeof *wide);
-  PetscCall(PetscFree(wide));
-  PetscCallOpenCL(status);
+  PetscCallOpenCL(
+      ocl_upload_new(OCL_CARGO_OTHER, &numbering->device.ghosts, wide, ghosts * sizeof *wide));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -63,13 +61,11 @@ PetscErrorCode NumberingFind(const Numbering *numbering, PetscInt index, cl_uint
 }
 
 PetscErrorCode DownloadGlobalIndices(ocl_buffer from, size_t first, size_t count, PetscInt to[]) {
-  int64_t *wide;
+  SCRATCH_ARRAY(int64_t, wide);
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(count, &wide));
-  const ocl_status status =
-      ocl_download(OCL_CARGO_OTHER, wide, from, first * sizeof *wide, count * sizeof *wide);
-  for (size_t i = 0; status == OCL_OK && i < count; i++) to[i] = (PetscInt)wide[i];
-  PetscCall(PetscFree(wide));
-  PetscCallOpenCL(status);
+  PetscCallOpenCL(
+      ocl_download(OCL_CARGO_OTHER, wide, from, first * sizeof *wide, count * sizeof *wide));
+  for (size_t i = 0; i < count; i++) to[i] = (PetscInt)wide[i];
   PetscFunctionReturn(PETSC_SUCCESS);
 }

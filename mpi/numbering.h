@@ -7,6 +7,14 @@
 
 #include <petscis.h>
 
+// The clean-up of SCRATCH_LAYOUT().
+static inline void ScratchLayoutDestroy(PetscLayout *layout) {
+  (void)PetscLayoutDestroy(layout);
+}
+
+// Declares a PetscLayout that is destroyed however its scope ends.
+#define SCRATCH_LAYOUT(name) __attribute__((cleanup(ScratchLayoutDestroy))) PetscLayout name = NULL
+
 // All zeros is none.
 typedef struct {
   ocl_numbering device;

@@ -46,7 +46,7 @@ PetscErrorCode ScatterEndsOfSF(PetscSF sf, ScatterEnds *roots, ScatterEnds *leav
 
 PetscErrorCode ScatterOnce(MPI_Comm comm, PetscMPIInt tag, MPI_Datatype type, ScatterEnds from,
                            const void *sent, ScatterEnds to, void *received) {
-  MPI_Request *requests;
+  SCRATCH_ARRAY(MPI_Request, requests);
   int size;
   PetscFunctionBegin;
 #define MESSAGE(data, ends, i)                                                                     \
@@ -62,7 +62,6 @@ PetscErrorCode ScatterOnce(MPI_Comm comm, PetscMPIInt tag, MPI_Datatype type, Sc
     if (from.offsets[i + 1] > from.offsets[i])
       PetscCallMPI((MPI_Isend)(MESSAGE(sent, from, i), &requests[count++]));
   PetscCallMPI(MPI_Waitall(count, requests, MPI_STATUSES_IGNORE));
-  PetscCall(PetscFree(requests));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

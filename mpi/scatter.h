@@ -10,6 +10,14 @@
 
 #include <petscsf.h>
 
+// The clean-up of SCRATCH_SF(). Destroying a PetscSF sends no message, so one rank may do it alone.
+static inline void ScratchSFDestroy(PetscSF *sf) {
+  (void)PetscSFDestroy(sf);
+}
+
+// Declares a PetscSF that is destroyed however its scope ends.
+#define SCRATCH_SF(name) __attribute__((cleanup(ScratchSFDestroy))) PetscSF name = NULL
+
 // One end of a rank's edges, by the ranks at their other ends.
 typedef struct {
   int rank_count;

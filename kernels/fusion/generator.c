@@ -1,12 +1,12 @@
 #include "kernels/fusion/generator.h"
 
 #include "kernels/runtime/mailbox.h"
+#include "kernels/runtime/scratch.h"
 #include "kernels/vector/elementwise_table.h"
 #include "kernels/vector/reduction_table.h"
 #include "kernels/vector/tiles.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 extern const char fused_cl[];
 
@@ -91,17 +91,14 @@ static void write_source(FILE *text, const ocl_plan *plan) {
 }
 
 ocl_status ocl_build_kernel(const ocl_plan *plan, cl_kernel *kernel) {
-  char *defines = NULL;
+  OCL_SCRATCH_ARRAY(char, defines);
   size_t size = 0;
   FILE *text = open_memstream(&defines, &size);
   if (!text) return OCL_OUT_OF_HOST_MEMORY();
   write_source(text, plan);
-  const bool is_whole = fclose(text) == 0;
+  if (fclose(text) != 0) return OCL_OUT_OF_HOST_MEMORY();
   const ocl_kernel source = ocl_tiled_kernel(fused_cl, "fused", defines);
-  const ocl_status status =
-      is_whole ? ocl_kernel_handle(&source, kernel) : OCL_OUT_OF_HOST_MEMORY();
-  free(defines);
-  return status;
+  return ocl_kernel_handle(&source, kernel);
 }
 
 // In the order of write_parameters().

@@ -2,10 +2,9 @@
 
 #include "kernels/product/product_pattern.h"
 #include "kernels/product/product_values.h"
+#include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/sparse/tiling.h"
-
-#include <stdlib.h>
 
 // Each shape of tile is another kernel to build, which a small product does not repay.
 enum { ENTRIES_WORTH_TILES = 1 << 12 };
@@ -44,16 +43,12 @@ static size_t inner_area(const ocl_chain *chain) {
 
 static ocl_status cut_inner(ocl_chain *chain, size_t scalars) {
   const size_t rows = chain->inner.rows;
-  cl_uint *sizes = malloc((rows + 1) * sizeof *sizes);
-  if (!sizes) return OCL_OUT_OF_HOST_MEMORY();
-  ocl_status status =
-      ocl_download(OCL_CARGO_OTHER, sizes, chain->inner.row_start, 0, (rows + 1) * sizeof *sizes);
-  for (size_t row = 0; status == OCL_OK && row < rows; row++)
-    sizes[row] = sizes[row + 1] - sizes[row];
-  if (status == OCL_OK)
-    status = ocl_cut_pieces(rows, sizes, scalars / inner_area(chain), &chain->pieces);
-  free(sizes);
-  return status;
+  OCL_SCRATCH_ARRAY(cl_uint, sizes);
+  OCL_TRY(ocl_host_allocate(rows + 1, sizeof *sizes, &sizes));
+  OCL_TRY(
+      ocl_download(OCL_CARGO_OTHER, sizes, chain->inner.row_start, 0, (rows + 1) * sizeof *sizes));
+  for (size_t row = 0; row < rows; row++) sizes[row] = sizes[row + 1] - sizes[row];
+  return ocl_cut_pieces(rows, sizes, scalars / inner_area(chain), &chain->pieces);
 }
 
 static ocl_status find_inner(ocl_chain *chain, ocl_factors factors) {

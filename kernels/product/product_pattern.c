@@ -113,9 +113,7 @@ static ocl_status build(builder *self, ocl_csr *c) {
 }
 
 ocl_status ocl_product_pattern(const ocl_csr *a, const ocl_csr *b, ocl_csr *c) {
-  builder self = {.a = a, .b = b};
+  __attribute__((cleanup(builder_release))) builder self = {.a = a, .b = b};
   ocl_csr_release(c);
-  const ocl_status status = build(&self, c);
-  builder_release(&self);
-  return status;
+  return build(&self, c);
 }

@@ -1,6 +1,7 @@
 #include "kernels/vector/route.h"
 
 #include "kernels/runtime/launch.h"
+#include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 
 #include <stdlib.h>
@@ -35,16 +36,16 @@ static void fill(ocl_route *route, const cl_uint *sources, const cl_uint *target
 ocl_status ocl_route_create(size_t edges, const cl_uint *sources, const cl_uint *targets,
                             ocl_route *route) {
   size_t range = 1;
+  OCL_SCRATCH_ARRAY(cl_uint, places);
   *route = (ocl_route){.edges = edges};
   for (size_t k = 0; k < edges; k++)
     if (at(targets, k) >= range) range = (size_t)at(targets, k) + 1;
-  cl_uint *places = calloc(range, sizeof *places);
-  if (!places) return OCL_OUT_OF_HOST_MEMORY();
+  OCL_TRY(ocl_host_allocate(range, sizeof *places, &places));
   for (size_t k = 0; k < edges; k++) route->targets += places[at(targets, k)]++ == 0;
   route->host = malloc(list_length(route) * sizeof *route->host);
-  if (route->host) fill(route, sources, targets, places, range);
-  free(places);
-  return route->host ? OCL_OK : OCL_OUT_OF_HOST_MEMORY();
+  if (!route->host) return OCL_OUT_OF_HOST_MEMORY();
+  fill(route, sources, targets, places, range);
+  return OCL_OK;
 }
 
 void ocl_route_destroy(ocl_route *route) {

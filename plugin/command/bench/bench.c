@@ -215,12 +215,17 @@ static PetscErrorCode Report(const Bench *bench, const char json[], int *status)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void BenchRelease(Bench *self) {
+  (void)PetscFree(self->results);
+}
+
 PetscErrorCode CommandBench(const char *const files[], int *status) {
   Plan plan = {.length = 1 << 26,
                .grid_count = 4,
                .grids = {32, 64, 128, 200},
                .order_count = 2,
                .orders = {1024, 4096}};
+  __attribute__((cleanup(BenchRelease)))
   Bench bench = {.samples = 7, .shows_progress = isatty(STDERR_FILENO) ? PETSC_TRUE : PETSC_FALSE};
   PetscBool helps;
   PetscFunctionBegin;
@@ -232,6 +237,5 @@ PetscErrorCode CommandBench(const char *const files[], int *status) {
   if (*plan.json) PetscCall(OutputCheckJson(plan.json, files));
   PetscCall(*files ? RunOnFile(&bench, &plan, *files) : RunOnClasses(&bench, &plan));
   PetscCall(Report(&bench, plan.json, status));
-  PetscCall(PetscFree(bench.results));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

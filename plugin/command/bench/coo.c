@@ -12,6 +12,10 @@ typedef struct {
   PetscScalar *values;
 } Entries;
 
+static void EntriesRelease(Entries *self) {
+  (void)PetscFree5(self->rows, self->columns, self->given_rows, self->given_columns, self->values);
+}
+
 static void Swap(Entries *e, PetscInt a, PetscInt b) {
   const PetscInt row = e->rows[a], column = e->columns[a];
   const PetscScalar value = e->values[a];
@@ -108,7 +112,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], Mat
 }
 
 PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock) {
-  Entries e = {0};
+  __attribute__((cleanup(EntriesRelease))) Entries e = {0};
   Vec x, expected;
   PetscFunctionBegin;
   BenchSelect(bench, -1);
@@ -118,7 +122,6 @@ PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock) {
   PetscCall(ListEntries(stock, bench->shuffles, &e));
   for (int i = 0; i < bench->contender_count; i++)
     PetscCall(Run(bench, i, subject, stock, expected, &e));
-  PetscCall(PetscFree5(e.rows, e.columns, e.given_rows, e.given_columns, e.values));
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&expected));
   PetscFunctionReturn(PETSC_SUCCESS);

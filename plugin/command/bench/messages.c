@@ -50,7 +50,7 @@ static int NextRank(void) {
 }
 
 static PetscErrorCode CreateHalo(PetscInt length, Ring *ring) {
-  PetscInt *indices;
+  SCRATCH_ARRAY(PetscInt, indices);
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(length, &indices));
   for (PetscInt i = 0; i < length; i++) indices[i] = i;
@@ -58,7 +58,6 @@ static PetscErrorCode CreateHalo(PetscInt length, Ring *ring) {
       ocl_upload_indices(OCL_CARGO_OTHER, &ring->places, indices, sizeof *indices, (size_t)length));
   for (PetscInt i = 0; i < length; i++) indices[i] += length * NextRank();
   PetscCall(HaloCreate(ring->face->map, length, indices, &ring->halo));
-  PetscCall(PetscFree(indices));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -14,6 +14,10 @@ typedef struct {
   uint32_t *sorted, *moved;
 } Arrays;
 
+static void ArraysRelease(Arrays *self) {
+  (void)PetscFree4(self->given, self->places, self->sorted, self->moved);
+}
+
 static uint64_t KeyAt(const uint32_t *keys, size_t key_bytes, size_t i) {
   uint64_t key = 0;
   memcpy(&key, (const char *)keys + i * key_bytes, key_bytes);
@@ -64,7 +68,7 @@ PetscErrorCode BenchSort(Bench *bench, PetscInt length) {
     size_t key_bytes, value_bytes;
   } forms[] = {
       {"sort, 32-bit keys", 4, 0}, {"sort, 32 + 32 bits", 4, 4}, {"sort, 64 + 32 bits", 8, 4}};
-  Arrays a = {.count = (size_t)length};
+  __attribute__((cleanup(ArraysRelease))) Arrays a = {.count = (size_t)length};
   char subject[64];
   const int ours = BenchFindOurs(bench);
   PetscFunctionBegin;
@@ -84,6 +88,5 @@ PetscErrorCode BenchSort(Bench *bench, PetscInt length) {
     PetscCallOpenCL(measure(&a, job, bench->samples, &result));
     PetscCall(BenchRecord(bench, forms[i].name, subject, result));
   }
-  PetscCall(PetscFree4(a.given, a.places, a.sorted, a.moved));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

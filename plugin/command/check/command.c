@@ -51,7 +51,7 @@ static PetscErrorCode Run(const Check *check, bool spans_ranks, bool *has_failed
 PetscErrorCode CommandCheck(PETSC_UNUSED const char *const files[], int *status) {
   const double start = MPI_Wtime();
   Tally tally = {0};
-  bool *has_failed;
+  SCRATCH_ARRAY(bool, has_failed);
   PetscFunctionBegin;
   SCOPED_OPTIONS(scope);
   scope.options.takeover = PETSC_FALSE; // the reference must be stock's
@@ -64,7 +64,6 @@ PetscErrorCode CommandCheck(PETSC_UNUSED const char *const files[], int *status)
   for (int i = 0; i < check_count; i++) PetscCall(Run(&checks[i], false, &has_failed[i], &tally));
   for (int i = 0; i < check_count && PetscGlobalSize > 1; i++)
     if (checks[i].spans_ranks) PetscCall(Run(&checks[i], true, &has_failed[i], &tally));
-  PetscCall(PetscFree(has_failed));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "\n%d passed, %d failed, %d skipped, in %.1f s\n",
                         tally.passed, tally.failed, tally.skipped, MPI_Wtime() - start));
   if (tally.failed) *status = STATUS_WRONG_RESULT;

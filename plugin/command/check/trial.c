@@ -82,12 +82,11 @@ PetscErrorCode TrialKeepScalars(Trial *trial, PetscInt count, const PetscScalar 
 }
 
 PetscErrorCode TrialKeepIntegers(Trial *trial, PetscInt count, const uint32_t values[]) {
-  PetscScalar *scalars;
+  SCRATCH_ARRAY(PetscScalar, scalars);
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(count, &scalars));
   for (PetscInt i = 0; i < count; i++) scalars[i] = (PetscReal)values[i];
   PetscCall(Keep(trial, count, scalars, 0));
-  PetscCall(PetscFree(scalars));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -107,14 +106,15 @@ PetscErrorCode TrialKeepVec(Trial *trial, Vec v) {
 
 PetscErrorCode TrialKeepMat(Trial *trial, Mat A) {
   PetscInt first, end, length, count = 0;
-  PetscScalar *values;
-  uint32_t *pattern;
+  SCRATCH_ARRAY(PetscScalar, values);
+  SCRATCH_ARRAY(uint32_t, pattern);
   MatInfo info;
   PetscFunctionBegin;
   PetscCall(MatGetOwnershipRange(A, &first, &end));
   PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
   const PetscInt entries = (PetscInt)info.nz_used;
-  PetscCall(PetscCalloc2(entries, &values, entries + end - first, &pattern));
+  PetscCall(PetscCalloc1(entries, &values));
+  PetscCall(PetscCalloc1(entries + end - first, &pattern));
   for (PetscInt row = first; row < end; row++) {
     const PetscInt *row_columns;
     const PetscScalar *row_values;
@@ -128,7 +128,6 @@ PetscErrorCode TrialKeepMat(Trial *trial, Mat A) {
   }
   PetscCall(TrialKeepIntegers(trial, entries + end - first, pattern));
   PetscCall(TrialKeepScalars(trial, entries, values));
-  PetscCall(PetscFree2(values, pattern));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -93,7 +93,7 @@ static int CrowdBesideIdleGpu(const Claim claims[], int ranks) {
 // The node's first rank gets the answer, and the others 0.
 static PetscErrorCode FindCrowdOnNode(const Claim *claim, int *crowd) {
   MPI_Comm node;
-  Claim *claims = NULL;
+  SCRATCH_ARRAY(Claim, claims);
   int rank, ranks;
   PetscFunctionBegin;
   PetscCallMPI(
@@ -104,7 +104,6 @@ static PetscErrorCode FindCrowdOnNode(const Claim *claim, int *crowd) {
   PetscCallMPI(
       MPI_Gather(claim, sizeof *claim, MPI_BYTE, claims, sizeof *claim, MPI_BYTE, 0, node));
   *crowd = rank == 0 ? CrowdBesideIdleGpu(claims, ranks) : 0;
-  PetscCall(PetscFree(claims));
   PetscCallMPI(MPI_Comm_free(&node));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

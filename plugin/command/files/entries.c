@@ -9,6 +9,11 @@ typedef struct {
   PetscScalar *values;
 } Rows;
 
+static void RowsRelease(Rows *self) {
+  (void)PetscFree(self->starts);
+  (void)PetscFree2(self->columns, self->values);
+}
+
 PetscErrorCode EntriesCreate(MPI_Comm comm, PetscInt rows, PetscInt columns, PetscInt block_size,
                              Entries *entries) {
   PetscFunctionBegin;
@@ -120,7 +125,7 @@ static void MergeRows(Entries *entries, bool fills_diagonal, Rows *rows) {
 }
 
 PetscErrorCode EntriesAssemble(Entries *entries, bool fills_diagonal, Mat *A) {
-  Rows rows;
+  __attribute__((cleanup(RowsRelease))) Rows rows = {0};
   PetscFunctionBegin;
   PetscCall(GroupByRow(entries, fills_diagonal, &rows));
   MergeRows(entries, fills_diagonal, &rows);
@@ -132,7 +137,5 @@ PetscErrorCode EntriesAssemble(Entries *entries, bool fills_diagonal, Mat *A) {
   PetscCall(MatSetType(*A, MATAIJ));
   PetscCall(MatSeqAIJSetPreallocationCSR(*A, rows.starts, rows.columns, rows.values));
   PetscCall(MatMPIAIJSetPreallocationCSR(*A, rows.starts, rows.columns, rows.values));
-  PetscCall(PetscFree(rows.starts));
-  PetscCall(PetscFree2(rows.columns, rows.values));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

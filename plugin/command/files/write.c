@@ -14,16 +14,15 @@ static void PrintValues(FILE *file, const PetscScalar values[], PetscInt count) 
 // The first rank takes one rank's part at a time.
 static PetscErrorCode PrintOthers(FILE *file, Vec x, PetscMPIInt tag) {
   const PetscInt *starts;
-  PetscScalar *part;
   PetscFunctionBegin;
   PetscCall(VecGetOwnershipRanges(x, &starts));
   for (int rank = 1; rank < PetscGlobalSize; rank++) {
     const PetscInt count = starts[rank + 1] - starts[rank];
+    SCRATCH_ARRAY(PetscScalar, part);
     PetscCall(PetscMalloc1(count, &part));
     PetscCallMPI(MPI_Recv(part, (int)count, MPIU_SCALAR, rank, tag, PetscObjectComm((PetscObject)x),
                           MPI_STATUS_IGNORE));
     PrintValues(file, part, count);
-    PetscCall(PetscFree(part));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

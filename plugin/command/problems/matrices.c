@@ -1,6 +1,7 @@
 #include "plugin/command/problems/matrices.h"
 
 #include "plugin/command/problems/elasticity.h"
+#include "plugin/command/problems/scratch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,6 +29,11 @@ typedef struct {
   PetscScalar *values;
   ElasticCube cube;
 } Generator;
+
+static void GeneratorRelease(Generator *self) {
+  (void)PetscFree2(self->columns, self->values);
+  (void)PetscFree2(self->node_of, self->row_of);
+}
 
 // SplitMix64's finalizer.
 static uint64_t Mix(uint64_t x) {
@@ -139,8 +145,10 @@ static PetscErrorCode AppendRow(Generator *g, PetscInt row, PetscSegBuffer all_c
 }
 
 static PetscErrorCode Fill(Generator *g, PetscInt first, PetscInt end, Mat A) {
-  PetscSegBuffer all_columns, all_values;
-  PetscInt *starts, *columns;
+  SCRATCH_SEG_BUFFER(all_columns);
+  SCRATCH_SEG_BUFFER(all_values);
+  SCRATCH_ARRAY(PetscInt, starts);
+  PetscInt *columns;
   PetscScalar *values;
   PetscFunctionBegin;
   PetscCall(PetscCalloc1(end - first + 1, &starts));
@@ -154,13 +162,11 @@ static PetscErrorCode Fill(Generator *g, PetscInt first, PetscInt end, Mat A) {
   PetscCall(PetscSegBufferExtractInPlace(all_values, &values));
   PetscCall(MatSeqAIJSetPreallocationCSR(A, starts, columns, values));
   PetscCall(MatMPIAIJSetPreallocationCSR(A, starts, columns, values));
-  PetscCall(PetscSegBufferDestroy(&all_columns));
-  PetscCall(PetscSegBufferDestroy(&all_values));
-  PetscCall(PetscFree(starts));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MatrixClassCreate(MPI_Comm comm, MatrixClass which, PetscInt rows, Mat *A) {
+  __attribute__((cleanup(GeneratorRelease)))
   Generator g = {.which = which, .unknowns = which == BLOCK || which == ELASTICITY ? 3 : 1};
   PetscInt own = PETSC_DECIDE, end;
   PetscFunctionBegin;
@@ -180,7 +186,5 @@ PetscErrorCode MatrixClassCreate(MPI_Comm comm, MatrixClass which, PetscInt rows
   ElasticCubeInit(g.side, &g.cube);
   PetscCall(Fill(&g, end - own, end, *A));
   if (which == ELASTICITY) PetscCall(ElasticCubeSetModes(&g.cube, *A));
-  PetscCall(PetscFree2(g.columns, g.values));
-  PetscCall(PetscFree2(g.node_of, g.row_of));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

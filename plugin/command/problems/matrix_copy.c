@@ -1,5 +1,7 @@
 #include "plugin/command/problems/matrix_copy.h"
 
+#include "plugin/command/problems/scratch.h"
+
 // The distinct block columns of one row of blocks, inside this rank's columns and outside.
 static PetscErrorCode CountBlocks(Mat source, PetscInt first_row, PetscInt size,
                                   PetscSegBuffer list, PetscInt *inside, PetscInt *outside) {
@@ -23,22 +25,23 @@ static PetscErrorCode CountBlocks(Mat source, PetscInt first_row, PetscInt size,
 }
 
 static PetscErrorCode Preallocate(Mat source, Mat copy) {
-  PetscInt first, end, size, *inside, *outside;
-  PetscSegBuffer list;
+  PetscInt first, end, size;
+  SCRATCH_ARRAY(PetscInt, inside);
+  SCRATCH_ARRAY(PetscInt, outside);
+  SCRATCH_SEG_BUFFER(list);
   PetscFunctionBegin;
   PetscCall(MatGetOwnershipRange(source, &first, &end));
   PetscCall(MatGetBlockSize(copy, &size));
   const PetscInt count = (end - first) / size;
-  PetscCall(PetscCalloc2(count, &inside, count, &outside));
+  PetscCall(PetscCalloc1(count, &inside));
+  PetscCall(PetscCalloc1(count, &outside));
   PetscCall(PetscSegBufferCreate(sizeof(PetscInt), 0, &list));
   for (PetscInt i = 0; i < count; i++)
     PetscCall(CountBlocks(source, first + i * size, size, list, &inside[i], &outside[i]));
-  PetscCall(PetscSegBufferDestroy(&list));
   PetscCall(MatXAIJSetPreallocation(copy, size, inside, outside, inside, outside));
   if (size == 1) PetscCall(MatSeqSELLSetPreallocation(copy, 0, inside));
   if (size == 1) PetscCall(MatMPISELLSetPreallocation(copy, 0, inside, 0, outside));
   PetscCall(MatSetUp(copy));
-  PetscCall(PetscFree2(inside, outside));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
