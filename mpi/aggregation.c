@@ -1,17 +1,17 @@
 #include "mpi/aggregation.h"
 
-enum { LINKS_TO_A_ROOT = 2 };
+enum { EDGES_TO_A_ROOT = 2 };
 
-static PetscErrorCode ElectRoots(MPI_Comm comm, const Ghosts *nodes, ocl_election *election) {
+static PetscErrorCode FindRoots(MPI_Comm comm, const Ghosts *nodes, ocl_mis2 *mis2) {
   PetscFunctionBegin;
-  PetscCall(GhostsFill(nodes, sizeof(cl_float), election->graph->strongest));
-  PetscCallOpenCL(ocl_election_open(election, nodes->numbering.device.ranges.first));
+  PetscCall(GhostsFill(nodes, sizeof(cl_float), mis2->graph->strongest));
+  PetscCallOpenCL(ocl_mis2_begin(mis2, nodes->numbering.device.ranges.first));
   for (int goes_on = true; goes_on;) {
     bool has_candidates = false;
-    PetscCall(GhostsFill(nodes, sizeof(cl_uint), election->keys));
-    PetscCallOpenCL(ocl_election_spread(election));
-    PetscCall(GhostsFill(nodes, sizeof(cl_uint), election->near));
-    PetscCallOpenCL(ocl_election_decide(election, &has_candidates));
+    PetscCall(GhostsFill(nodes, sizeof(cl_uint), mis2->keys));
+    PetscCallOpenCL(ocl_mis2_propagate(mis2));
+    PetscCall(GhostsFill(nodes, sizeof(cl_uint), mis2->near));
+    PetscCallOpenCL(ocl_mis2_decide(mis2, &has_candidates));
     goes_on = has_candidates;
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_LOR, comm));
   }
@@ -19,19 +19,19 @@ static PetscErrorCode ElectRoots(MPI_Comm comm, const Ghosts *nodes, ocl_electio
 }
 
 // `by_root` gives each aggregate to the rank that has its root.
-static PetscErrorCode Label(MPI_Comm comm, const Ghosts *nodes, ocl_election *election,
+static PetscErrorCode Label(MPI_Comm comm, const Ghosts *nodes, ocl_mis2 *mis2,
                             PetscLayout *by_root) {
   size_t roots = 0;
   OCL_SCRATCH(places);
   PetscFunctionBegin;
-  PetscCallOpenCL(ocl_count_roots(election, &places, &roots));
+  PetscCallOpenCL(ocl_count_roots(mis2, &places, &roots));
   PetscCall(PetscLayoutCreateFromSizes(comm, (PetscInt)roots, PETSC_DECIDE, 1, by_root));
-  PetscCallOpenCL(ocl_label_roots(election, places, (*by_root)->rstart));
-  for (int step = 0; step < LINKS_TO_A_ROOT; step++) {
-    PetscCall(GhostsFill(nodes, sizeof(cl_long), election->labels));
-    PetscCallOpenCL(ocl_join_aggregates(election));
+  PetscCallOpenCL(ocl_label_roots(mis2, places, (*by_root)->rstart));
+  for (int step = 0; step < EDGES_TO_A_ROOT; step++) {
+    PetscCall(GhostsFill(nodes, sizeof(cl_long), mis2->labels));
+    PetscCallOpenCL(ocl_join_aggregates(mis2));
   }
-  PetscCall(GhostsFill(nodes, sizeof(cl_long), election->labels));
+  PetscCall(GhostsFill(nodes, sizeof(cl_long), mis2->labels));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -71,16 +71,16 @@ static PetscErrorCode FindGhosts(ocl_ranges nodes, ocl_buffer labels, PetscLayou
 
 PetscErrorCode AggregatesCreate(MPI_Comm comm, const Ghosts *nodes, const ocl_graph *graph,
                                 AggregationRules rules, Aggregates *aggregates) {
-  __attribute__((cleanup(ocl_election_release)))
-  ocl_election election = {.graph = graph, .threshold = (float)rules.threshold};
+  __attribute__((cleanup(ocl_mis2_release)))
+  ocl_mis2 mis2 = {.graph = graph, .threshold = (float)rules.threshold};
   SCRATCH_LAYOUT(by_root);
   const ocl_numbering *numbering = &nodes->numbering.device;
   PetscFunctionBegin;
-  PetscCall(ElectRoots(comm, nodes, &election));
-  PetscCall(Label(comm, nodes, &election, &by_root));
+  PetscCall(FindRoots(comm, nodes, &mis2));
+  PetscCall(Label(comm, nodes, &mis2, &by_root));
   PetscCall(Pool(by_root, rules, &aggregates->layout));
-  PetscCall(FindGhosts(numbering->ranges, election.labels, by_root, aggregates));
-  PetscCallOpenCL(ocl_number_locally(&aggregates->ghosts.numbering.device, election.labels,
+  PetscCall(FindGhosts(numbering->ranges, mis2.labels, by_root, aggregates));
+  PetscCallOpenCL(ocl_number_locally(&aggregates->ghosts.numbering.device, mis2.labels,
                                      ocl_numbering_size(numbering), &aggregates->labels));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

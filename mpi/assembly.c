@@ -92,10 +92,11 @@ PetscErrorCode AssemblyExchange(const Assembly *assembly, ocl_buffer given, ocl_
   PetscFunctionBegin;
   if (assembly->exchange) {
     PetscCallOpenCL(ocl_buffer_acquire(assembly->received * sizeof(PetscScalar), received));
-    const ScatterRun run = {.on_device = true, .from_span = {given, 0}, .to_span = {*received, 0}};
+    const ScatterRun run = {
+        .on_device = true, .from_span = {.buffer = given}, .to_span = {.buffer = *received}};
     PetscCall(ScatterBegin(assembly->exchange, &run));
     PetscCall(ScatterEnd(assembly->exchange, &run));
   }
-  *terms = (ocl_terms){given, *received, assembly->given};
+  *terms = (ocl_terms){.leading = given, .trailing = *received, .leading_count = assembly->given};
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -3,18 +3,19 @@
 #include "kernels/coarsen/prolongator.h"
 #include "kernels/sparse/strip.h"
 
-// P follows much weaker links than the aggregates do, or it would not be smooth.
+// P follows much weaker connections than the aggregates do, or it would not be smooth.
 static const double share_of_threshold = 0.1;
 static const double damping_times_eigenvalue = 1.5;
 
 static ocl_level LevelOf(const Coarsening *self) {
-  return (ocl_level){&self->a.matrix->csr, (size_t)self->block,
-                     self->nodes.numbering.device.ranges.below};
+  return (ocl_level){.matrix = &self->a.matrix->csr,
+                     .block = (size_t)self->block,
+                     .below = self->nodes.numbering.device.ranges.below};
 }
 
 static ocl_aggregates AggregatesOf(const Coarsening *self) {
-  return (ocl_aggregates){self->aggregates.labels,
-                          ocl_numbering_size(&self->aggregates.ghosts.numbering.device)};
+  return (ocl_aggregates){.labels = self->aggregates.labels,
+                          .count = ocl_numbering_size(&self->aggregates.ghosts.numbering.device)};
 }
 
 static PetscErrorCode NumberNodes(Coarsening *self) {
@@ -123,7 +124,10 @@ PetscErrorCode CoarseningSmooth(Coarsening *self, PetscReal largest_eigenvalue, 
   PetscCall(WeighRows(self, &weights));
   PetscCallOpenCL(ocl_spread_modes(LevelOf(self), weights, *modes, count, &by_node));
   PetscCall(GhostsFill(&self->nodes, (size_t)self->block * count * sizeof(PetscScalar), by_node));
-  ocl_smoothing smoothing = {AggregatesOf(self), weights, by_node, .mode_count = count,
+  ocl_smoothing smoothing = {.aggregates = AggregatesOf(self),
+                             .weights = weights,
+                             .modes = by_node,
+                             .mode_count = count,
                              .damping = damping_times_eigenvalue / largest_eigenvalue};
   PetscCall(FactorModes(self, &smoothing, &factors, modes));
   smoothing.factors = factors;
@@ -140,7 +144,9 @@ void CoarseningRest(Coarsening *self) {
 }
 
 DistributedRows CoarseningGetProlongator(Coarsening *self) {
-  return self->p_halo ? (DistributedRows){&self->p_own, &self->p_other, self->p_halo}
+  return self->p_halo ? (DistributedRows){.diagonal = &self->p_own,
+                                          .off_diagonal = &self->p_other,
+                                          .halo = self->p_halo}
                       : (DistributedRows){.diagonal = &self->p.own};
 }
 

@@ -44,7 +44,10 @@ static PetscErrorCode CountEntries(Side *side) {
       end += side->lengths[i];
     side->entry_offsets[rank + 1] = end;
   }
-  side->entries = (ScatterEnds){ranks, side->rows.ranks, side->entry_offsets, side->places};
+  side->entries = (ScatterEnds){.rank_count = ranks,
+                                .ranks = side->rows.ranks,
+                                .offsets = side->entry_offsets,
+                                .indices = side->places};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -157,8 +160,9 @@ PetscErrorCode FetchValues(Fetch *fetch, const Strip *b) {
   const ocl_csr *own = &b->matrix->csr;
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_csr_acquire_values(&fetch->stack));
-  const ScatterRun run = {
-      .on_device = true, .from_span = {own->value, 0}, .to_span = {fetch->stack.value, 0}};
+  const ScatterRun run = {.on_device = true,
+                          .from_span = {.buffer = own->value},
+                          .to_span = {.buffer = fetch->stack.value}};
   PetscCallOpenCL(ocl_buffer_copy(own->value, fetch->stack.value,
                                   fetch->first_own_entry * sizeof(PetscScalar),
                                   own->entries * sizeof(PetscScalar)));

@@ -78,7 +78,10 @@ static PetscErrorCode ExpectIncoming(MPI_Comm comm, const Entries *out, Entries 
 }
 
 static ScatterEnds EndsOf(const Entries *entries) {
-  return (ScatterEnds){entries->rank_count, entries->ranks, entries->offsets, entries->places};
+  return (ScatterEnds){.rank_count = entries->rank_count,
+                       .ranks = entries->ranks,
+                       .offsets = entries->offsets,
+                       .indices = entries->places};
 }
 
 PetscErrorCode ForeignEntriesSend(AssemblyTarget target, const ocl_coo_list *list,

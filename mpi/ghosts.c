@@ -44,7 +44,7 @@ static PetscErrorCode ExchangeOpen(const Ghosts *ghosts, size_t parts, MPI_Datat
   int bytes;
   PetscFunctionBegin;
   self->ranges = ghosts->numbering.device.ranges;
-  HaloGetPlan(ghosts->halo, &self->sf, &self->boundary, &self->count);
+  HaloGetGraph(ghosts->halo, &self->sf, &self->boundary, &self->count);
   // PetscSF takes a run of one for its built-in type, and would keep the handle.
   self->item = part;
   if (parts > 1) PetscCallMPI(MPI_Type_contiguous((int)parts, part, &self->item));

@@ -108,7 +108,7 @@ ocl_span HaloGhosts(const Halo *halo) {
   return ocl_parcel_span(&halo->in);
 }
 
-void HaloGetPlan(const Halo *halo, PetscSF *sf, ocl_buffer *boundary, size_t *packed) {
+void HaloGetGraph(const Halo *halo, PetscSF *sf, ocl_buffer *boundary, size_t *packed) {
   *sf = halo->sf;
   *boundary = halo->boundary;
   *packed = halo->out.count;

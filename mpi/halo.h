@@ -20,7 +20,7 @@ PetscErrorCode HaloEnd(Halo *halo, ocl_span *ghosts);
 
 // For exchanges of other data: the graph from each rank's packed entries to the ghosts, and the
 // local index of each packed entry.
-void HaloGetPlan(const Halo *halo, PetscSF *sf, ocl_buffer *boundary, size_t *packed);
+void HaloGetGraph(const Halo *halo, PetscSF *sf, ocl_buffer *boundary, size_t *packed);
 
 // The way back: what a kernel leaves in the ghosts is added to their owners' entries, rank by rank
 // in a fixed order.

@@ -36,7 +36,8 @@ static inline ocl_numbering NumberingOfOwn(PetscLayout layout) {
 // As an off-diagonal block's columns are numbered.
 static inline ocl_numbering NumberingOfGhosts(const Numbering *numbering) {
   const cl_uint count = numbering->device.ranges.ghosts;
-  return (ocl_numbering){{.below = count, .ghosts = count}, numbering->device.ghosts};
+  return (ocl_numbering){.ranges = {.below = count, .ghosts = count},
+                         .ghosts = numbering->device.ghosts};
 }
 
 // Of a global index that the numbering holds.

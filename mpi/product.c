@@ -6,13 +6,13 @@ static PetscErrorCode GetFactors(const DistributedProduct *product, ProductOpera
   const ocl_csr *last = product->fetch.values ? &product->fetch.stack : &b->csr;
   PetscFunctionBegin;
   if (operands.kind == PRODUCT_AB) {
-    *factors = (ocl_factors){2, {&a->csr, last}};
+    *factors = (ocl_factors){.count = 2, .list = {&a->csr, last}};
   } else if (operands.kind == PRODUCT_ATB) {
     PetscCallOpenCL(ocl_matrix_get_transpose(a, false, &transpose));
-    *factors = (ocl_factors){2, {&transpose->csr, last}};
+    *factors = (ocl_factors){.count = 2, .list = {&transpose->csr, last}};
   } else {
     PetscCallOpenCL(ocl_matrix_get_transpose(b, operands.kind == PRODUCT_PHAP, &transpose));
-    *factors = (ocl_factors){3, {&transpose->csr, &a->csr, last}};
+    *factors = (ocl_factors){.count = 3, .list = {&transpose->csr, &a->csr, last}};
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

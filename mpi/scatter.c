@@ -83,7 +83,7 @@ static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self,
         list[(*count)++] = (cl_uint)((ends.indices ? ends.indices[k] : k) * block + b);
     if (!is_own && *count > before)
       traffic->messages[traffic->message_count++] =
-          (Message){ends.ranks[i], (PetscMPIInt)(*count - before)};
+          (Message){.rank = ends.ranks[i], .count = (PetscMPIInt)(*count - before)};
   }
   PetscCallOpenCL(ocl_parcel_create(indices->other_count, &traffic->parcel));
   PetscFunctionReturn(PETSC_SUCCESS);

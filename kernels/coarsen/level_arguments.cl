@@ -4,5 +4,6 @@
 #define LEVEL CSR_PATTERN, global const scalar *value, index_t block, index_t below
 #define GRAPH                                                                                      \
   index_t nodes, global const index_t *node_start, global const index_t *neighbour,                \
-      index_t first_own, global float *link, global float *strongest
-#define IS_STRONG(k, node, share) (link[k] > 0 && link[k] >= (share)*strongest[first_own + (node)])
+      index_t first_own, global float *strength, global float *strongest
+#define IS_STRONG(k, node, share)                                                                  \
+  (strength[k] > 0 && strength[k] >= (share)*strongest[first_own + (node)])

@@ -6,7 +6,7 @@
 
 extern const char prolongator_cl[];
 
-OCL_KERNEL(prolongator_cl, keep_strong_links);
+OCL_KERNEL(prolongator_cl, keep_strong_connections);
 OCL_KERNEL(prolongator_cl, mark_labelled);
 OCL_KERNEL(prolongator_cl, list_labels);
 OCL_KERNEL(prolongator_cl, smooth_modes);
@@ -28,7 +28,7 @@ static ocl_status find_tiles(const ocl_graph *graph, float share, ocl_aggregates
   OCL_SCRATCH(neighbours);
   OCL_SCRATCH_CSR(map);
   OCL_TRY(ocl_buffer_acquire(strong.entries * sizeof(cl_uint), &neighbours));
-  OCL_TRY(OCL_LAUNCH(keep_strong_links, strong.rows * lanes, OCL_GRAPH(graph), ocl_int(lanes),
+  OCL_TRY(OCL_LAUNCH(keep_strong_connections, strong.rows * lanes, OCL_GRAPH(graph), ocl_int(lanes),
                      ocl_bytes(&share, sizeof share), ocl_mem(neighbours)));
   OCL_TRY(find_map(strong.columns, aggregates, &map));
   strong.column = neighbours;
@@ -39,7 +39,8 @@ ocl_status ocl_prolongator_pattern(const ocl_graph *graph, float share, ocl_aggr
                                    size_t mode_count, ocl_csr *p) {
   OCL_SCRATCH_CSR(tiles);
   OCL_TRY(find_tiles(graph, share, aggregates, &tiles));
-  return ocl_expand_pattern(&tiles, (ocl_tile){graph->level.block, mode_count}, p);
+  return ocl_expand_pattern(&tiles, (ocl_tile){.height = graph->level.block, .width = mode_count},
+                            p);
 }
 
 ocl_status ocl_prolongator_values(ocl_level level, const ocl_smoothing *smoothing,

@@ -9,7 +9,7 @@
       global scalar *p_value, index_t count
 
 // The others lead back to the node itself.
-KERNEL void keep_strong_links(GRAPH, index_t lanes, float share, global index_t *kept) {
+KERNEL void keep_strong_connections(GRAPH, index_t lanes, float share, global index_t *kept) {
   const index_t node = ROW_OF_LANE;
   if (node >= nodes) return;
   for (index_t k = node_start[node] + LANE; k < node_start[node + 1]; k += lanes)

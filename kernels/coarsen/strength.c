@@ -8,7 +8,7 @@ extern const char strength_cl[];
 
 OCL_KERNEL(strength_cl, weigh_rows);
 OCL_KERNEL(strength_cl, map_to_nodes);
-OCL_KERNEL(strength_cl, weigh_links);
+OCL_KERNEL(strength_cl, measure_strength);
 OCL_KERNEL(strength_cl, find_strongest);
 
 ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_row) {
@@ -40,7 +40,8 @@ static ocl_status find_node_pattern(ocl_level level, ocl_csr *of_nodes) {
   if (level.block == 1) return OCL_OK;
   OCL_TRY(ocl_find_tilings(level.matrix, &tilings));
   if (level.block <= OCL_LARGEST_TILE_SIDE && (tilings.heights & tilings.widths) >> level.block & 1)
-    return ocl_compress_pattern(level.matrix, (ocl_tile){level.block, level.block}, of_nodes);
+    return ocl_compress_pattern(level.matrix,
+                                (ocl_tile){.height = level.block, .width = level.block}, of_nodes);
   return merge_unknowns(level, of_nodes);
 }
 
@@ -49,15 +50,15 @@ ocl_status ocl_graph_build(ocl_level level, ocl_buffer weights, ocl_graph *graph
   OCL_TRY(find_node_pattern(level, &graph->of_nodes));
   const ocl_csr *pattern = ocl_graph_pattern(graph);
   const size_t lanes = ocl_lanes_for(pattern);
-  OCL_TRY(ocl_buffer_acquire(pattern->entries * sizeof(cl_float), &graph->link));
+  OCL_TRY(ocl_buffer_acquire(pattern->entries * sizeof(cl_float), &graph->strength));
   OCL_TRY(ocl_acquire_by_node(level, sizeof(cl_float), &graph->strongest));
-  OCL_TRY(OCL_LAUNCH(weigh_links, pattern->rows * lanes, OCL_LEVEL(level), OCL_GRAPH(graph),
+  OCL_TRY(OCL_LAUNCH(measure_strength, pattern->rows * lanes, OCL_LEVEL(level), OCL_GRAPH(graph),
                      ocl_int(lanes), ocl_mem(weights)));
   return OCL_LAUNCH(find_strongest, pattern->rows, OCL_GRAPH(graph));
 }
 
 void ocl_graph_release(ocl_graph *graph) {
   ocl_csr_release(&graph->of_nodes);
-  ocl_buffer_release(&graph->link);
+  ocl_buffer_release(&graph->strength);
   ocl_buffer_release(&graph->strongest);
 }

@@ -29,7 +29,7 @@ FUNCTION real scaled_square(scalar entry, real row_weight, real column_weight) {
   return (magnitude(entry) / row_weight) * (magnitude(entry) / column_weight);
 }
 
-KERNEL void weigh_links(LEVEL, GRAPH, index_t lanes, global const real *weights) {
+KERNEL void measure_strength(LEVEL, GRAPH, index_t lanes, global const real *weights) {
   const index_t node = ROW_OF_LANE;
   if (node >= nodes) return;
   for (index_t e = node_start[node] + LANE; e < node_start[node + 1]; e += lanes) {
@@ -41,7 +41,7 @@ KERNEL void weigh_links(LEVEL, GRAPH, index_t lanes, global const real *weights)
       for (const index_t last = min(end, k + block); k < last && column[k] - first < block; k++)
         sum += scaled_square(value[k], weights[below * block + row], weights[column[k]]);
     }
-    link[e] = neighbour[e] != below + node && isfinite(sum) ? (float)sqrt(sum) : 0;
+    strength[e] = neighbour[e] != below + node && isfinite(sum) ? (float)sqrt(sum) : 0;
   }
 }
 
@@ -49,6 +49,7 @@ KERNEL void find_strongest(GRAPH) {
   const index_t node = get_global_id(0);
   if (node >= nodes) return;
   float found = 0;
-  for (index_t k = node_start[node]; k < node_start[node + 1]; k++) found = fmax(found, link[k]);
+  for (index_t k = node_start[node]; k < node_start[node + 1]; k++)
+    found = fmax(found, strength[k]);
   strongest[first_own + node] = found;
 }

@@ -9,12 +9,12 @@
 // solves those. `faulty_row` is the first with entries but a zero diagonal, or the count of rows.
 ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_row);
 
-// A link is the Frobenius norm of a block, once the matrix is scaled to a diagonal of ones. It is
-// strong if it reaches a given share of its node's strongest.
+// A connection is the Frobenius norm of a block, once the matrix is scaled to a diagonal of ones.
+// It is strong if it reaches a given share of its node's strongest.
 typedef struct {
   ocl_level level;
   ocl_csr of_nodes;     // absent if a node has one unknown
-  ocl_buffer link;      // a float for each entry of the nodes' pattern
+  ocl_buffer strength;  // a float for each entry of the nodes' pattern
   ocl_buffer strongest; // a float by node
 } ocl_graph;
 
@@ -27,7 +27,7 @@ static inline const ocl_csr *ocl_graph_pattern(const ocl_graph *graph) {
 
 // The arguments that a kernel declares with GRAPH.
 #define OCL_GRAPH(graph)                                                                           \
-  OCL_PATTERN(ocl_graph_pattern(graph)), ocl_int((graph)->level.below), ocl_mem((graph)->link),    \
-      ocl_mem((graph)->strongest)
+  OCL_PATTERN(ocl_graph_pattern(graph)), ocl_int((graph)->level.below),                            \
+      ocl_mem((graph)->strength), ocl_mem((graph)->strongest)
 
 #endif

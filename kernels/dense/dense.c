@@ -8,7 +8,7 @@ enum { ROWS_SIDE_BY_SIDE = 32, LARGEST_STEP = 32, SMALL_SHARE = 4, LARGE_SHARE =
 
 // Neighbouring work-items take neighbouring entries in memory, whichever way those run.
 ocl_status ocl_dense_multiply(ocl_dense a, bool conjugates, const ocl_product *product) {
-  static const ocl_kernel kernel = {dense_multiply_cl, "multiply", NULL, 0};
+  static const ocl_kernel kernel = {.source = dense_multiply_cl, .name = "multiply"};
   const size_t group = (size_t)ocl.can.group;
   const size_t rows_a_group = a.row_step == 1 ? ocl_min(ROWS_SIDE_BY_SIDE, group) : 1;
   return OCL_LAUNCH(kernel, ocl_ceil_div(a.rows, rows_a_group) * group, ocl_int(a.rows),
@@ -31,7 +31,10 @@ ocl_status ocl_dense_subtract_product(ocl_dense a, ocl_dense b, ocl_dense c) {
   (void)snprintf(defines, sizeof defines,
                  "#define SIDE %zu\n#define SHARE %zu\n#define DEPTH %d\n#define TENSOR_CORES %d\n",
                  side, share, ocl.can.tensor_cores ? 2 * DEPTH : DEPTH, ocl.can.tensor_cores);
-  const ocl_kernel kernel = {dense_update_cl, "subtract_product", defines, (int)(side * side)};
+  const ocl_kernel kernel = {.source = dense_update_cl,
+                             .name = "subtract_product",
+                             .defines = defines,
+                             .group = (int)(side * side)};
   const size_t tiles = a.columns ? ocl_ceil_div(c.rows, tile) * ocl_ceil_div(c.columns, tile) : 0;
   return OCL_LAUNCH(kernel, tiles * side * side, ocl_int(c.rows), ocl_int(c.columns),
                     ocl_int(a.columns), OCL_DENSE(a), OCL_DENSE(b), OCL_DENSE(c));
@@ -47,7 +50,7 @@ ocl_status ocl_dense_solve_lower(ocl_dense l, bool has_unit_diagonal, ocl_dense 
   const size_t step = ocl_dense_step(), group = (size_t)ocl.can.group;
   char defines[48];
   (void)snprintf(defines, sizeof defines, "#define STEP %zu\n", step);
-  const ocl_kernel kernel = {dense_solve_cl, "solve_lower", defines, 0};
+  const ocl_kernel kernel = {.source = dense_solve_cl, .name = "solve_lower", .defines = defines};
   for (size_t k = 0; k < l.rows; k += step) {
     const size_t n = ocl_min(step, l.rows - k), below = l.rows - k - n;
     const ocl_dense corner = ocl_dense_part(l, k, n, k, n),

@@ -14,17 +14,32 @@ typedef struct {
 
 static inline ocl_dense ocl_dense_by_columns(ocl_buffer buffer, size_t offset, size_t rows,
                                              size_t columns) {
-  return (ocl_dense){buffer, rows, columns, (cl_long)offset, 1, (cl_long)rows};
+  return (ocl_dense){.buffer = buffer,
+                     .rows = rows,
+                     .columns = columns,
+                     .offset = (cl_long)offset,
+                     .row_step = 1,
+                     .column_step = (cl_long)rows};
 }
 
 static inline ocl_dense ocl_dense_part(ocl_dense a, size_t row, size_t rows, size_t column,
                                        size_t columns) {
   const cl_long offset = a.offset + (cl_long)row * a.row_step + (cl_long)column * a.column_step;
-  return (ocl_dense){a.buffer, rows, columns, offset, a.row_step, a.column_step};
+  return (ocl_dense){.buffer = a.buffer,
+                     .rows = rows,
+                     .columns = columns,
+                     .offset = offset,
+                     .row_step = a.row_step,
+                     .column_step = a.column_step};
 }
 
 static inline ocl_dense ocl_dense_transposed(ocl_dense a) {
-  return (ocl_dense){a.buffer, a.columns, a.rows, a.offset, a.column_step, a.row_step};
+  return (ocl_dense){.buffer = a.buffer,
+                     .rows = a.columns,
+                     .columns = a.rows,
+                     .offset = a.offset,
+                     .row_step = a.column_step,
+                     .column_step = a.row_step};
 }
 
 static inline ocl_dense ocl_dense_upside_down(ocl_dense a) {

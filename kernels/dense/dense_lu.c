@@ -30,7 +30,10 @@ static size_t offer_bytes(const factoring *f, size_t rows) {
 
 // In one launch if its groups can wait for each other, and else in one for each column.
 static ocl_status factor_panel(const factoring *f, size_t k, size_t width) {
-  const ocl_kernel kernel = {dense_panel_cl, "factor_panel", f->defines, (int)f->group};
+  const ocl_kernel kernel = {.source = dense_panel_cl,
+                             .name = "factor_panel",
+                             .defines = f->defines,
+                             .group = (int)f->group};
   const ocl_dense panel = ocl_dense_part(f->a, k, f->a.rows - k, k, width);
   const size_t groups = ocl_ceil_div(panel.rows, f->group);
   const bool waits =
@@ -49,7 +52,7 @@ static ocl_status factor_panel(const factoring *f, size_t k, size_t width) {
 }
 
 static ocl_kernel rows_kernel(const char *name) {
-  return (ocl_kernel){dense_rows_cl, name, NULL, 0};
+  return (ocl_kernel){.source = dense_rows_cl, .name = name};
 }
 
 // In every column, and in the order.

@@ -20,7 +20,8 @@ static size_t most_levels(size_t rows) {
 }
 
 static ocl_status count_in_order(const ocl_split *split, ocl_part part, ocl_levels *levels) {
-  static const ocl_kernel kernel = {levels_cl, "count_levels_in_order", NULL, 1};
+  static const ocl_kernel kernel = {
+      .source = levels_cl, .name = "count_levels_in_order", .group = 1};
   OCL_SCRATCH(count);
   OCL_TRY(ocl_buffer_acquire(sizeof(cl_uint), &count));
   OCL_TRY(OCL_LAUNCH(kernel, 1, OCL_SPLIT(split, part), ocl_mem(levels->of_row), ocl_mem(count)));

@@ -28,7 +28,8 @@ void ocl_lu_release(ocl_lu *lu) {
 }
 
 static ocl_status load(const ocl_lu *lu, const ocl_csr *matrix, double shift) {
-  static const ocl_kernel kernel = {lu_cl, "load_entries", "#define LANES 1\n", 0};
+  static const ocl_kernel kernel = {
+      .source = lu_cl, .name = "load_entries", .defines = "#define LANES 1\n"};
   OCL_SCRATCH(scaled);
   if (lu->blocks.count) OCL_TRY(ocl_blocks_scale(&lu->blocks, matrix, &scaled));
   return OCL_LAUNCH(kernel, lu->csr.entries, OCL_PATTERN(&lu->csr), ocl_int(lu->csr.entries),
@@ -43,9 +44,10 @@ static ocl_status eliminate(const ocl_lu *lu, ocl_pivoting pivoting, ocl_buffer 
   const ocl_triangle *lower = &lu->triangles.of[OCL_LOWER];
   const bool shares_rows = ocl.can.gpu_shaped && lu->csr.entries > SHORT_ROW * lu->csr.rows;
   const size_t lanes = shares_rows ? ocl_min(LANES, (size_t)ocl.can.group) : 1;
-  const ocl_kernel kernel = {lu_cl, "factor_rows",
-                             shares_rows ? "#define LANES GROUP\n" : "#define LANES 1\n",
-                             shares_rows ? (int)lanes : ocl.can.tile_group};
+  const ocl_kernel kernel = {.source = lu_cl,
+                             .name = "factor_rows",
+                             .defines = shares_rows ? "#define LANES GROUP\n" : "#define LANES 1\n",
+                             .group = shares_rows ? (int)lanes : ocl.can.tile_group};
   for (size_t level = 0; level < lower->level_count; level++) {
     const size_t begin = lower->level_start[level], end = lower->level_start[level + 1];
     OCL_TRY(OCL_LAUNCH(kernel, ocl.can.gpu_shaped ? (end - begin) * lanes : 1,
@@ -90,7 +92,8 @@ static ocl_status update_transposed(ocl_lu *lu) {
 
 static ocl_status solve(const ocl_lu *lu, bool transposes, ocl_span b, ocl_span x) {
   const ocl_triangles *triangles = transposes ? &lu->transposed.triangles : &lu->triangles;
-  const ocl_span between = {lu->between, 0}, scaled = {lu->between, lu->csr.rows};
+  const ocl_span between = {.buffer = lu->between, .offset = 0},
+                 scaled = {.buffer = lu->between, .offset = lu->csr.rows};
   const bool scales_b = lu->blocks.count && !transposes, scales_x = lu->blocks.count && transposes;
   ocl_sweep forward = {.b = scales_b ? scaled : b, .x = between};
   ocl_sweep backward = {.b = between, .x = scales_x ? scaled : x};

@@ -102,7 +102,8 @@ static ocl_status apply_upper(const ocl_sor *sor, ocl_span b, ocl_span x) {
 
 static ocl_status run(const ocl_sor *sor, ocl_sor_task task, ocl_span b, ocl_span x) {
   const ocl_split *split = &sor->triangles.split;
-  const ocl_span rest = {sor->scratch, 0}, scaled = {sor->scratch, split->csr->rows};
+  const ocl_span rest = {.buffer = sor->scratch, .offset = 0},
+                 scaled = {.buffer = sor->scratch, .offset = split->csr->rows};
   if (task.kind == OCL_SOR_APPLY_DIAGONAL)
     return ocl_split_multiply(split, OCL_DIAGONAL, split->csr->value, 1, b, absent, x);
   if (task.kind == OCL_SOR_APPLY_UPPER) return apply_upper(sor, b, x);

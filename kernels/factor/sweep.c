@@ -1,4 +1,4 @@
-// Solving with a triangle.
+// Solving with a triangle, by level scheduling or by the sync-free method; see triangle.h.
 #include "kernels/factor/triangle.h"
 #include "kernels/runtime/alarm.h"
 
@@ -11,12 +11,6 @@ enum {
   MIN_WAITING_GROUPS = 32
 };
 
-#define SWEEP(t, sweep)                                                                            \
-  ocl_mem((t)->row), ocl_mem((t)->slice_start), ocl_mem((t)->input), ocl_mem((t)->value),          \
-      ocl_mem((t)->solved), OCL_SPAN((sweep)->b), OCL_SPAN((sweep)->old), OCL_SPAN((sweep)->x),    \
-      ocl_value((ocl_scalar){(sweep)->keep, 0}), ocl_mem((sweep)->scale),                          \
-      ocl_mem((sweep)->b_order), ocl_mem((sweep)->x_order)
-
 static size_t size_of(const ocl_triangle *t, size_t level) {
   return t->level_start[level + 1] - t->level_start[level];
 }
@@ -28,8 +22,12 @@ static ocl_status solve_by_levels(const ocl_triangle *t, const ocl_sweep *sweep)
   for (size_t level = 0, end = 0; level < t->level_count; level = end) {
     while (end < t->level_count && size_of(t, end) <= thin) end++;
     const size_t work_items = end > level ? 1 : size_of(t, end++);
-    OCL_TRY(OCL_LAUNCH(kernel, work_items, SWEEP(t, sweep), ocl_mem(t->level_start_on_device),
-                       ocl_int(level), ocl_int(end)));
+    OCL_TRY(OCL_LAUNCH(kernel, work_items, ocl_mem(t->row), ocl_mem(t->slice_start),
+                       ocl_mem(t->input), ocl_mem(t->value), ocl_mem(t->solved), OCL_SPAN(sweep->b),
+                       OCL_SPAN(sweep->old), OCL_SPAN(sweep->x),
+                       ocl_value((ocl_scalar){sweep->keep, 0}), ocl_mem(sweep->scale),
+                       ocl_mem(sweep->b_order), ocl_mem(sweep->x_order),
+                       ocl_mem(t->level_start_on_device), ocl_int(level), ocl_int(end)));
   }
   return OCL_OK;
 }
@@ -44,7 +42,11 @@ static ocl_status solve_by_waiting(const ocl_triangle *t, const ocl_sweep *sweep
   OCL_TRY(ocl_alarm_get(&alarm));
   OCL_TRY(ocl_buffer_fill(t->solved, &unwritten, sizeof unwritten,
                           (t->places + 1) * ocl.scalar_bytes / sizeof unwritten));
-  return OCL_LAUNCH(kernel, ocl_min(in_flight, t->places), SWEEP(t, sweep), ocl_int(t->places),
+  return OCL_LAUNCH(kernel, ocl_min(in_flight, t->places), ocl_mem(t->row), ocl_mem(t->slice_start),
+                    ocl_mem(t->input), ocl_mem(t->value), ocl_mem(t->solved), OCL_SPAN(sweep->b),
+                    OCL_SPAN(sweep->old), OCL_SPAN(sweep->x),
+                    ocl_value((ocl_scalar){sweep->keep, 0}), ocl_mem(sweep->scale),
+                    ocl_mem(sweep->b_order), ocl_mem(sweep->x_order), ocl_int(t->places),
                     OCL_WAITING(alarm));
 }
 

@@ -45,8 +45,10 @@ static inline size_t ocl_triangle_slice(void) {
 }
 
 static inline ocl_kernel ocl_triangle_kernel(const char *source, const char *name, int group) {
-  return (ocl_kernel){source, name, ocl.can.gpu_shaped ? "#define SLICE 32\n" : "#define SLICE 1\n",
-                      group};
+  return (ocl_kernel){.source = source,
+                      .name = name,
+                      .defines = ocl.can.gpu_shaped ? "#define SLICE 32\n" : "#define SLICE 1\n",
+                      .group = group};
 }
 
 #endif

@@ -33,7 +33,10 @@ void ocl_make_plan(const ocl_step steps[], int count, ocl_plan *plan) {
   for (int i = 0; i < count; i++) {
     const ocl_step *step = &steps[i];
     ocl_step_form *form = &plan->signature.steps[i];
-    *form = (ocl_step_form){step->kind, (uint8_t)step->row, (uint8_t)step->scalar_count, {0}};
+    *form = (ocl_step_form){.kind = step->kind,
+                            .row = (uint8_t)step->row,
+                            .scalar_count = (uint8_t)step->scalar_count,
+                            .vectors = {0}};
     add_operands(step, count == 1, form, plan);
     if (step->product) plan->signature.product_source = step->product->source;
     if (step->kind != OCL_STEP_REDUCTION) continue;

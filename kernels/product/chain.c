@@ -66,15 +66,15 @@ ocl_status ocl_chain_analyse(ocl_chain *chain, ocl_factors factors, ocl_csr *res
   ocl_chain_release(chain);
   OCL_TRY(choose_sides(chain, factors));
   for (int i = 0; is_tiled(chain) && i < factors.count; i++)
-    OCL_TRY(ocl_compress_pattern(factors.list[i], (ocl_tile){sides[i], sides[i + 1]},
-                                 &chain->tiles[i]));
+    OCL_TRY(ocl_compress_pattern(
+        factors.list[i], (ocl_tile){.height = sides[i], .width = sides[i + 1]}, &chain->tiles[i]));
   OCL_TRY(find_inner(chain, factors));
   const ocl_csr *right = chain->pieces.count ? &chain->inner : pattern_of(chain, factors, 1);
   OCL_TRY(ocl_product_pattern(pattern_of(chain, factors, 0), right,
                               is_tiled(chain) ? &chain->result_tiles : result));
   if (!is_tiled(chain)) return OCL_OK;
-  return ocl_expand_pattern(&chain->result_tiles, (ocl_tile){sides[0], sides[factors.count]},
-                            result);
+  return ocl_expand_pattern(&chain->result_tiles,
+                            (ocl_tile){.height = sides[0], .width = sides[factors.count]}, result);
 }
 
 static ocl_factor factor_of(const ocl_chain *chain, ocl_factors factors, int i) {
@@ -89,12 +89,22 @@ static ocl_status multiply_three(const ocl_chain *chain, ocl_factors factors, oc
     if (chain->pieces.list[i].count > largest) largest = chain->pieces.list[i].count;
   OCL_TRY(ocl_buffer_acquire(largest * inner_area(chain) * ocl.scalar_bytes, &values));
   for (size_t i = 0; i < chain->pieces.count; i++) {
-    const ocl_factor inner = {&chain->inner, values, chain->pieces.list[i]};
-    OCL_TRY(ocl_product_values(&(ocl_product_job){factor_of(chain, factors, 1),
-                                                  factor_of(chain, factors, 2), inner, sides[1],
-                                                  sides[2], sides[3], chain->last_is_sorted}));
-    OCL_TRY(ocl_product_values(&(ocl_product_job){factor_of(chain, factors, 0), inner, result,
-                                                  sides[0], sides[1], sides[3], true}));
+    const ocl_factor inner = {
+        .pattern = &chain->inner, .value = values, .piece = chain->pieces.list[i]};
+    OCL_TRY(ocl_product_values(&(ocl_product_job){.a = factor_of(chain, factors, 1),
+                                                  .b = factor_of(chain, factors, 2),
+                                                  .c = inner,
+                                                  .height = sides[1],
+                                                  .depth = sides[2],
+                                                  .width = sides[3],
+                                                  .b_is_sorted = chain->last_is_sorted}));
+    OCL_TRY(ocl_product_values(&(ocl_product_job){.a = factor_of(chain, factors, 0),
+                                                  .b = inner,
+                                                  .c = result,
+                                                  .height = sides[0],
+                                                  .depth = sides[1],
+                                                  .width = sides[3],
+                                                  .b_is_sorted = true}));
   }
   return OCL_OK;
 }
@@ -105,9 +115,13 @@ ocl_status ocl_chain_multiply(ocl_chain *chain, ocl_factors factors, const ocl_c
       ocl_whole_factor(is_tiled(chain) ? &chain->result_tiles : result, result->value);
   OCL_TRY(find_inner(chain, factors));
   if (factors.count == OCL_LONGEST_CHAIN) return multiply_three(chain, factors, c);
-  return ocl_product_values(&(ocl_product_job){factor_of(chain, factors, 0),
-                                               factor_of(chain, factors, 1), c, sides[0], sides[1],
-                                               sides[2], chain->last_is_sorted});
+  return ocl_product_values(&(ocl_product_job){.a = factor_of(chain, factors, 0),
+                                               .b = factor_of(chain, factors, 1),
+                                               .c = c,
+                                               .height = sides[0],
+                                               .depth = sides[1],
+                                               .width = sides[2],
+                                               .b_is_sorted = chain->last_is_sorted});
 }
 
 void ocl_chain_shrink(ocl_chain *chain) {

@@ -1,5 +1,5 @@
-// Lists the row and column of every term, sorts the list and drops the repeats. That takes the same
-// time a term whatever the rows look like.
+// Expand-sort-compress: lists the row and column of every term, sorts the list and drops the
+// repeats. That takes the same time for each term, whatever the rows look like.
 #include "kernels/product/product_pattern.h"
 
 #include "kernels/product/pieces.h"

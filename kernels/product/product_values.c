@@ -27,8 +27,12 @@ ocl_status ocl_product_values(const ocl_product_job *job) {
   (void)snprintf(defines, sizeof defines,
                  "#define HEIGHT %zu\n#define DEPTH %zu\n#define WIDTH %zu\n", job->height,
                  job->depth, job->width);
-  const ocl_kernel gather = {product_values_cl, "gather_terms", defines, (int)group};
-  const ocl_kernel scatter = {product_values_cl, "scatter_terms", defines, (int)group};
+  const ocl_kernel gather = {
+      .source = product_values_cl, .name = "gather_terms", .defines = defines, .group = (int)group};
+  const ocl_kernel scatter = {.source = product_values_cl,
+                              .name = "scatter_terms",
+                              .defines = defines,
+                              .group = (int)group};
 #define JOB                                                                                        \
   FACTOR(job->a), FACTOR(job->b), FACTOR(job->c), ocl_int(rows.first_row), ocl_int(row_count),     \
       ocl_int(inner.first_row), ocl_int(inner.end_row < b->rows ? inner.end_row : CL_UINT_MAX),    \

@@ -15,7 +15,9 @@ typedef struct {
 } ocl_factor;
 
 static inline ocl_factor ocl_whole_factor(const ocl_csr *pattern, ocl_buffer value) {
-  return (ocl_factor){pattern, value, {0, pattern->rows, 0, pattern->entries}};
+  const ocl_piece whole = {
+      .first_row = 0, .end_row = pattern->rows, .first = 0, .count = pattern->entries};
+  return (ocl_factor){.pattern = pattern, .value = value, .piece = whole};
 }
 
 // A is whole. If B is a piece, A's rows must be sorted, and a piece after the first adds to C.

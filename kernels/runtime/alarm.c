@@ -10,7 +10,7 @@ ocl_status ocl_alarm_get(ocl_buffer *alarm) {
     *(cl_uint *)flag.host = 0;
     ocl.alarm = flag.host;
   }
-  *alarm = (ocl_buffer){flag.mem, sizeof(cl_uint)};
+  *alarm = (ocl_buffer){.mem = flag.mem, .bytes = sizeof(cl_uint)};
   return OCL_OK;
 }
 

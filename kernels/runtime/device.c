@@ -151,6 +151,7 @@ ocl_status ocl_choose_device(const ocl_device_list *list, const char *request, b
     if (usable[i] && device->platform == best->platform && ocl_is_gpu(device) == ocl_is_gpu(best))
       peers[count++] = i;
   }
-  *choice = (ocl_choice){count ? peers[local_rank % count] : (int)(best - list->devices), count};
+  *choice = (ocl_choice){.index = count ? peers[local_rank % count] : (int)(best - list->devices),
+                         .peers = count};
   return OCL_OK;
 }

@@ -88,10 +88,11 @@ void ocl_host_copy(void *to, const void *from, size_t bytes, ocl_copy_kind kind)
   const size_t count = enlist_helpers(bytes), words = bytes / sizeof(int32_t);
   const size_t each = words / (count + 1);
   for (size_t i = 0; i < count; i++) {
-    helpers[i].work = (share){to, from, i * each, (i + 1) * each, kind};
+    helpers[i].work =
+        (share){.to = to, .from = from, .begin = i * each, .end = (i + 1) * each, .kind = kind};
     sem_post(&helpers[i].has_work);
   }
-  copy_share(&(share){to, from, count * each, words, kind});
+  copy_share(&(share){.to = to, .from = from, .begin = count * each, .end = words, .kind = kind});
   for (size_t i = 0; i < count; i++) await(&helpers[i].is_done);
 }
 

@@ -27,7 +27,8 @@ ocl_status ocl_mailbox_open(void) {
 ocl_status ocl_mailbox_expect(size_t count, ocl_buffer *slots) {
   OCL_TRY(ocl_mailbox_open());
   expected_bytes = count * ocl.scalar_bytes;
-  *slots = ocl.can.polled_results ? (ocl_buffer){on_host.mem, expected_bytes} : on_device;
+  *slots = ocl.can.polled_results ? (ocl_buffer){.mem = on_host.mem, .bytes = expected_bytes}
+                                  : on_device;
   if (ocl.can.polled_results) memset(on_host.host, 0xff, expected_bytes);
   return OCL_OK;
 }

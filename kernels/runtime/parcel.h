@@ -15,7 +15,7 @@ ocl_status ocl_parcel_create(size_t count, ocl_parcel *parcel);
 void ocl_parcel_destroy(ocl_parcel *parcel);
 
 static inline ocl_span ocl_parcel_span(const ocl_parcel *parcel) {
-  return (ocl_span){parcel->device, 0};
+  return (ocl_span){.buffer = parcel->device, .offset = 0};
 }
 
 // These return at once.

@@ -25,7 +25,7 @@ static bool ask_nvidia(cl_device_id id, pci_place *place) {
   cl_uint bus = 0, slot = 0, domain = 0;
   if (!ANSWERS(id, PCI_BUS_ID_NV, bus) || !ANSWERS(id, PCI_SLOT_ID_NV, slot)) return false;
   if (!ANSWERS(id, PCI_DOMAIN_ID_NV, domain)) domain = 0; // an old driver
-  *place = (pci_place){domain, bus, slot >> 3, slot & 7};
+  *place = (pci_place){.domain = domain, .bus = bus, .device = slot >> 3, .function = slot & 7};
   return true;
 }
 
@@ -36,7 +36,8 @@ static bool ask_amd(cl_device_id id, pci_place *place) {
     cl_uchar unused[17], bus, device, function;
   } topology = {0};
   if (!ANSWERS(id, TOPOLOGY_AMD, topology) || topology.type != TOPOLOGY_IS_PCIE_AMD) return false;
-  *place = (pci_place){0, topology.bus, topology.device, topology.function};
+  *place = (pci_place){
+      .domain = 0, .bus = topology.bus, .device = topology.device, .function = topology.function};
   return true;
 }
 

@@ -58,7 +58,7 @@ static cl_int create(size_t bytes, void *result) {
   code = clEnqueueMigrateMemObjects(ocl.queue, 1, &mem, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                     NULL, NULL);
   if (code == CL_SUCCESS)
-    *(ocl_buffer *)result = (ocl_buffer){mem, bytes};
+    *(ocl_buffer *)result = (ocl_buffer){.mem = mem, .bytes = bytes};
   else
     OCL_CLEAN_UP(clReleaseMemObject, mem);
   return code;

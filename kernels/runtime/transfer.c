@@ -83,24 +83,43 @@ static ocl_status copy(ocl_cargo cargo, copy_job job) {
 
 ocl_status ocl_upload(ocl_cargo cargo, ocl_buffer to, size_t offset, const void *from,
                       size_t bytes) {
-  return copy(cargo, (copy_job){true, false, (char *)from, to, offset, bytes});
+  return copy(cargo, (copy_job){.is_upload = true,
+                                .is_wide = false,
+                                .host = (char *)from,
+                                .buffer = to,
+                                .offset = offset,
+                                .bytes = bytes});
 }
 
 ocl_status ocl_download(ocl_cargo cargo, void *to, ocl_buffer from, size_t offset, size_t bytes) {
-  return copy(cargo, (copy_job){false, false, to, from, offset, bytes});
+  return copy(cargo, (copy_job){.is_upload = false,
+                                .is_wide = false,
+                                .host = to,
+                                .buffer = from,
+                                .offset = offset,
+                                .bytes = bytes});
 }
 
 ocl_status ocl_upload_indices(ocl_cargo cargo, ocl_buffer *to, const void *from, size_t index_bytes,
                               size_t count) {
   const size_t bytes = count * sizeof(cl_int);
   OCL_TRY(ocl_buffer_acquire(bytes, to));
-  return copy(cargo, (copy_job){true, index_bytes > sizeof(cl_int), (char *)from, *to, 0, bytes});
+  return copy(cargo, (copy_job){.is_upload = true,
+                                .is_wide = index_bytes > sizeof(cl_int),
+                                .host = (char *)from,
+                                .buffer = *to,
+                                .offset = 0,
+                                .bytes = bytes});
 }
 
 ocl_status ocl_download_indices(ocl_cargo cargo, void *to, size_t index_bytes, ocl_buffer from,
                                 size_t count) {
-  return copy(cargo,
-              (copy_job){false, index_bytes > sizeof(cl_int), to, from, 0, count * sizeof(cl_int)});
+  return copy(cargo, (copy_job){.is_upload = false,
+                                .is_wide = index_bytes > sizeof(cl_int),
+                                .host = to,
+                                .buffer = from,
+                                .offset = 0,
+                                .bytes = count * sizeof(cl_int)});
 }
 
 ocl_status ocl_upload_new(ocl_cargo cargo, ocl_buffer *to, const void *from, size_t bytes) {

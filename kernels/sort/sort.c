@@ -53,7 +53,10 @@ static sort_shape shape_for(const ocl_sort_job *job) {
 
 static ocl_kernel kernel_for(const sort_shape *shape, const char *name) {
   const int group = ocl.can.tile_group;
-  return (ocl_kernel){group > 1 ? sort_tiles_cl : sort_serial_cl, name, shape->defines, group};
+  return (ocl_kernel){.source = group > 1 ? sort_tiles_cl : sort_serial_cl,
+                      .name = name,
+                      .defines = shape->defines,
+                      .group = group};
 }
 
 static ocl_status run_pass(size_t count, const sort_shape *shape, int shift, int bits,
@@ -87,7 +90,8 @@ ocl_status ocl_sort(const ocl_sort_job *job) {
   OCL_SCRATCH(values);
   OCL_TRY(ocl_buffer_acquire(job->count * job->key_bytes, &keys));
   OCL_TRY(ocl_buffer_acquire(job->count * job->value_bytes, &values));
-  const sort_side sides[] = {{job->keys, job->values}, {keys, values}};
+  const sort_side sides[] = {{.keys = job->keys, .values = job->values},
+                             {.keys = keys, .values = values}};
   for (int pass = 0; pass < passes; pass++) {
     const int low = bits * pass / passes, high = bits * (pass + 1) / passes;
     sort_side from = sides[pass % 2];

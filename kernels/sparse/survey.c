@@ -17,7 +17,7 @@ ocl_status ocl_survey_pattern(const ocl_csr *csr, ocl_survey *survey) {
   OCL_TRY(ocl_upload_new(OCL_CARGO_OTHER, &on_device, findings, sizeof findings));
   OCL_TRY(OCL_LAUNCH(survey_rows, csr->rows, OCL_PATTERN(csr), ocl_mem(on_device)));
   OCL_TRY(ocl_download(OCL_CARGO_OTHER, findings, on_device, 0, sizeof findings));
-  *survey = (ocl_survey){findings[LONGEST], findings[FILLED]};
+  *survey = (ocl_survey){.longest_row = findings[LONGEST], .filled_rows = findings[FILLED]};
   return OCL_OK;
 }
 

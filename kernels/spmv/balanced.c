@@ -1,4 +1,5 @@
-// For rows of very uneven length: each group takes an equal tile of the entries, whatever their
+// Nonzero splitting, for rows of very uneven length.
+// Each group takes an equal tile of the entries, whatever their
 // rows. A row that runs on into later tiles is completed by a second, small launch.
 #include "kernels/spmv/layout.h"
 
@@ -43,4 +44,4 @@ static ocl_status multiply(const ocl_csr *csr, const ocl_layout_data *data,
                     carry, OCL_SPAN(product->z));
 }
 
-const ocl_layout ocl_balanced_layout = {build, NULL, multiply};
+const ocl_layout ocl_balanced_layout = {.build = build, .multiply = multiply};

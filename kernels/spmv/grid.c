@@ -1,4 +1,5 @@
-// For grids: the rows of a slice share their offsets from the diagonal, so a slot needs one offset
+// A sliced diagonal (DIA) format, for structured grids.
+// The rows of a slice share their offsets from the diagonal, so a slot needs one offset
 // and a mask of the rows that have it, in place of 32 columns.
 #include "kernels/sort/scan.h"
 #include "kernels/spmv/layout.h"
@@ -53,12 +54,13 @@ static ocl_status launch_alone(const ocl_step *step) {
 static ocl_status multiply(const ocl_csr *csr, const ocl_layout_data *data,
                            const ocl_product *product) {
   const ocl_buffer *buffers = data->buffers;
-  const ocl_tiled_product tiled = {grid_tile_cl,
-                                   launch_alone,
-                                   {buffers[SLICE_START], buffers[SLOTS], buffers[VALUES]},
-                                   product->x};
+  const ocl_tiled_product tiled = {
+      .source = grid_tile_cl,
+      .launch_alone = launch_alone,
+      .arrays = {buffers[SLICE_START], buffers[SLOTS], buffers[VALUES]},
+      .gathered = product->x};
   const ocl_step step = ocl_product_step(csr, &tiled, product);
   return ocl_record(&step);
 }
 
-const ocl_layout ocl_grid_layout = {build, refresh, multiply};
+const ocl_layout ocl_grid_layout = {.build = build, .refresh = refresh, .multiply = multiply};

@@ -43,7 +43,7 @@ enum { OCL_SLICE = 32 };
 
 static inline ocl_kernel ocl_layout_kernel(const char *source, const char *name,
                                            const ocl_layout_data *data) {
-  return (ocl_kernel){source, name, data->defines, 0};
+  return (ocl_kernel){.source = source, .name = name, .defines = data->defines, .group = 0};
 }
 
 // For a layout that can multiply tile by tile, so that the operations after it may join its kernel.

@@ -1,4 +1,5 @@
-// The two kernels that work on CSR as it is: a work-item a row, and a group of lanes a row.
+// The two kernels that work on CSR as it is. CSR-scalar gives each row to one work-item, and
+// CSR-vector gives it to several lanes.
 #include "kernels/spmv/layout.h"
 
 #include <stdio.h>
@@ -48,13 +49,16 @@ static row_set rows_to_visit(const ocl_csr *csr, const ocl_layout_data *data,
   const bool in_place = product->addend.buffer.mem == product->z.buffer.mem &&
                         product->addend.offset == product->z.offset;
   if (in_place && data->buffers[FILLED_ROWS].mem)
-    return (row_set){data->buffers[FILLED_ROWS], data->count};
+    return (row_set){.list = data->buffers[FILLED_ROWS], .count = data->count};
   return (row_set){.count = csr->rows};
 }
 
 static ocl_status launch_scalar(const ocl_step *step, row_set set) {
   const size_t rows_per_item = ocl.can.gpu_shaped ? 1 : ROWS_PER_CORE_TASK;
-  const ocl_kernel kernel = {rows_cl, "multiply_scalar", "#define LANES 1\n", ocl.can.tile_group};
+  const ocl_kernel kernel = {.source = rows_cl,
+                             .name = "multiply_scalar",
+                             .defines = "#define LANES 1\n",
+                             .group = ocl.can.tile_group};
   return OCL_LAUNCH(kernel, ocl_ceil_div(set.count, rows_per_item), ocl_int(set.count),
                     OCL_ARRAYS_OF_STEP(step), ocl_mem(set.list), ocl_int(rows_per_item),
                     OCL_PRODUCT_OF_STEP(step));
@@ -67,8 +71,10 @@ static ocl_status launch_alone(const ocl_step *step) {
 static ocl_status multiply_scalar(const ocl_csr *csr, const ocl_layout_data *data,
                                   const ocl_product *product) {
   const row_set set = rows_to_visit(csr, data, product);
-  const ocl_tiled_product tiled = {
-      rows_tile_cl, launch_alone, {csr->row_start, csr->column, csr->value}, product->x};
+  const ocl_tiled_product tiled = {.source = rows_tile_cl,
+                                   .launch_alone = launch_alone,
+                                   .arrays = {csr->row_start, csr->column, csr->value},
+                                   .gathered = product->x};
   const ocl_step step = ocl_product_step(csr, &tiled, product);
   return set.list.mem ? launch_scalar(&step, set) : ocl_record(&step);
 }
@@ -82,5 +88,5 @@ static ocl_status multiply_vector(const ocl_csr *csr, const ocl_layout_data *dat
                     OCL_PRODUCT(product));
 }
 
-const ocl_layout ocl_scalar_layout = {build_scalar, NULL, multiply_scalar};
-const ocl_layout ocl_vector_layout = {build_vector, NULL, multiply_vector};
+const ocl_layout ocl_scalar_layout = {.build = build_scalar, .multiply = multiply_scalar};
+const ocl_layout ocl_vector_layout = {.build = build_vector, .multiply = multiply_vector};

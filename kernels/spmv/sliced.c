@@ -1,4 +1,7 @@
-// Two layouts that sort each window of rows by length, so that its slices need little padding.
+// Two variants of SELL-C-σ (Kreutzer, Hager, Wellein, Fehske and Bishop, "A unified sparse matrix
+// data format for efficient general sparse matrix-vector multiplication on modern processors with
+// wide SIMD units", SIAM J. Sci. Comput. 36(5), 2014), with C = OCL_SLICE and σ = WINDOW. Each
+// window of σ rows is sorted by length, so that its slices of C rows need little padding.
 // For blocks: one column for each dense block, and a work-item for each row of blocks.
 // For meshes: each column as a 16-bit step from the one before it.
 #include "kernels/sort/scan.h"
@@ -86,5 +89,6 @@ static ocl_status multiply(const ocl_csr *csr, const ocl_layout_data *data,
   return OCL_LAUNCH(kernel, data->count, SLICED(data), OCL_PRODUCT(product));
 }
 
-const ocl_layout ocl_block_layout = {build_block, refresh, multiply};
-const ocl_layout ocl_mesh_layout = {build_mesh, refresh, multiply};
+const ocl_layout ocl_block_layout = {
+    .build = build_block, .refresh = refresh, .multiply = multiply};
+const ocl_layout ocl_mesh_layout = {.build = build_mesh, .refresh = refresh, .multiply = multiply};

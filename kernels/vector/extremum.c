@@ -14,7 +14,7 @@ static ocl_extremum load_partial(const void *partials, size_t group) {
   double slots[SLOTS];
   for (size_t j = 0; j < SLOTS; j++)
     slots[j] = ocl_scalar_load(ocl.settings.precision, partials, group * SLOTS + j).re;
-  return (ocl_extremum){slots[0], (long)slots[1] * HALF + (long)slots[2]};
+  return (ocl_extremum){.value = slots[0], .index = (long)slots[1] * HALF + (long)slots[2]};
 }
 
 ocl_status ocl_find_extremum(ocl_vector x, bool largest, ocl_extremum *found) {
@@ -24,7 +24,7 @@ ocl_status ocl_find_extremum(ocl_vector x, bool largest, ocl_extremum *found) {
   const void *partials = NULL;
   ocl_span span;
   ocl_buffer slots;
-  *found = (ocl_extremum){0, -1};
+  *found = (ocl_extremum){.value = 0, .index = -1};
   if (x.length == 0) return OCL_OK;
   OCL_TRY(ocl_device_open(x, OCL_READ, &span));
   OCL_TRY(ocl_mailbox_expect(tiling.groups * SLOTS, &slots));

@@ -9,7 +9,8 @@ static ocl_tiling tile(size_t length, size_t max_groups) {
   size_t tiles = ocl_ceil_div(ocl_ceil_div(length, tile_length), max_groups);
   if (tiles < (size_t)ocl.can.tiles_per_group) tiles = (size_t)ocl.can.tiles_per_group;
   const size_t run = tiles * tile_length, groups = ocl_ceil_div(length, run);
-  return (ocl_tiling){run, groups, groups * (size_t)ocl.can.tile_group};
+  return (ocl_tiling){
+      .run = run, .groups = groups, .work_items = groups * (size_t)ocl.can.tile_group};
 }
 
 ocl_tiling ocl_tile_for_update(size_t length) {
@@ -29,7 +30,8 @@ ocl_tiling ocl_tile_for_many_dots(size_t length) {
 }
 
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines) {
-  return (ocl_kernel){source, name, defines, ocl.can.tile_group};
+  return (ocl_kernel){
+      .source = source, .name = name, .defines = defines, .group = ocl.can.tile_group};
 }
 
 ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, uint32_t maxima,

@@ -27,10 +27,11 @@ typedef struct {
   int most_files;
 } Subcommand;
 
-static const Subcommand subcommands[] = {{"devices", CommandDevices, 0},
-                                         {"solve", CommandSolve, MAX_FILES},
-                                         {"bench", CommandBench, 1},
-                                         {"check", CommandCheck, 0}};
+static const Subcommand subcommands[] = {
+    {.name = "devices", .command = CommandDevices, .most_files = 0},
+    {.name = "solve", .command = CommandSolve, .most_files = MAX_FILES},
+    {.name = "bench", .command = CommandBench, .most_files = 1},
+    {.name = "check", .command = CommandCheck, .most_files = 0}};
 
 typedef struct {
   const char *files[MAX_FILES + 1];

@@ -15,8 +15,8 @@ namespace {
 
 constexpr size_t side = 6;
 
-// Each unknown has its own Neumann Laplacian on a grid, whose rows are linked by `across`. A last
-// node has no links.
+// Each unknown has its own Neumann Laplacian on a grid, whose rows are connected by `across`. A
+// last node has no connections.
 Rows neumann(size_t block, double across) {
   Rows rows((side * side + 1) * block);
   for (size_t i = 0; i < rows.size(); i++) {
@@ -40,21 +40,21 @@ public:
     ok(ocl_weigh_rows(level_, weights_.out(), &fault));
     EXPECT_EQ(fault, rows.size());
     ok(ocl_graph_build(level_, weights_, &graph_));
-    ok(ocl_election_open(&election_, 0));
+    ok(ocl_mis2_begin(&mis2_, 0));
     for (bool has_candidates = true; has_candidates;) {
-      ok(ocl_election_spread(&election_));
-      ok(ocl_election_decide(&election_, &has_candidates));
+      ok(ocl_mis2_propagate(&mis2_));
+      ok(ocl_mis2_decide(&mis2_, &has_candidates));
     }
-    ok(ocl_count_roots(&election_, places.out(), &count));
-    ok(ocl_label_roots(&election_, places, 0));
-    roots = read_buffer<cl_long>(election_.labels, rows.size() / block);
-    for (int step = 0; step < 2; step++) ok(ocl_join_aggregates(&election_));
-    labels = read_buffer<cl_long>(election_.labels, roots.size());
+    ok(ocl_count_roots(&mis2_, places.out(), &count));
+    ok(ocl_label_roots(&mis2_, places, 0));
+    roots = read_buffer<cl_long>(mis2_.labels, rows.size() / block);
+    for (int step = 0; step < 2; step++) ok(ocl_join_aggregates(&mis2_));
+    labels = read_buffer<cl_long>(mis2_.labels, roots.size());
   }
   Level(const Level &) = delete;
   Level &operator=(const Level &) = delete;
   ~Level() {
-    ocl_election_release(&election_);
+    ocl_mis2_release(&mis2_);
     ocl_graph_release(&graph_);
   }
 
@@ -63,7 +63,7 @@ public:
     const ocl_numbering numbering = {{0, cl_uint(count), 0, 0, 0}, {}};
     TestBuffer local, by_node, factors, coarse;
     Csr p;
-    ok(ocl_number_locally(&numbering, election_.labels, labels.size(), local.out()));
+    ok(ocl_number_locally(&numbering, mis2_.labels, labels.size(), local.out()));
     const ocl_aggregates aggregates = {local, count};
     ok(ocl_prolongator_pattern(&graph_, 0.05F, aggregates, mode_count, &p.csr));
     ok(ocl_spread_modes(level_, weights_, modes, mode_count, by_node.out()));
@@ -86,7 +86,7 @@ private:
   ocl_level level_;
   TestBuffer weights_;
   ocl_graph graph_{};
-  ocl_election election_{&graph_, 0.25F, {}, {}, {}};
+  ocl_mis2 mis2_{&graph_, 0.25F, {}, {}, {}};
 };
 
 size_t distance(size_t a, size_t b) {
@@ -94,7 +94,7 @@ size_t distance(size_t a, size_t b) {
   return gap(a % side, b % side) + gap(a / side, b / side);
 }
 
-TEST(Coarsen, RootsAreFarApartAndEveryLinkedNodeIsNearItsOwn) {
+TEST(Coarsen, RootsAreFarApartAndEveryConnectedNodeIsNearItsOwn) {
   const Level level(neumann(1, 1), 1);
   std::vector<size_t> root_of;
   for (size_t node = 0; node < side * side; node++)
@@ -108,7 +108,7 @@ TEST(Coarsen, RootsAreFarApartAndEveryLinkedNodeIsNearItsOwn) {
   EXPECT_EQ(level.labels.back(), -1);
 }
 
-TEST(Coarsen, AggregatesFollowTheStrongLinks) {
+TEST(Coarsen, AggregatesFollowTheStrongConnections) {
   const Level level(neumann(1, 0x1p-10), 1);
   std::map<cl_long, std::set<size_t>> lines;
   for (size_t node = 0; node < side * side; node++) lines[level.labels[node]].insert(node / side);
@@ -116,7 +116,7 @@ TEST(Coarsen, AggregatesFollowTheStrongLinks) {
   for (const auto &[label, met] : lines) EXPECT_EQ(met.size(), 1U);
 }
 
-// The last mode depends on the first two. Weak links leave P's pattern, but not its sums.
+// The last mode depends on the first two. Weak connections leave P's pattern, but not its sums.
 TEST(Coarsen, InterpolatesSmoothedModes) {
   constexpr size_t block = 2, count = 4;
   for (const double across : {1.0, 0x1p-10}) {

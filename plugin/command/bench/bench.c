@@ -47,7 +47,7 @@ typedef struct {
   bool cases[CASES], classes[MATRIX_CLASSES];
   PetscInt rows, length, grid_count, grids[MAX_SIZES], order_count, orders[MAX_SIZES];
   char json[PETSC_MAX_PATH_LEN];
-} Plan;
+} Request;
 
 static PetscErrorCode FindName(const char option[], const char word[], int count,
                                const char *const names[], PetscInt *index) {
@@ -96,7 +96,7 @@ static PetscErrorCode AddContender(Bench *bench, char name[]) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
+static PetscErrorCode ReadOptions(Bench *bench, Request *request) {
   char types[LIST_SIZE] = MATAIJ "," MATAIJOPENCL, cases[LIST_SIZE] = "", classes[LIST_SIZE] = "";
   PetscInt grid_count = MAX_SIZES, order_count = MAX_SIZES;
   PetscBool has_grids, has_orders, has_json;
@@ -114,91 +114,93 @@ static PetscErrorCode ReadOptions(Bench *bench, Plan *plan) {
       "-matrices", "Some of 7-point,27-point,block,mesh,graph,anisotropic,jumps,elasticity", NULL,
       classes, classes, sizeof classes, NULL));
   PetscCall(PetscOptionsBoundedInt("-rows", "Rows of each matrix, roughly; 0 for its standard size",
-                                   NULL, plan->rows, &plan->rows, NULL, 0));
+                                   NULL, request->rows, &request->rows, NULL, 0));
   PetscCall(PetscOptionsIntArray("-grids", "Sides of the 7-point grids for solves", NULL,
-                                 plan->grids, &grid_count, &has_grids));
-  PetscCall(PetscOptionsIntArray("-orders", "Rows of the dense matrices", NULL, plan->orders,
+                                 request->grids, &grid_count, &has_grids));
+  PetscCall(PetscOptionsIntArray("-orders", "Rows of the dense matrices", NULL, request->orders,
                                  &order_count, &has_orders));
   PetscCall(PetscOptionsBoundedInt("-length", "Entries of each vector, and keys of each sort", NULL,
-                                   plan->length, &plan->length, NULL, 1));
+                                   request->length, &request->length, NULL, 1));
   PetscCall(PetscOptionsRangeInt("-samples", "Times of which the median is taken", NULL,
                                  bench->samples, &bench->samples, NULL, 1, MAX_SAMPLES));
-  PetscCall(PetscOptionsString("-json", "A file to write the results to", NULL, plan->json,
-                               plan->json, sizeof plan->json, &has_json));
+  PetscCall(PetscOptionsString("-json", "A file to write the results to", NULL, request->json,
+                               request->json, sizeof request->json, &has_json));
   PetscCall(PetscOptionsBool("-progress", "Print each result on stderr as it comes", NULL,
                              bench->shows_progress, &bench->shows_progress, NULL));
   PetscCall(PetscOptionsBool("-shuffle", "Give COO entries in random order, not row by row", NULL,
                              bench->shuffles, &bench->shuffles, NULL));
   PetscOptionsEnd();
-  if (has_json && !*plan->json) PetscCall(PetscStrncpy(plan->json, "-", sizeof plan->json));
-  if (has_grids) plan->grid_count = grid_count;
-  for (PetscInt i = 0; i < plan->grid_count; i++)
-    PetscCheck(plan->grids[i] >= 1 && plan->grids[i] <= LARGEST_SIDE, PETSC_COMM_WORLD,
+  if (has_json && !*request->json)
+    PetscCall(PetscStrncpy(request->json, "-", sizeof request->json));
+  if (has_grids) request->grid_count = grid_count;
+  for (PetscInt i = 0; i < request->grid_count; i++)
+    PetscCheck(request->grids[i] >= 1 && request->grids[i] <= LARGEST_SIDE, PETSC_COMM_WORLD,
                PETSC_ERR_USER_INPUT, "-grids takes sides from 1 to %d", LARGEST_SIDE);
-  if (has_orders) plan->order_count = order_count;
+  if (has_orders) request->order_count = order_count;
   PetscCall(PetscOptionsClearValue(NULL, "-mat_type")); // a list is no type
   for (char *rest = types; rest;) PetscCall(AddContender(bench, strsep(&rest, ",")));
-  PetscCall(Choose("-cases", cases, CASES, case_names, plan->cases));
-  PetscCall(Choose("-matrices", classes, MATRIX_CLASSES, matrix_class_names, plan->classes));
+  PetscCall(Choose("-cases", cases, CASES, case_names, request->cases));
+  PetscCall(Choose("-matrices", classes, MATRIX_CLASSES, matrix_class_names, request->classes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static bool Takes(const Plan *plan, int kind) {
+static bool Takes(const Request *request, int kind) {
   for (int i = 0; i < CASE_VECTORS; i++)
-    if (plan->cases[i] && matrix_cases[i].takes & kind) return true;
+    if (request->cases[i] && matrix_cases[i].takes & kind) return true;
   return false;
 }
 
-static PetscErrorCode RunOnMatrix(Bench *bench, const Plan *plan, int kind, const char subject[],
-                                  Mat stock) {
+static PetscErrorCode RunOnMatrix(Bench *bench, const Request *request, int kind,
+                                  const char subject[], Mat stock) {
   PetscFunctionBegin;
   for (int i = 0; i < CASE_VECTORS; i++)
-    if (plan->cases[i] && matrix_cases[i].takes & kind)
+    if (request->cases[i] && matrix_cases[i].takes & kind)
       PetscCall(matrix_cases[i].run(bench, subject, stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunOnFile(Bench *bench, const Plan *plan, const char file[]) {
+static PetscErrorCode RunOnFile(Bench *bench, const Request *request, const char file[]) {
   const char *slash = strrchr(file, '/');
   Mat stock;
   PetscFunctionBegin;
   BenchSelect(bench, -1);
   PetscCall(MatrixRead(PETSC_COMM_WORLD, file, &stock));
-  PetscCall(RunOnMatrix(bench, plan, FILES, slash ? slash + 1 : file, stock));
+  PetscCall(RunOnMatrix(bench, request, FILES, slash ? slash + 1 : file, stock));
   PetscCall(MatDestroy(&stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunOnGrid(Bench *bench, const Plan *plan, PetscInt side) {
+static PetscErrorCode RunOnGrid(Bench *bench, const Request *request, PetscInt side) {
   char subject[64];
   Mat stock;
   PetscFunctionBegin;
   PetscCall(PetscSNPrintf(subject, sizeof subject, "7-point %" PetscInt_FMT "^3", side));
   BenchSelect(bench, -1);
   PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, SEVEN_POINT, side * side * side, &stock));
-  PetscCall(RunOnMatrix(bench, plan, GRIDS, subject, stock));
+  PetscCall(RunOnMatrix(bench, request, GRIDS, subject, stock));
   PetscCall(MatDestroy(&stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunOnClasses(Bench *bench, const Plan *plan) {
+static PetscErrorCode RunOnClasses(Bench *bench, const Request *request) {
   Mat stock;
   PetscFunctionBegin;
   for (int i = 0; i < MATRIX_CLASSES; i++) {
     const int kind = i < GRAPH ? MESHES : i == GRAPH ? GRAPHS : PROBLEMS;
-    if (!plan->classes[i] || !Takes(plan, kind)) continue;
+    if (!request->classes[i] || !Takes(request, kind)) continue;
     BenchSelect(bench, -1);
-    PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, (MatrixClass)i, plan->rows, &stock));
-    PetscCall(RunOnMatrix(bench, plan, kind, matrix_class_names[i], stock));
+    PetscCall(MatrixClassCreate(PETSC_COMM_WORLD, (MatrixClass)i, request->rows, &stock));
+    PetscCall(RunOnMatrix(bench, request, kind, matrix_class_names[i], stock));
     PetscCall(MatDestroy(&stock));
   }
-  for (PetscInt i = 0; Takes(plan, GRIDS) && i < plan->grid_count; i++)
-    PetscCall(RunOnGrid(bench, plan, plan->grids[i]));
-  if (plan->cases[CASE_VECTORS]) PetscCall(BenchVectors(bench, plan->length));
-  if (plan->cases[CASE_SORT]) PetscCall(BenchSort(bench, plan->length));
-  for (PetscInt i = 0; plan->cases[CASE_DENSE] && i < plan->order_count; i++)
-    PetscCall(BenchDense(bench, plan->orders[i]));
-  if (plan->cases[CASE_MESSAGES]) PetscCall(BenchMessages(bench, plan->grid_count, plan->grids));
+  for (PetscInt i = 0; Takes(request, GRIDS) && i < request->grid_count; i++)
+    PetscCall(RunOnGrid(bench, request, request->grids[i]));
+  if (request->cases[CASE_VECTORS]) PetscCall(BenchVectors(bench, request->length));
+  if (request->cases[CASE_SORT]) PetscCall(BenchSort(bench, request->length));
+  for (PetscInt i = 0; request->cases[CASE_DENSE] && i < request->order_count; i++)
+    PetscCall(BenchDense(bench, request->orders[i]));
+  if (request->cases[CASE_MESSAGES])
+    PetscCall(BenchMessages(bench, request->grid_count, request->grids));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -220,22 +222,22 @@ static void BenchRelease(Bench *self) {
 }
 
 PetscErrorCode CommandBench(const char *const files[], int *status) {
-  Plan plan = {.length = 1 << 26,
-               .grid_count = 4,
-               .grids = {32, 64, 128, 200},
-               .order_count = 2,
-               .orders = {1024, 4096}};
+  Request request = {.length = 1 << 26,
+                     .grid_count = 4,
+                     .grids = {32, 64, 128, 200},
+                     .order_count = 2,
+                     .orders = {1024, 4096}};
   __attribute__((cleanup(BenchRelease)))
   Bench bench = {.samples = 7, .shows_progress = isatty(STDERR_FILENO) ? PETSC_TRUE : PETSC_FALSE};
   PetscBool helps;
   PetscFunctionBegin;
   SCOPED_OPTIONS(scope);
   bench.options = &scope.options;
-  PetscCall(ReadOptions(&bench, &plan));
+  PetscCall(ReadOptions(&bench, &request));
   PetscCall(PetscOptionsHasHelp(NULL, &helps));
   if (helps) PetscFunctionReturn(PETSC_SUCCESS);
-  if (*plan.json) PetscCall(OutputCheckJson(plan.json, files));
-  PetscCall(*files ? RunOnFile(&bench, &plan, *files) : RunOnClasses(&bench, &plan));
-  PetscCall(Report(&bench, plan.json, status));
+  if (*request.json) PetscCall(OutputCheckJson(request.json, files));
+  PetscCall(*files ? RunOnFile(&bench, &request, *files) : RunOnClasses(&bench, &request));
+  PetscCall(Report(&bench, request.json, status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

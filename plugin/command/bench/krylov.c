@@ -82,15 +82,17 @@ static PetscErrorCode Run(Bench *bench, const Method *method, const char subject
 }
 
 PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock) {
-  static const Method method = {"CG + Jacobi", KSPCG, PETSC_DEFAULT};
+  static const Method method = {
+      .measure = "CG + Jacobi", .type = KSPCG, .most_iterations = PETSC_DEFAULT};
   return Run(bench, &method, subject, stock);
 }
 
 PetscErrorCode BenchKrylov(Bench *bench, const char subject[], Mat stock) {
-  static const Method methods[] = {{"BiCGStab + Jacobi", KSPBCGS, MANY_ITERATIONS},
-                                   {"GMRES + Jacobi", KSPGMRES, MANY_ITERATIONS},
-                                   {"Chebyshev + Jacobi", KSPCHEBYSHEV, MANY_ITERATIONS},
-                                   {"pipelined CG + Jacobi", KSPPIPECG, PETSC_DEFAULT}};
+  static const Method methods[] = {
+      {.measure = "BiCGStab + Jacobi", .type = KSPBCGS, .most_iterations = MANY_ITERATIONS},
+      {.measure = "GMRES + Jacobi", .type = KSPGMRES, .most_iterations = MANY_ITERATIONS},
+      {.measure = "Chebyshev + Jacobi", .type = KSPCHEBYSHEV, .most_iterations = MANY_ITERATIONS},
+      {.measure = "pipelined CG + Jacobi", .type = KSPPIPECG, .most_iterations = PETSC_DEFAULT}};
   PetscFunctionBegin;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(methods); i++)
     PetscCall(Run(bench, &methods[i], subject, stock));

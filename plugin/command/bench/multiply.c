@@ -10,9 +10,14 @@ typedef struct {
   PetscErrorCode (*call)(Mat, Vec, Vec);
 } Form;
 
-static const Form plain = {"MatMult", "first MatMult", "MatMult, new values", MatMult};
-static const Form transposed = {"MatMultTranspose", "first MatMultTranspose",
-                                "the same, new values", MatMultTranspose};
+static const Form plain = {.steady = "MatMult",
+                           .first = "first MatMult",
+                           .renewed = "MatMult, new values",
+                           .call = MatMult};
+static const Form transposed = {.steady = "MatMultTranspose",
+                                .first = "first MatMultTranspose",
+                                .renewed = "the same, new values",
+                                .call = MatMultTranspose};
 
 typedef struct {
   const Form *form;

@@ -81,16 +81,19 @@ static PetscErrorCode RunAll(Bench *bench, const Method *method, const char subj
 }
 
 PetscErrorCode BenchILU(Bench *bench, const char subject[], Mat stock) {
-  static const Method method = {"GMRES + ILU", "GMRES + ILU, all", KSPGMRES, PCILU};
+  static const Method method = {
+      .iteration = "GMRES + ILU", .whole = "GMRES + ILU, all", .ksp = KSPGMRES, .pc = PCILU};
   return RunAll(bench, &method, subject, stock);
 }
 
 PetscErrorCode BenchICC(Bench *bench, const char subject[], Mat stock) {
-  static const Method method = {"CG + ICC", "CG + ICC, all", KSPCG, PCICC};
+  static const Method method = {
+      .iteration = "CG + ICC", .whole = "CG + ICC, all", .ksp = KSPCG, .pc = PCICC};
   return RunAll(bench, &method, subject, stock);
 }
 
 PetscErrorCode BenchSOR(Bench *bench, const char subject[], Mat stock) {
-  static const Method method = {"GMRES + SOR", NULL, KSPGMRES, PCSOR};
+  static const Method method = {
+      .iteration = "GMRES + SOR", .whole = NULL, .ksp = KSPGMRES, .pc = PCSOR};
   return RunAll(bench, &method, subject, stock);
 }

@@ -87,16 +87,19 @@ static PetscErrorCode FindRemedy(const Check *check, MPI_Comm comm, Paths paths,
   PetscCallMPI(
       MPI_Allreduce(MPI_IN_PLACE, &has_vendor_paths, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
   if (has_vendor_paths)
-    PetscCall(TryOption(check, comm, (Paths){true, paths.fuses, paths.spmv}, "-opencl_portable", "",
-                        verdict));
+    PetscCall(TryOption(check, comm,
+                        (Paths){.portable = true, .fuses = paths.fuses, .spmv = paths.spmv},
+                        "-opencl_portable", "", verdict));
   if (paths.fuses)
-    PetscCall(TryOption(check, comm, (Paths){paths.portable, false, paths.spmv}, "-opencl_fusion",
-                        "off", verdict));
+    PetscCall(TryOption(check, comm,
+                        (Paths){.portable = paths.portable, .fuses = false, .spmv = paths.spmv},
+                        "-opencl_fusion", "off", verdict));
   // These take any matrix.
   for (ocl_spmv_kind kind = OCL_SPMV_SCALAR; check->multiplies && kind <= OCL_SPMV_BALANCED; kind++)
     if (kind != paths.spmv)
-      PetscCall(TryOption(check, comm, (Paths){paths.portable, paths.fuses, kind}, "-opencl_spmv",
-                          ocl_spmv_names[kind], verdict));
+      PetscCall(TryOption(check, comm,
+                          (Paths){.portable = paths.portable, .fuses = paths.fuses, .spmv = kind},
+                          "-opencl_spmv", ocl_spmv_names[kind], verdict));
   if (*verdict->remedy) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscSNPrintf(verdict->remedy, sizeof verdict->remedy, "%s%s",
                           check->bypass ? check->bypass : "no option turns this path off; only",

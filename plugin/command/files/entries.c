@@ -86,7 +86,8 @@ static PetscInt MergeRow(PetscInt length, PetscInt columns[], PetscScalar values
   PetscInt ascending = 1, merged = 0;
   while (ascending < length && columns[ascending - 1] < columns[ascending]) ascending++;
   if (ascending >= length) return length;
-  for (PetscInt k = 0; k < length; k++) scratch[k] = (Entry){k, columns[k], values[k]};
+  for (PetscInt k = 0; k < length; k++)
+    scratch[k] = (Entry){.row = k, .column = columns[k], .value = values[k]};
   qsort(scratch, (size_t)length, sizeof *scratch, ByColumnThenPlace);
   for (PetscInt k = 0; k < length; k++) {
     const bool repeats = merged && columns[merged - 1] == scratch[k].column;
