@@ -1,5 +1,5 @@
-// The aggregates of a distributed matrix. They cross the borders between ranks, and are numbered in
-// the order of their roots.
+// The aggregates of a distributed matrix, by MIS(2); see kernels/coarsen/aggregate.h. They cross
+// the borders between ranks, and are numbered in the order of their root nodes.
 #ifndef OCL_MPI_AGGREGATION_H
 #define OCL_MPI_AGGREGATION_H
 
@@ -19,9 +19,13 @@ typedef struct {
   ocl_buffer labels; // by node, in the numbering of those
 } Aggregates;
 
-// Collective. `nodes` numbers the graph's columns.
+// Finds the aggregates of a graph whose columns `nodes` numbers, and assigns them to ranks.
+// `aggregates` must start as all zeros, and the caller must destroy it after a failure too.
+// Collective on `comm`.
 PetscErrorCode AggregatesCreate(MPI_Comm comm, const Ghosts *nodes, const ocl_graph *graph,
                                 AggregationRules rules, Aggregates *aggregates);
+
+// Releases the aggregates. It accepts all zeros. Collective.
 PetscErrorCode AggregatesDestroy(Aggregates *aggregates);
 
 #endif

@@ -12,8 +12,8 @@ typedef struct {
   uint64_t view; // a hash of the node's name, the masks and the device files
 } NodePlace;
 
-// Collective, so it belongs to registration: not every rank need ever use its device. It does not
-// start OpenCL.
+// Finds this rank's place, without starting OpenCL. Collective on `comm`, which is why it belongs
+// to registration: not every rank need ever use its device.
 PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place);
 
 #endif

@@ -5,7 +5,7 @@
 #include "mpi/aggregation.h"
 #include "mpi/strip.h"
 
-// The caller sets the first three, and gives the strip of A ghosts that are whole nodes.
+// The caller zeroes it and sets `block`, `mode_count` and `a`, whose ghosts must be whole nodes.
 typedef struct {
   PetscInt block, mode_count;
   Strip a;
@@ -17,14 +17,21 @@ typedef struct {
   Halo *p_halo;
 } Coarsening;
 
-// All are collective, and the first two need A's values. The first finds the aggregates and P's
-// pattern. The second gives P values, and replaces the modes by those of the next level.
+// Finds the aggregates and the pattern of P. The strip of A must have values. A row with entries
+// but a zero diagonal is an error on every rank. Collective.
 PetscErrorCode CoarseningAnalyse(Coarsening *self, AggregationRules rules);
+
+// Computes the values of P, given the largest eigenvalue of D^-1 A. It replaces `modes`, which stay
+// the caller's, by those of the next level. The strip of A must have values. Collective.
 PetscErrorCode CoarseningSmooth(Coarsening *self, PetscReal largest_eigenvalue, ocl_buffer *modes);
+
+// Releases everything, the strip of A included. Collective.
 PetscErrorCode CoarseningDestroy(Coarsening *self);
 
-// Releases what only a set-up needs.
+// Releases the strips' values, which only a set-up needs. Not collective.
 void CoarseningRest(Coarsening *self);
+
+// Returns P in the form that multiplies, which the coarsening keeps. Not collective.
 DistributedRows CoarseningGetProlongator(Coarsening *self);
 
 #endif

@@ -20,11 +20,13 @@
 // Older versions of PETSc return a plain zero.
 #define PETSC_SUCCESS ((PetscErrorCode)0)
 
+// Returns PETSc's error code for a failure of the kernels layer.
 static inline PetscErrorCode ErrorCodeOf(ocl_status status) {
   if (status == OCL_ERROR_MISUSE) return PETSC_ERR_ARG_WRONGSTATE;
   return status == OCL_ERROR_LIMIT ? PETSC_ERR_SUP : PETSC_ERR_GPU;
 }
 
+// Like PetscCall(), for a function of kernels/. The error has that layer's message.
 #define PetscCallOpenCL(call)                                                                      \
   do {                                                                                             \
     const ocl_status status_ = (call);                                                             \

@@ -14,9 +14,15 @@ typedef struct {
   Scatter *values;
 } Fetch;
 
-// Both are collective. The first gives the stack its pattern.
+// Fetches the patterns of the rows of B that `wanted` has as ghosts, and gives the stack its
+// pattern. `fetch` must start as all zeros, and the caller must destroy it after a failure too.
+// Collective.
 PetscErrorCode FetchCreate(const Numbering *wanted, const Strip *b, Fetch *fetch);
+
+// Fills the stack with the current values of B, this rank's and the fetched ones. Collective.
 PetscErrorCode FetchValues(Fetch *fetch, const Strip *b);
+
+// Releases the stack and its scatter. It accepts all zeros. Not collective.
 PetscErrorCode FetchDestroy(Fetch *fetch);
 
 #endif

@@ -11,14 +11,21 @@ typedef struct {
   Halo *halo; // NULL on one rank
 } Ghosts;
 
-// All are collective. The indices are those of NumberingCreate().
+// Destroys what `ghosts` held, and creates a numbering and its halo from global indices, as
+// NumberingCreate() takes them. The caller must destroy it after a failure too. Collective on the
+// layout's communicator.
 PetscErrorCode GhostsCreate(PetscLayout layout, PetscInt count, const PetscInt indices[],
                             Ghosts *ghosts);
+
+// Releases the numbering and the halo. It accepts all zeros. Collective.
 PetscErrorCode GhostsDestroy(Ghosts *ghosts);
 
-// Gives each ghost its owner's item, of a multiple of 4 bytes.
+// Gives each ghost in `items` a copy of its owner's item, whose size is a multiple of 4 bytes.
+// Collective.
 PetscErrorCode GhostsFill(const Ghosts *ghosts, size_t item_bytes, ocl_buffer items);
-// Adds each ghost's item to its owner's, rank by rank in a fixed order.
+
+// Adds each ghost's item of `scalars` scalars to its owner's, rank by rank in a fixed order.
+// Collective.
 PetscErrorCode GhostsAdd(const Ghosts *ghosts, size_t scalars, ocl_buffer items);
 
 #endif

@@ -14,10 +14,12 @@ typedef struct {
   size_t below; // ghost nodes before the rank's own
 } ocl_level;
 
+// Returns the number of nodes that the rank owns.
 static inline size_t ocl_own_nodes(ocl_level level) {
   return level.matrix->rows / level.block;
 }
 
+// Acquires an array with an undefined item for each node, the ghosts included.
 static inline ocl_status ocl_acquire_by_node(ocl_level level, size_t item_bytes,
                                              ocl_buffer *array) {
   return ocl_buffer_acquire(level.matrix->columns / level.block * item_bytes, array);

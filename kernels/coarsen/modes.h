@@ -5,8 +5,8 @@
 
 #include "kernels/coarsen/level.h"
 
-// Sets one mode of `rows` unknowns from a vector. If that is absent, every `period`-th unknown from
-// `phase` on gets 1, and the others 0.
+// Sets one of `count` modes of `rows` unknowns from a vector. If the vector is absent, every
+// `period`-th unknown from `phase` on gets 1, and the others get 0.
 ocl_status ocl_set_mode(ocl_buffer modes, size_t rows, size_t count, size_t mode, ocl_span vector,
                         size_t period, size_t phase);
 
@@ -20,14 +20,14 @@ typedef struct {
   size_t count;
 } ocl_aggregates;
 
-// Acquires `products` for a square matrix an aggregate: the weighted inner products of the modes,
-// summed over those of its nodes that are the rank's own.
+// Acquires `products` for the Gram matrix of the modes on each aggregate: their `count` x `count`
+// weighted inner products, summed over those of its nodes that are the rank's own.
 ocl_status ocl_multiply_modes(ocl_level level, ocl_aggregates aggregates, ocl_buffer weights,
                               ocl_buffer by_node, size_t count, ocl_buffer *products);
 
-// Replaces the complete products of `own` aggregates from `first` on by their Cholesky factors R,
-// which are the next level's modes. Acquires `coarse_modes` for a copy. A mode that depends on the
-// ones before it gets a row of zeros.
+// Replaces the complete Gram matrices of `own` aggregates from `first` on by their Cholesky factors
+// R, as in Cholesky QR. These are the next level's modes, and it acquires `coarse_modes` for a copy
+// of them. A mode that depends on the ones before it gets a row of zeros.
 ocl_status ocl_factor_modes(ocl_buffer products, size_t first, size_t own, size_t count,
                             ocl_buffer *coarse_modes);
 

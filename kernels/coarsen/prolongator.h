@@ -1,4 +1,5 @@
-// P = (I - damping D^-1 A) T. An aggregate's columns of T are its nodes' modes times R^-1.
+// The prolongator of smoothed aggregation, P = (I - damping D^-1 A) T. In the tentative prolongator
+// T, an aggregate's columns are its nodes' modes times R^-1; see modes.h.
 //
 // A row of P reaches only the aggregates of its node's stronger connections. A connection to any
 // other counts as if it stayed within the node's own aggregate, so P still represents every mode
@@ -9,7 +10,8 @@
 #include "kernels/coarsen/modes.h"
 #include "kernels/coarsen/strength.h"
 
-// Acquires P, with undefined values. `share` makes a connection strong.
+// Acquires the pattern of P, with undefined values. P follows the connections that reach `share` of
+// their node's strongest.
 ocl_status ocl_prolongator_pattern(const ocl_graph *graph, float share, ocl_aggregates aggregates,
                                    size_t mode_count, ocl_csr *p);
 
@@ -21,6 +23,7 @@ typedef struct {
   double damping;
 } ocl_smoothing;
 
+// Queues the computation of P's values, in the pattern from ocl_prolongator_pattern().
 ocl_status ocl_prolongator_values(ocl_level level, const ocl_smoothing *smoothing,
                                   const ocl_csr *p);
 

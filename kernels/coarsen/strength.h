@@ -1,16 +1,18 @@
-// How strongly a level's nodes are connected.
+// The strength of connection between a level's nodes.
 #ifndef OCL_STRENGTH_H
 #define OCL_STRENGTH_H
 
 #include "kernels/coarsen/level.h"
 
-// Acquires `weights`, by node, for a real number an unknown: the magnitude of its diagonal entry.
-// It is zero if that entry outweighs the rest of the row, as in a Dirichlet row; a smoother alone
-// solves those. `faulty_row` is the first with entries but a zero diagonal, or the count of rows.
+// Acquires `weights`, by node, with a real number for each unknown: the magnitude of its diagonal
+// entry. The weight is zero if that entry outweighs the rest of the row, as in a Dirichlet row,
+// because a smoother alone solves those. It waits for `faulty_row`, which is the first row that has
+// entries but a zero diagonal, or else the count of rows.
 ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_row);
 
-// A connection is the Frobenius norm of a block, once the matrix is scaled to a diagonal of ones.
-// It is strong if it reaches a given share of its node's strongest.
+// The strength of a connection is the Frobenius norm of the block between its two nodes, once the
+// matrix is scaled to a diagonal of ones. A connection is strong if it reaches a given share of its
+// node's strongest.
 typedef struct {
   ocl_level level;
   ocl_csr of_nodes;     // absent if a node has one unknown
@@ -18,9 +20,15 @@ typedef struct {
   ocl_buffer strongest; // a float by node
 } ocl_graph;
 
+// Acquires the graph of a level, whose matrix it borrows from then on. `weights` comes from
+// ocl_weigh_rows(), with the ghosts' items filled in.
 ocl_status ocl_graph_build(ocl_level level, ocl_buffer weights, ocl_graph *graph);
+
+// Releases the graph's buffers, but not the level's matrix.
 void ocl_graph_release(ocl_graph *graph);
 
+// Returns the pattern that has a row and a column for each node. With one unknown at a node, that
+// is the matrix's own.
 static inline const ocl_csr *ocl_graph_pattern(const ocl_graph *graph) {
   return graph->level.block > 1 ? &graph->of_nodes : graph->level.matrix;
 }

@@ -10,11 +10,14 @@ typedef struct {
   ocl_buffer order;   // the row of A that each row of P A is
 } ocl_dense_lu;
 
-// Waits, to tell whether a pivot is zero.
+// Acquires `lu` for the factors of an n x n matrix, which is left as it is. It waits, to tell
+// whether a pivot is zero.
 ocl_status ocl_dense_lu_factor(ocl_dense_lu *lu, ocl_buffer matrix, size_t n, bool *is_singular);
+
+// Releases the factors and the order of the rows.
 void ocl_dense_lu_release(ocl_dense_lu *lu);
 
-// X = A^-1 B, or with A's transpose. The two may be the same.
+// Queues X = A^-1 B, or X = A^-T B if it `transposes`. B and X may be the same.
 ocl_status ocl_dense_lu_solve(const ocl_dense_lu *lu, bool transposes, ocl_dense b, ocl_dense x);
 
 #endif

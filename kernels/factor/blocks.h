@@ -10,18 +10,24 @@ typedef struct {
   ocl_buffer start, offset, inverse;
 } ocl_blocks;
 
-// `sizes` holds integers of 4 or 8 bytes. If it is NULL, every block has `size` rows.
+// Acquires `count` consecutive blocks, whose inverses are still undefined. `sizes` is a host array
+// of their rows, in integers of 4 or 8 bytes. If it is NULL, every block has `size` rows.
 ocl_status ocl_blocks_create(size_t count, const void *sizes, size_t index_bytes, size_t size,
                              ocl_blocks *blocks);
+
+// Releases the blocks' buffers and zeroes the struct.
 void ocl_blocks_release(ocl_blocks *blocks);
 
-// By elimination with partial pivoting. Waits, to tell whether a block is singular or nearly so.
+// Inverts the matrix's diagonal blocks, by Gauss-Jordan elimination with partial pivoting. It
+// waits, to tell whether a block is singular or nearly so.
 ocl_status ocl_blocks_invert(const ocl_blocks *blocks, const ocl_csr *csr, bool *is_singular);
 
-// y = inverse x, or its transpose. The two must not overlap.
+// Queues y = D^-1 x, where D is the block diagonal, or y = D^-T x if it `transposes`. The spans
+// must not overlap.
 ocl_status ocl_blocks_apply(const ocl_blocks *blocks, bool transposes, ocl_span x, ocl_span y);
 
-// Acquires `scaled` for the values of inverse A. The rows of each block must share their columns.
+// Acquires `scaled` for the values of D^-1 A, where D is the block diagonal. The rows of each block
+// must share their columns.
 ocl_status ocl_blocks_scale(const ocl_blocks *blocks, const ocl_csr *csr, ocl_buffer *scaled);
 
 // The arguments that a kernel declares with BLOCKS.

@@ -1,4 +1,5 @@
-// A triangle's rows by level: each row depends only on rows of earlier levels.
+// The analysis for level scheduling. It divides a triangle's rows into levels, so that each row
+// depends only on rows of earlier levels, and the rows of one level can be solved together.
 #ifndef OCL_LEVELS_H
 #define OCL_LEVELS_H
 
@@ -14,10 +15,13 @@ typedef struct {
   ocl_buffer of_row;
 } ocl_levels;
 
-// `transposed` is the split of the transposed pattern. A CPU needs none, as it takes the rows one
-// by one anyway, and so learns only whether the triangle is too serial.
+// Acquires the levels of one triangle, and waits for their sizes. `levels` must start as all zeros,
+// and `transposed` is the split of the transposed pattern. The CPU shape ignores that, as it takes
+// the rows one by one anyway, and so learns only whether the triangle is too serial.
 ocl_status ocl_levels_find(const ocl_split *split, const ocl_split *transposed, ocl_part part,
                            ocl_levels *levels);
+
+// Releases the levels and zeroes the struct.
 void ocl_levels_release(ocl_levels *levels);
 
 #endif

@@ -14,11 +14,15 @@ typedef struct {
   ocl_buffer scratch; // two vectors
 } ocl_sor;
 
-// Sets triangles.is_usable. It refers to `csr` from then on.
+// Prepares the sweeps for the pattern, and sets `triangles.is_usable`. The struct borrows `csr`
+// from then on.
 ocl_status ocl_sor_analyse(ocl_sor *sor, const ocl_csr *csr);
+
+// Releases the blocks, the triangles and the buffers, but not the matrix.
 void ocl_sor_release(ocl_sor *sor);
 
-// Waits, to tell whether the diagonal can be inverted.
+// Takes the matrix's current values, with the relaxation factor and the shift of the diagonal. It
+// waits, to tell whether the diagonal can be inverted.
 ocl_status ocl_sor_set_values(ocl_sor *sor, double omega, double shift, bool *is_good);
 
 typedef enum {
@@ -34,6 +38,7 @@ typedef struct {
   size_t iterations;
 } ocl_sor_task;
 
+// Queues the task. It reads x only for sweeps that do not start from zero.
 ocl_status ocl_sor_run(const ocl_sor *sor, ocl_sor_task task, ocl_vector b, ocl_vector x);
 
 #endif

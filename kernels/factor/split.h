@@ -13,15 +13,18 @@ typedef struct {
   bool is_regular; // its rows are sorted, and its diagonal has no gap
 } ocl_split;
 
-// The diagonal is made of the blocks, if there are any. The split refers to `csr` from then on.
+// Acquires the bounds of the three parts in each row, and waits to learn whether the pattern is
+// regular. The diagonal is made of the blocks, if there are any. The split borrows `csr` from then
+// on.
 ocl_status ocl_split_create(const ocl_csr *csr, const ocl_blocks *blocks, ocl_split *split);
 
+// Releases the bounds, but not the matrix.
 static inline void ocl_split_release(ocl_split *split) {
   ocl_buffer_release(&split->bounds);
 }
 
-// y = addend + factor (part x), with `values` in the place of the matrix's. The addend may be
-// absent or y itself.
+// Queues y = addend + factor (part x), with `values` in place of the matrix's own. The addend may
+// be absent or y itself.
 ocl_status ocl_split_multiply(const ocl_split *split, ocl_part part, ocl_buffer values,
                               double factor, ocl_span x, ocl_span addend, ocl_span y);
 

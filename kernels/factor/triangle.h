@@ -1,7 +1,14 @@
 // A triangle of a sparse matrix, laid out for exact solves.
 //
-// Rows are stored by level, in slices of 32 that never span two levels. A row's position there is
-// its place. On a CPU the slices are single rows in their own order, and there is one "level".
+// Rows are stored by level (see levels.h), in slices of 32 that never span two levels. A row's
+// position there is its place. In the CPU shape, the slices are single rows in their own order, and
+// there is one "level".
+//
+// The portable solve is level scheduling, with a launch or a barrier between levels. Where
+// work-groups may wait for each other, the solve is sync-free: it takes one launch, in which each
+// row polls for the results that it needs. Compare Liu, Li, Hogg, Duff and Vinter, "A
+// synchronization-free algorithm for parallel sparse triangular solves", Euro-Par 2016. Ours works
+// by rows and needs no floating-point atomics, so its bits do not depend on timing.
 #ifndef OCL_TRIANGLE_H
 #define OCL_TRIANGLE_H
 
@@ -12,22 +19,28 @@ typedef struct {
   size_t places, slots, level_count;
   cl_uint *level_start; // on the host, in places
   ocl_buffer level_start_on_device;
-  ocl_buffer row, slice_start; // of each place and slice
-  ocl_buffer input, source,
-      value;         // of each entry: the place that it reads, and its entry in the CSR
-  ocl_buffer solved; // by place, and then a counter
+  ocl_buffer row; // of each place
+  ocl_buffer
+      slice_start;   // the first slot of each slice; a slot holds one entry of each of its rows
+  ocl_buffer input;  // for each entry, the place whose result it needs
+  ocl_buffer source; // for each entry, its index in the CSR
+  ocl_buffer value;  // of each entry
+  ocl_buffer solved; // the results by place, and then a counter
 } ocl_triangle;
 
-// Uses the levels up.
+// Acquires the layout of one triangle of the split, with undefined values. It sorts the buffer of
+// `levels` in place, so the caller can only release them afterwards.
 ocl_status ocl_triangle_create(const ocl_split *split, ocl_part part, ocl_levels *levels,
                                ocl_triangle *triangle);
+
+// Releases the layout and zeroes the struct.
 void ocl_triangle_release(ocl_triangle *triangle);
 
-// `values` are in the order of the CSR.
+// Copies the triangle's entries into the layout, from `values` in the order of the CSR.
 ocl_status ocl_triangle_set_values(const ocl_triangle *triangle, ocl_buffer values);
 
-// x = keep old + scale (b - T x), row by row. All but b and x may be absent. Without orders, the
-// three vectors may be the same.
+// Describes x = keep old + scale (b - T x), computed row by row. All but b and x may be absent.
+// Without orders, the three vectors may be the same.
 typedef struct {
   ocl_span b, old, x;
   double keep;
@@ -35,15 +48,16 @@ typedef struct {
   ocl_buffer b_order, x_order; // the entry of b, and of x, that each row has
 } ocl_sweep;
 
-// In one launch where groups may wait for each other, and else level by level. The bits are the
-// same.
+// Queues a sweep: sync-free if work-groups may wait for each other, and else level by level. Both
+// give the same bits.
 ocl_status ocl_triangle_solve(const ocl_triangle *triangle, const ocl_sweep *sweep);
 
-// What the two files of the triangle share.
+// Returns the number of rows in a slice.
 static inline size_t ocl_triangle_slice(void) {
   return ocl.can.gpu_shaped ? 32 : 1;
 }
 
+// Describes a kernel of triangle.cl or sweep.cl, with SLICE defined for this device.
 static inline ocl_kernel ocl_triangle_kernel(const char *source, const char *name, int group) {
   return (ocl_kernel){.source = source,
                       .name = name,

@@ -13,11 +13,15 @@ typedef struct {
   bool is_usable;     // not if the matrix is empty, irregular or too serial
 } ocl_triangles;
 
-// They refer to `csr` from then on.
+// Acquires the layouts of both triangles, and sets `is_usable`. A row that is longer than
+// `longest_row` makes them unusable, which is no failure. They borrow `csr` from then on.
 ocl_status ocl_triangles_create(const ocl_csr *csr, const ocl_blocks *blocks, size_t longest_row,
                                 ocl_triangles *both);
+
+// Releases both layouts and the split, but not the matrix.
 void ocl_triangles_release(ocl_triangles *both);
 
+// Copies the entries of both triangles into their layouts, from `values` in the order of the CSR.
 ocl_status ocl_triangles_set_values(const ocl_triangles *both, ocl_buffer values);
 
 #endif

@@ -17,17 +17,21 @@ typedef struct {
   int first_guess;                     // its place there
 } ocl_forecast;
 
-// Appends its guesses to steps that end in a reduction, and returns their new number.
+// Opens a forecast for `count` steps that end in a reduction. It appends the reductions that it
+// expects next to `steps`, which has room for OCL_MAX_STEPS + 1, and returns the new number of
+// steps.
 int ocl_forecast_open(ocl_forecast *forecast, ocl_sequences *sequences, ocl_step steps[],
                       int count);
 
-// Notes a reduction that follows the others, if the forecast is open and has room for it.
+// Notes that this reduction has followed the others, and returns true, if the forecast is open, is
+// for vectors of this length and has room.
 bool ocl_forecast_admits(ocl_forecast *forecast, const ocl_step *reduction);
 
-// NULL if it was not guessed.
+// Returns the results of a reduction that was guessed, which the forecast owns, or NULL if it was
+// not guessed.
 const ocl_scalar *ocl_forecast_results(const ocl_forecast *forecast, const ocl_step *reduction);
 
-// Remembers what followed.
+// Closes the forecast if it is open, and stores with its sequence which reductions followed.
 void ocl_forecast_close(ocl_forecast *forecast, ocl_sequences *sequences);
 
 #endif

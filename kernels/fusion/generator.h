@@ -4,10 +4,12 @@
 
 #include "kernels/fusion/plan.h"
 
-// The kernel serves every plan with the same signature.
+// Generates and builds the kernel of a plan. It serves every plan with the same signature, and the
+// runtime owns it.
 ocl_status ocl_build_kernel(const ocl_plan *plan, cl_kernel *kernel);
 
-// Waits only if the plan has results.
+// Launches the plan's kernel on the plan's vectors. If the plan has reductions, it waits and writes
+// their `results`.
 ocl_status ocl_run_plan(const ocl_plan *plan, cl_kernel kernel, ocl_scalar results[]);
 
 #endif

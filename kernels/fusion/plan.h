@@ -1,4 +1,5 @@
-// What one kernel for a list of steps looks like, and whether there can be one.
+// A plan describes the one kernel that carries out a list of steps: the vectors that it loads and
+// stores, and the results that it returns.
 #ifndef OCL_PLAN_H
 #define OCL_PLAN_H
 
@@ -26,9 +27,11 @@ typedef struct {
   uint32_t maxima; // a bit for each result that is no sum
 } ocl_plan;
 
+// Makes the plan for `count` steps. The plan borrows `steps`.
 void ocl_make_plan(const ocl_step steps[], int count, ocl_plan *plan);
 
-// Whether the last of the steps may share a kernel with those before it, which do.
+// Returns whether the last of `count` steps may share a kernel with those before it. The earlier
+// steps must already be able to share one.
 bool ocl_last_step_joins(const ocl_step steps[], int count);
 
 #endif

@@ -8,10 +8,12 @@
 
 #include "kernels/fusion/step.h"
 
-// The step is copied, with what it points to.
+// Appends a step to the record, after launching the record if the step cannot join it. The step is
+// copied, with what it points to. With fusion off, the step is launched at once.
 ocl_status ocl_record(const ocl_step *step);
 
-// Launches the record with this step at its end, and waits.
+// Launches the record with this reduction at its end, waits, and writes the reduction's `results`.
+// A reduction that was forecast costs no launch and no wait; see forecast.h.
 ocl_status ocl_record_reduction(const ocl_step *step, ocl_scalar results[]);
 
 #endif

@@ -31,10 +31,12 @@ typedef struct {
   ocl_sequence list[OCL_SEQUENCES];
 } ocl_sequences;
 
-// Adds it if it is new, which may replace one that was seldom seen.
+// Returns the entry for a signature, and adds it if it is new. That may replace an entry that was
+// seldom seen, so the pointer is good only until the next call.
 ocl_sequence *ocl_sequence_find(ocl_sequences *sequences, const ocl_signature *signature);
 
-// Counts a sighting. Gives NULL for several steps that should still run one by one.
+// Counts a sighting of the plan's sequence, and gives its kernel, which it builds once that pays.
+// It gives NULL for several steps that should still run one by one.
 ocl_status ocl_sequence_kernel(ocl_sequences *sequences, const ocl_plan *plan, cl_kernel *kernel);
 
 #endif

@@ -20,7 +20,8 @@ typedef enum {
 
 enum { OCL_W, OCL_X, OCL_Y };
 
-// Their number is no part of the kernel.
+// The vectors and factors of a multiple update. Their number is an argument, so one kernel serves
+// any.
 typedef struct {
   size_t count;
   ocl_span spans[OCL_MULTI_VECTORS];
@@ -50,6 +51,7 @@ struct ocl_step {
   const ocl_tiled_product *product;
 };
 
+// Returns whether two spans start at the same entry of the same buffer.
 static inline bool ocl_same_span(ocl_span a, ocl_span b) {
   return a.buffer.mem == b.buffer.mem && a.offset == b.offset;
 }

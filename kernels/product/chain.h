@@ -25,14 +25,18 @@ typedef struct {
   ocl_pieces pieces;
 } ocl_chain;
 
-// Acquires the result's pattern, and perhaps values. The first of three factors has sorted rows.
+// Runs the symbolic phase: it fills in the chain and acquires the result's pattern, perhaps with
+// room for values. With three factors, the first must have sorted rows. The factors are not kept.
 ocl_status ocl_chain_analyse(ocl_chain *chain, ocl_factors factors, ocl_csr *result);
 
-// The patterns are those that were analysed. The result must have values.
+// Runs the numeric phase. The factors must have the patterns that were analysed, and the result
+// must have a buffer for its values.
 ocl_status ocl_chain_multiply(ocl_chain *chain, ocl_factors factors, const ocl_csr *result);
 
-// Gives up the pattern of A P, which the next product must find again.
+// Releases the pattern of A P to save memory. The next product finds it again.
 void ocl_chain_shrink(ocl_chain *chain);
+
+// Releases all that the analysis made, and zeroes the struct.
 void ocl_chain_release(ocl_chain *chain);
 
 #endif

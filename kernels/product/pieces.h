@@ -14,12 +14,15 @@ typedef struct {
   ocl_piece *list;
 } ocl_pieces;
 
-// The most items of 8 bytes in a piece, for operands with that many entries.
+// Returns the most items of 8 bytes that a piece should hold, for operands with that many entries.
 size_t ocl_piece_size(size_t entries);
 
-// Cuts rows of `sizes` items into runs of at most `most`, or of one row. Each size is replaced by
-// the place of the row's first item in its piece. There is always a piece.
+// Acquires `pieces` for a division of the rows, of which row i has sizes[i] items, into runs that
+// have at most `most` items or are a single row. Each size is replaced by the place of the row's
+// first item in its piece. There is always at least one piece.
 ocl_status ocl_cut_pieces(size_t rows, cl_uint sizes[], size_t most, ocl_pieces *pieces);
+
+// Frees the list, and leaves no pieces.
 void ocl_pieces_release(ocl_pieces *pieces);
 
 #endif

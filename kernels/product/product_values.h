@@ -14,6 +14,7 @@ typedef struct {
   ocl_piece piece;
 } ocl_factor;
 
+// Describes a whole matrix as a single piece. It borrows the pattern and the values.
 static inline ocl_factor ocl_whole_factor(const ocl_csr *pattern, ocl_buffer value) {
   const ocl_piece whole = {
       .first_row = 0, .end_row = pattern->rows, .first = 0, .count = pattern->entries};
@@ -27,6 +28,7 @@ typedef struct {
   bool b_is_sorted;
 } ocl_product_job;
 
+// Queues the computation of the values in the job's piece of C.
 ocl_status ocl_product_values(const ocl_product_job *job);
 
 #endif

@@ -1,15 +1,19 @@
-// A kernel whose wait for another group expires raises the alarm, and goes on with a NaN. Every
-// wait of the host then fails, before it hands on any value.
+// A kernel whose wait for another work-group expires raises the alarm, and goes on with a NaN.
+// Every wait of the host then fails in ocl_check_after_wait(), before it hands on any value.
 #ifndef OCL_ALARM_H
 #define OCL_ALARM_H
 
 #include "kernels/runtime/launch.h"
 
+// Gives the buffer in which a kernel raises the alarm, and creates it on first use. The runtime
+// owns it, so the caller must not release it.
 ocl_status ocl_alarm_get(ocl_buffer *alarm);
 
-// The arguments that a kernel declares with WAITING. With no alarm it must have no need to wait.
+// The arguments that a kernel declares with WAITING. A kernel that is given an empty buffer for the
+// alarm must have no need to wait.
 #define OCL_WAITING(alarm) ocl_int(ocl.can.patience), ocl_mem(alarm)
 
+// Frees the alarm's buffer. ocl_close() calls it.
 void ocl_alarm_close(void);
 
 #endif

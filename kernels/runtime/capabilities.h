@@ -30,9 +30,11 @@ typedef struct {
   unsigned patience;
 } ocl_capabilities;
 
-// NVIDIA's clCreateBufferNV(), or NULL.
+// Returns the address of NVIDIA's clCreateBufferNV(), or NULL if the device's platform has none.
 void *ocl_host_buffer_creator(const ocl_device *device);
 
+// Works out the kernels' shapes and the vendor paths for a device. `shape` may override the
+// device's own, and `portable` turns every vendor path off.
 ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,
                                      ocl_shape shape, bool portable);
 

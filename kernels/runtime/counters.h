@@ -37,6 +37,7 @@ typedef enum {
   OCL_ACTIVITY_KINDS
 } ocl_activity;
 
+// Counts one transfer of that many bytes.
 static inline void ocl_count_traffic(ocl_traffic *traffic, size_t bytes) {
   traffic->count++;
   traffic->bytes += bytes;

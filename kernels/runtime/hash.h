@@ -6,7 +6,8 @@
 
 #define OCL_HASH_SEED UINT64_C(0xcbf29ce484222325)
 
-// 64-bit FNV-1a.
+// Returns the 64-bit FNV-1a hash of the bytes. `seed` is OCL_HASH_SEED, or the hash of what comes
+// before them.
 static inline uint64_t ocl_hash(uint64_t seed, const void *data, size_t bytes) {
   for (size_t i = 0; i < bytes; i++)
     seed = (seed ^ ((const unsigned char *)data)[i]) * UINT64_C(0x100000001b3);

@@ -13,13 +13,15 @@ typedef enum {
   OCL_COPY_ZEROS      // reads nothing
 } ocl_copy_kind;
 
-// `bytes` is a multiple of 4, and counts the narrower side.
+// Copies or converts an array, and returns when that is done. `bytes` is a multiple of 4, and
+// counts the narrower side. It needs no device, and works in a forked child too.
 void ocl_host_copy(void *to, const void *from, size_t bytes, ocl_copy_kind kind);
 
-// For memory that is about to be written for the first time, where page faults cost the most.
+// Asks the system for huge pages, for memory that is about to be written for the first time, when
+// page faults cost the most.
 void ocl_host_expect_first_touch(void *memory, size_t bytes);
 
-// Stops the threads.
+// Stops the helper threads. A later copy starts them again.
 void ocl_host_copy_close(void);
 
 #endif

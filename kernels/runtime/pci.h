@@ -6,7 +6,7 @@
 
 enum { OCL_ADDRESS_SIZE = 40 };
 
-// Leaves the address empty if the driver gives none.
+// Writes the device's address as lspci -D prints it, or an empty string if the driver gives none.
 void ocl_pci_address(cl_device_id id, char address[OCL_ADDRESS_SIZE]);
 
 #endif

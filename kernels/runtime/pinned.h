@@ -11,14 +11,26 @@ typedef struct {
   uint64_t number;  // of that transfer, among all
 } ocl_pinned;
 
+// Allocates pinned memory, which the caller must destroy.
 ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned);
-// For what a kernel writes and the host reads with no copy. Only vendor paths may count on that.
+
+// Allocates pinned memory that a kernel can write and the host can read with no copy. Only vendor
+// paths may count on that. The caller must destroy it.
 ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned);
+
+// Waits for any transfer in flight, frees the memory and zeroes the struct. It accepts all zeros.
 void ocl_pinned_destroy(ocl_pinned *pinned);
 
+// Waits for this memory's previous transfer, and starts to copy its first `bytes` to the byte
+// `offset` of a buffer.
 ocl_status ocl_pinned_start_upload(ocl_pinned *pinned, ocl_buffer to, size_t offset, size_t bytes);
+
+// Waits for this memory's previous transfer, and starts to fill its first `bytes` from the byte
+// `offset` of a buffer.
 ocl_status ocl_pinned_start_download(ocl_pinned *pinned, ocl_buffer from, size_t offset,
                                      size_t bytes);
+
+// Waits for the transfer in flight, if there is one. The host may then use the memory.
 ocl_status ocl_pinned_wait(ocl_pinned *pinned);
 
 #endif

@@ -9,33 +9,39 @@ typedef struct {
   size_t bytes; // at least as many as were asked for
 } ocl_buffer;
 
-// The contents are undefined. Whatever `buffer` held before is released first.
+// Acquires a buffer of at least `bytes`, with undefined contents. Whatever `buffer` held before is
+// released first. It may evict caches to make room; see ocl_allocate().
 ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer);
 
-// Safe while kernels still use the buffer, because its next user queues behind them.
+// Returns a buffer to the pool and zeroes the struct. It accepts an empty buffer. It is safe while
+// kernels still use the buffer, because the next user queues behind them.
 void ocl_buffer_release(ocl_buffer *buffer);
 
 // Declares a buffer that is released when it goes out of scope, on an early return too.
 #define OCL_SCRATCH(name) __attribute__((cleanup(ocl_buffer_release))) ocl_buffer name = {0}
 
-// Hands a buffer to a new owner, whose old one is released.
+// Hands a buffer to a new owner, whose old buffer is released, and leaves `from` empty.
 void ocl_buffer_move(ocl_buffer *from, ocl_buffer *to);
 
+// Queues a copy of the first `bytes` of one buffer to the byte `to_offset` of another.
 ocl_status ocl_buffer_copy(ocl_buffer from, ocl_buffer to, size_t to_offset, size_t bytes);
 
-// Repeats a pattern of 1, 2, 4, 8 or 16 bytes `count` times from the start of the buffer.
+// Queues a fill that repeats a pattern of 1, 2, 4, 8 or 16 bytes `count` times from the start of
+// the buffer.
 ocl_status ocl_buffer_fill(ocl_buffer buffer, const void *pattern, size_t pattern_bytes,
                            size_t count);
 
-// Acquires `count` 32-bit numbers, all with one value.
+// Acquires a buffer of `count` 32-bit numbers, all with one value.
 ocl_status ocl_buffer_acquire_filled(size_t count, cl_uint value, ocl_buffer *buffer);
 
 // Fills the buffer with NaN if the settings ask for checks.
 ocl_status ocl_buffer_poison(ocl_buffer buffer);
 
-// Calls a function that allocates. If memory is short, it tries again with an empty pool, and once
-// more without whatever can be rebuilt.
+// Allocates `bytes` from the driver into `result`, and returns the driver's code.
 typedef cl_int ocl_creator(size_t bytes, void *result);
+
+// Calls a function that allocates. If memory is short, it tries again with an empty pool, and once
+// more after the evictor has released whatever can be rebuilt.
 ocl_status ocl_allocate(ocl_creator *creator, size_t bytes, void *result);
 
 // Releases the buffers whose contents can be rebuilt. It must allocate nothing.
@@ -45,8 +51,9 @@ typedef void ocl_evictor(void);
 // module that keeps caches registers itself here, so that the pool need not know it.
 void ocl_pool_set_evictor(ocl_evictor *evictor);
 
-// Between a true and a false, idle buffers give way rather than raise the peak. That is for set-ups
-// with many temporaries; a loop might allocate for ever.
+// Begins or ends a stretch in which idle buffers are freed rather than let a new one raise the peak
+// of memory. That is for set-ups with many temporaries; in a loop, it could make every iteration
+// allocate.
 void ocl_pool_be_frugal(bool begins);
 
 // Gives the idle buffers back to the driver.

@@ -4,8 +4,8 @@
 
 #include "kernels/runtime/queue.h"
 
-// The program is the prelude, then `defines` and `source`. That and `name` must be static, as their
-// addresses identify them.
+// Describes a kernel. Its program is the prelude, then `defines`, then `source`. The strings
+// `source` and `name` must be static, because their addresses identify the kernel.
 typedef struct {
   const char *source; // an embedded .cl file: name.cl is `extern const char name_cl[]`
   const char *name;
@@ -17,11 +17,16 @@ typedef struct {
 #define OCL_KERNEL(file, function)                                                                 \
   static const ocl_kernel function = {.source = (file), .name = #function}
 
+// Returns the number of work-items in each of the kernel's groups.
 static inline size_t ocl_group_of(const ocl_kernel *kernel) {
   return (size_t)(kernel->group ? kernel->group : ocl.can.group);
 }
 
+// Gives the built kernel, and builds it on first use. The runtime owns the handle, which lasts
+// until ocl_programs_close().
 ocl_status ocl_kernel_handle(const ocl_kernel *kernel, cl_kernel *handle);
+
+// Releases every kernel and program that was built. ocl_close() calls it.
 void ocl_programs_close(void);
 
 #endif

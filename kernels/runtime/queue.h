@@ -1,4 +1,5 @@
-// The one device of this process, with its in-order queue.
+// The state that all of kernels/ shares: the one device of this process, with its in-order queue.
+// runtime.h opens and closes it.
 #ifndef OCL_QUEUE_H
 #define OCL_QUEUE_H
 
@@ -35,48 +36,61 @@ typedef struct {
   const volatile cl_uint *alarm; // in host memory, or NULL until a kernel needs it; see alarm.h
 } ocl_runtime;
 
+// It is all zeros while no device is open.
 extern ocl_runtime ocl;
 
+// Returns whether ocl_open() has succeeded and ocl_close() has not been called since.
 bool ocl_is_open(void);
 
-// Once queued work has failed, no copy on the device can be trusted, so every later use of the
-// queue fails with the same message. Returns `status`, and does nothing if that is OCL_OK.
+// Makes every later use of the queue fail with the current message, because no copy on the device
+// can be trusted once queued work has failed. It returns `status`, and does nothing if that is
+// OCL_OK.
 ocl_status ocl_fail_for_good(ocl_status status);
 
+// Like OCL_CALL(), for a function that queues work or waits for it, whose failure is final.
 #define OCL_QUEUE(function, ...) OCL_TRY(ocl_fail_for_good(OCL_OUTCOME(function, __VA_ARGS__)))
 
-// Queues the operations that were deferred. It comes before every other use of the queue. If it
-// fails it goes on failing, so code that cannot fail may leave the error to the next caller.
+// Queues the operations that were deferred. It comes before every other use of the queue. Once it
+// has failed it goes on failing, so code that cannot fail may leave the error to the next caller.
 static inline ocl_status ocl_settle(void) {
   if (ocl_is_forked_child()) return ocl_refuse_forked_child();
   if (ocl.failure != OCL_OK) return OCL_FAIL(ocl.failure, "%s", ocl.failure_message);
   return ocl.settle ? ocl.settle() : OCL_OK;
 }
 
-// Starts what is queued, or waits for all of it.
+// Settles, and makes the device start on what is queued. It does not wait.
 ocl_status ocl_flush(void);
+
+// Settles, and waits until the device has done all that is queued.
 ocl_status ocl_finish(void);
 
-// After the host has waited for the device: the alarm, or a failure in clean-up code.
+// Fails if a kernel has raised the alarm (see alarm.h), or if clean-up code has left a failure.
+// Call it after each wait for the device, before any result is handed on.
 ocl_status ocl_check_after_wait(void);
 
+// Tells the observer, if there is one, that an activity begins. Match it with ocl_end().
 void ocl_begin(ocl_activity activity);
-// Returns `status`, so that a call can be wrapped in one statement.
+
+// Tells the observer that the activity has ended. It returns `status`, so that a call can be
+// wrapped in one statement.
 ocl_status ocl_end(ocl_activity activity, ocl_status status);
 
+// Returns the name of the open device, or "none".
 static inline const char *ocl_device_name(void) {
   return ocl_is_open() ? ocl.device.name : "none";
 }
 
+// Returns count / size, rounded up.
 static inline size_t ocl_ceil_div(size_t count, size_t size) {
   return (count + size - 1) / size;
 }
 
-// How many bits hold every number up to `largest`.
+// Returns how many bits hold every number up to `largest`.
 static inline int ocl_bits_for(uint64_t largest) {
   return largest ? 64 - __builtin_clzll(largest) : 0;
 }
 
+// Returns the smaller of two sizes.
 static inline size_t ocl_min(size_t a, size_t b) {
   return a < b ? a : b;
 }

@@ -14,14 +14,17 @@ typedef struct {
   double re, im;
 } ocl_scalar;
 
+// Returns the bytes of a real number in that precision.
 static inline size_t ocl_real_size(ocl_precision precision) {
   return precision.is_double ? sizeof(double) : sizeof(float);
 }
 
+// Returns the bytes of a scalar, real or complex, in that precision.
 static inline size_t ocl_scalar_size(ocl_precision precision) {
   return ocl_real_size(precision) * (precision.is_complex ? 2 : 1);
 }
 
+// Returns entry i of a host array of scalars in that precision.
 static inline ocl_scalar ocl_scalar_load(ocl_precision precision, const void *array, size_t i) {
   const size_t re = precision.is_complex ? 2 * i : i;
   const double *doubles = (const double *)array;
@@ -31,6 +34,8 @@ static inline ocl_scalar ocl_scalar_load(ocl_precision precision, const void *ar
   return value;
 }
 
+// Rounds a value to that precision, and stores it as entry i of a host array. A real precision
+// drops the imaginary part.
 static inline void ocl_scalar_store(ocl_precision precision, void *array, size_t i,
                                     ocl_scalar value) {
   const size_t parts = precision.is_complex ? 2 : 1;

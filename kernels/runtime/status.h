@@ -1,4 +1,10 @@
-// How this layer fails: a status for the caller and a message for the user.
+// How this layer fails: a function returns a status for its caller, and leaves a message for the
+// user.
+//
+// Three conventions hold in all of kernels/. Nothing here is collective. One thread makes all the
+// calls. A function that "acquires" a buffer or a struct releases what that held before, so it must
+// hold something valid or be all zeros; the caller then owns it, and must release it after a
+// failure too.
 #ifndef OCL_STATUS_H
 #define OCL_STATUS_H
 
@@ -18,15 +24,21 @@ typedef enum {
 
 enum { OCL_MESSAGE_SIZE = 2048 };
 
-// The cause and the remedy of the latest failure.
+// Returns the cause and the remedy of the latest failure. The text lasts until the next failure.
 const char *ocl_message(void);
+
+// Replaces the message, with the arguments of printf().
 void ocl_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// Turns what an OpenCL call returned into a status, and sets the message.
+// Turns the code that the OpenCL function `call` returned into a status, and sets the message if it
+// is a failure.
 ocl_status ocl_check(cl_int code, const char *call);
 
-// Clean-up code cannot fail, so it leaves OpenCL's answer here for the next wait to report.
+// Keeps a failure of clean-up code, which cannot return one, for the next wait to report. Only the
+// earliest is kept. `call` must be a static string.
 void ocl_check_later(cl_int code, const char *call);
+
+// Returns the failure that ocl_check_later() has kept, if any, and forgets it.
 ocl_status ocl_take_late_failure(void);
 
 // Whether this process was forked from one that had used OpenCL through this layer, if only to list
@@ -43,9 +55,11 @@ ocl_status ocl_refuse_forked_child(void);
 // in a child that is already marked.
 ocl_status ocl_watch_for_fork(void);
 
+// Sets the message and evaluates to `status`.
 #define OCL_FAIL(status, ...) (ocl_set_message(__VA_ARGS__), (status))
 #define OCL_OUT_OF_HOST_MEMORY() OCL_FAIL(OCL_ERROR_MEMORY, "out of host memory")
 
+// Returns from the caller if `call` fails.
 #define OCL_TRY(call)                                                                              \
   do {                                                                                             \
     const ocl_status status_ = (call);                                                             \

@@ -10,14 +10,17 @@ typedef struct {
   size_t key_bytes, count;
 } ocl_sorted_keys;
 
-// Acquires `starts` for the place of the first key of each run, and then the count of keys.
+// Finds the runs of equal keys, and waits for their number. It acquires `starts` for the place of
+// each run's first key, followed by the count of keys.
 ocl_status ocl_find_runs(ocl_sorted_keys sorted, ocl_buffer *starts, size_t *runs);
 
-// The same with a run, perhaps empty, for each number below `runs`. A key's number is key >> shift.
+// Acquires `starts` as ocl_find_runs() does, but with a run, perhaps empty, for each number below
+// `runs`. A key's number is key >> shift. It does not wait.
 ocl_status ocl_find_numbered_runs(ocl_sorted_keys sorted, int shift, size_t runs,
                                   ocl_buffer *starts);
 
-// Values in their unsorted order, in two parts.
+// The values to add, in their unsorted order: `leading_count` in one buffer, and the rest in
+// another.
 typedef struct {
   ocl_buffer leading, trailing;
   size_t leading_count;
@@ -28,9 +31,11 @@ typedef struct {
   ocl_buffer order;  // the place that each sorted key came from
 } ocl_runs;
 
+// Releases both buffers.
 void ocl_runs_release(ocl_runs *runs);
 
-// Adds the values of each of `count` runs one by one, and stores the sum or adds it to the old one.
+// Adds up the values of each of the `count` runs from `first` on, one by one in their order. It
+// stores each sum in `sums`, or adds it to the old one if `adds` is set.
 ocl_status ocl_sum_runs(ocl_runs runs, size_t first, size_t count, ocl_terms terms, bool adds,
                         ocl_span sums);
 

@@ -18,10 +18,12 @@ typedef struct {
   bool numbers_values; // the values start as 0, 1, 2 and so on, whatever the buffer holds
 } ocl_sort_job;
 
-// In place, with scratch of the same size.
+// Sorts the job's keys, and its values with them, in place. It borrows scratch of the same size
+// from the pool.
 ocl_status ocl_sort(const ocl_sort_job *job);
 
-// Sorts unsigned keys that fit in `bits`. Acquires `order` for the place that each one came from.
+// Sorts unsigned keys that fit in `bits` bits, in place. It acquires `order` for the 32-bit place
+// that each sorted key came from.
 ocl_status ocl_sort_for_order(ocl_buffer keys, size_t key_bytes, size_t count, int bits,
                               ocl_buffer *order);
 

@@ -15,29 +15,41 @@ typedef struct {
   const void *row_start, *column;
 } ocl_host_pattern;
 
+// Fails if any of the three sizes is too large for 32-bit indices.
 ocl_status ocl_csr_check_size(size_t rows, size_t columns, size_t entries);
 
-// The contents are undefined. Whatever `csr` held before is released first.
+// Acquires a matrix's pattern and values, all with undefined contents.
 ocl_status ocl_csr_acquire(size_t rows, size_t columns, size_t entries, ocl_csr *csr);
-// The same in two steps. The second does nothing if there are values.
+
+// Acquires a matrix's row starts and columns, with undefined contents, and leaves it without
+// values.
 ocl_status ocl_csr_acquire_pattern(size_t rows, size_t columns, size_t entries, ocl_csr *csr);
+
+// Acquires undefined values for a pattern. It does nothing if the matrix has values.
 ocl_status ocl_csr_acquire_values(ocl_csr *csr);
 
-// How many work-items should share each row, in a kernel that uses ROW_OF_LANE and LANE.
+// Returns how many work-items should share each row, in a kernel that uses ROW_OF_LANE and LANE.
 size_t ocl_lanes_for(const ocl_csr *csr);
 
-// After a new pattern the values are undefined.
+// Acquires a matrix with a copy of a pattern on the host. Its values are undefined.
 ocl_status ocl_csr_upload_pattern(ocl_csr *csr, const ocl_host_pattern *pattern);
+
+// Copies all of the matrix's values from the host, where they are in the device's precision.
 ocl_status ocl_csr_upload_values(ocl_csr *csr, const void *values);
+
+// Releases the matrix's buffers and zeroes the struct.
 void ocl_csr_release(ocl_csr *csr);
+
+// Returns the bytes that the pattern and the values take together.
 size_t ocl_csr_bytes(const ocl_csr *csr);
 
-// Zero where the pattern has no diagonal entry.
+// Writes the matrix's diagonal into a vector, with zero where the pattern has no diagonal entry.
 ocl_status ocl_csr_get_diagonal(const ocl_csr *csr, ocl_vector diagonal);
 
-// Acquires a copy of the pattern, with undefined values.
+// Acquires `copy` for the same pattern, with undefined values.
 ocl_status ocl_csr_copy_pattern(const ocl_csr *csr, ocl_csr *copy);
 
+// Declares a matrix that is released however its scope ends.
 #define OCL_SCRATCH_CSR(name) __attribute__((cleanup(ocl_csr_release))) ocl_csr name = {0}
 
 // The arguments that a kernel declares with CSR_PATTERN, from csr_arguments.cl.

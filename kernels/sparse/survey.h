@@ -9,6 +9,7 @@ typedef struct {
   size_t filled_rows; // rows with an entry
 } ocl_survey;
 
+// Measures a pattern, and waits for the numbers.
 ocl_status ocl_survey_pattern(const ocl_csr *csr, ocl_survey *survey);
 
 // Acquires `list` and fills it with the rows that have an entry, in order.

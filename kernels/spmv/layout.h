@@ -41,12 +41,14 @@ extern const ocl_layout ocl_scalar_layout, ocl_vector_layout, ocl_balanced_layou
 // neighbouring work-items read neighbouring values. One entry of each of them is a slot.
 enum { OCL_SLICE = 32 };
 
+// Describes one of a layout's kernels. It borrows the defines of `data`.
 static inline ocl_kernel ocl_layout_kernel(const char *source, const char *name,
                                            const ocl_layout_data *data) {
   return (ocl_kernel){.source = source, .name = name, .defines = data->defines, .group = 0};
 }
 
-// For a layout that can multiply tile by tile, so that the operations after it may join its kernel.
+// Returns the step that records a product, for a layout that can multiply tile by tile, so that the
+// operations after it may join its kernel. The step borrows `tiled`.
 ocl_step ocl_product_step(const ocl_csr *csr, const ocl_tiled_product *tiled,
                           const ocl_product *product);
 
@@ -58,6 +60,8 @@ ocl_step ocl_product_step(const ocl_csr *csr, const ocl_tiled_product *tiled,
   OCL_SPAN((step)->product->gathered), OCL_SPAN((step)->operands[OCL_X]),                          \
       OCL_SPAN((step)->operands[OCL_W])
 
+// Returns whether a layout of that many bytes is within the budget, and within the device's largest
+// buffer.
 static inline bool ocl_layout_fits(size_t bytes, size_t budget) {
   return bytes <= ocl_min(budget, ocl.device.largest_buffer);
 }

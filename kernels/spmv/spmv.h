@@ -31,26 +31,37 @@ typedef struct ocl_matrix {
   struct ocl_matrix *next, **link;        // in the list of those that may have such caches
 } ocl_matrix;
 
-// The matrix takes the CSR over. Whoever then writes its values must say so.
+// Releases what the matrix held, takes `csr` over and leaves it all zeros. `requested` names the
+// layout to try first.
 void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind requested);
+
+// Marks the values of the layout and of the transpose as stale. Whoever writes the CSR's values
+// must call it.
 void ocl_matrix_note_new_values(ocl_matrix *matrix);
 
-// Lends the transpose, which stays the matrix's own. One is lent at a time, until the next launch
-// of any matrix or the second call.
+// Lends the transpose, or the conjugate transpose, which it builds or refreshes if need be. The
+// matrix keeps it. Only one is lent at a time, and it is safe from eviction until any matrix is
+// launched or analysed, or until ocl_matrix_return_transpose().
 ocl_status ocl_matrix_get_transpose(ocl_matrix *matrix, bool conjugates, ocl_matrix **transpose);
+
+// Ends the loan of ocl_matrix_get_transpose(), so that the transpose may be evicted again.
 void ocl_matrix_return_transpose(void);
 
-// Keeps the CSR alone.
+// Releases the layout and the transpose, and keeps the CSR.
 void ocl_matrix_drop_caches(ocl_matrix *matrix);
+
+// Releases the CSR and all that was derived from it. The matrix may then take a new pattern.
 void ocl_matrix_release(ocl_matrix *matrix);
 
-// Chooses and builds the layout, which the first product does too.
+// Chooses and builds the layout, unless there is one. The first product does that too.
 ocl_status ocl_matrix_analyse(ocl_matrix *matrix);
 
+// Queues or defers z = A x + addend, on spans that ocl_product_open() gave. It first builds the
+// layout, or refreshes its values, if need be.
 ocl_status ocl_matrix_launch(ocl_matrix *matrix, const ocl_product *product);
 
-// Access to the vectors of z = A x + addend, for any number of launches. The addend may be
-// absent, {0}, or z itself. Close z afterwards.
+// Opens the vectors of z = A x + addend on the device, for any number of launches. The addend may
+// be absent, {0}, or z itself. The caller must close z afterwards.
 ocl_status ocl_product_open(ocl_vector x, ocl_vector addend, ocl_vector z, ocl_product *product);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "kernels/runtime/array.h"
 
-// Name; access to the vectors w, x and y; how many of the scalars a, b and c it takes; flops an
-// entry; a statement in them.
+// The columns are the name; the access to the vectors w, x and y; how many of the scalars a, b and
+// c the operation takes; its flops for each entry; and an OpenCL statement in those six names.
 // clang-format off
 #define OCL_ELEMENTWISE_TABLE(ROW)                                                                 \
   ROW(SET,         WRITE,      UNUSED,     UNUSED, 1, 0, "w = a")                                  \

@@ -24,7 +24,8 @@ typedef struct {
   bool maximum;        // else the sum of squares
 } ocl_error_request;
 
-// The three measures, then the number of entries in each.
+// Computes this rank's part of the weighted errors, and waits for it. `results` gets the three
+// measures, and then the number of entries that went into each.
 ocl_status ocl_weighted_errors(const ocl_error_request *request,
                                ocl_scalar results[2 * OCL_ERROR_MEASURES]);
 

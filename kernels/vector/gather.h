@@ -4,16 +4,18 @@
 
 #include "kernels/runtime/array.h"
 
-// packed[i] = x[indices[i]]
+// Queues packed[i] = x[indices[i]].
 ocl_status ocl_gather(ocl_span packed, ocl_span x, ocl_buffer indices, size_t count);
 
-// x[indices[i]] = packed[i], where no index repeats.
+// Queues x[indices[i]] = packed[i]. No index may repeat.
 ocl_status ocl_scatter(ocl_span packed, ocl_span x, ocl_buffer indices, size_t count);
 
-// For arrays whose items have several 32-bit words, or several scalars. The indices count from the
-// item `first`. The second adds the packed items to the array's, and no index repeats.
+// Queues packed[i] = items[first + indices[i]], for items of `words` 32-bit words each.
 ocl_status ocl_gather_items(ocl_buffer packed, ocl_buffer items, size_t words, size_t first,
                             ocl_buffer indices, size_t count);
+
+// Queues items[first + indices[i]] += packed[i], for items of `scalars` scalars each. No index may
+// repeat.
 ocl_status ocl_add_items(ocl_buffer packed, ocl_buffer items, size_t scalars, size_t first,
                          ocl_buffer indices, size_t count);
 

@@ -2,8 +2,9 @@
 #ifndef OCL_REDUCTION_TABLE_H
 #define OCL_REDUCTION_TABLE_H
 
-// Name; vectors read; results; whether that is a maximum; flops an entry; an entry's terms, from
-// x and y. A zero entry must give zero terms.
+// The columns are the name; the number of vectors read; the number of results; whether the result
+// is a maximum; the flops for each entry; and for each result, an entry's term as an OpenCL
+// expression in x and y. A zero entry must give zero terms.
 // clang-format off
 #define OCL_REDUCTION_TABLE(ROW)                                                                   \
   ROW(SUM,             1, 1, 0, 1, "x")                                                            \

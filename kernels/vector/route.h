@@ -12,13 +12,19 @@ typedef struct {
   ocl_buffer device; // made on first use
 } ocl_route;
 
-// Edge k runs from sources[k] to targets[k]. NULL stands for 0, 1, 2 and so on.
+// Creates a route whose edge k runs from sources[k] to targets[k]. NULL stands for 0, 1, 2 and so
+// on. The lists are copied, and the caller must destroy the route.
 ocl_status ocl_route_create(size_t edges, const cl_uint *sources, const cl_uint *targets,
                             ocl_route *route);
+
+// Releases the route's lists and zeroes the struct.
 void ocl_route_destroy(ocl_route *route);
 
-// Each edge replaces its target, or adds to it.
+// Queues the route on the device: each edge replaces its target, or adds to it if `adds` is set.
+// The first use uploads the lists.
 ocl_status ocl_route_apply(ocl_route *route, ocl_span from, ocl_span to, bool adds);
+
+// Does the same as ocl_route_apply() between two host arrays of scalars in that precision.
 void ocl_route_apply_on_host(const ocl_route *route, ocl_precision precision, const void *from,
                              void *to, bool adds);
 

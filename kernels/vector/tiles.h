@@ -18,15 +18,20 @@ typedef struct {
   size_t groups, work_items;
 } ocl_tiling;
 
+// Divides a vector for a kernel that returns nothing, which may have any number of groups.
 ocl_tiling ocl_tile_for_update(size_t length);
+
+// Divides a vector for a reduction, among no more groups than the mailbox has slots for.
 ocl_tiling ocl_tile_for_reduction(size_t length);
+
+// Divides a vector for ocl_multi_dot(), among fewer groups still, since each returns many results.
 ocl_tiling ocl_tile_for_many_dots(size_t length);
 
-// A kernel whose source uses tiles.cl.
+// Describes a kernel whose source uses tiles.cl, and gives it the size of group that tiles need.
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines);
 
-// Waits for `outputs` partial results from each group, and combines them. Those with a bit in
-// `maxima` are maxima of real numbers that are not negative, and the rest are sums.
+// Waits for `outputs` partial results from each group, and combines them into `results`. Those with
+// a bit in `maxima` are maxima of real numbers that are not negative, and the rest are sums.
 ocl_status ocl_finish_reduction(ocl_tiling tiling, size_t outputs, uint32_t maxima,
                                 ocl_scalar *results);
 

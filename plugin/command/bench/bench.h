@@ -1,4 +1,9 @@
-// What the benchmark's cases share.
+// What the benchmark's cases share. A function that returns a PetscErrorCode is collective on
+// PETSC_COMM_WORLD unless its comment says otherwise, and the others are not.
+//
+// Each case times its contenders and records their results. `subject` names the problem in the
+// table. `stock` is its matrix as stock AIJ, which stays the caller's, and against which results
+// are checked.
 #ifndef PETSCOPENCL_BENCH_H
 #define PETSCOPENCL_BENCH_H
 
@@ -40,69 +45,134 @@ typedef struct {
   size_t result_count;
 } Bench;
 
-// The cases. `stock` is the matrix as stock AIJ, against which results are checked.
+// Times MatMult(): steady, for the first time, and after new values.
 PetscErrorCode BenchMultiply(Bench *bench, const char subject[], Mat stock);
+
+// Times MatMultTranspose(): steady, for the first time, and after new values.
 PetscErrorCode BenchTranspose(Bench *bench, const char subject[], Mat stock);
+
+// Times assembly from coordinates: the pattern, the first values and later values.
 PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock);
+
+// Times an iteration of CG with Jacobi.
 PetscErrorCode BenchCG(Bench *bench, const char subject[], Mat stock);
+
+// Times an iteration of BiCGStab, GMRES, Chebyshev and pipelined CG, each with Jacobi.
 PetscErrorCode BenchKrylov(Bench *bench, const char subject[], Mat stock);
+
+// Times a step of the classical Runge-Kutta method for u' = A u.
 PetscErrorCode BenchRungeKutta(Bench *bench, const char subject[], Mat stock);
+
+// Times GMRES with ILU: one iteration, and a set-up with thirty.
 PetscErrorCode BenchILU(Bench *bench, const char subject[], Mat stock);
+
+// Times CG with ICC: one iteration, and a set-up with thirty.
 PetscErrorCode BenchICC(Bench *bench, const char subject[], Mat stock);
+
+// Times an iteration of GMRES with SOR.
 PetscErrorCode BenchSOR(Bench *bench, const char subject[], Mat stock);
+
+// Times the matrix's square, new and again, and its product with a dense matrix.
 PetscErrorCode BenchProducts(Bench *bench, const char subject[], Mat stock);
+
+// Times CG with algebraic multigrid: with its set-up, without it, and after new values.
 PetscErrorCode BenchMultigrid(Bench *bench, const char subject[], Mat stock);
+
+// Times our dense LU of order n, and the matrix product at its heart.
 PetscErrorCode BenchDense(Bench *bench, PetscInt n);
+
+// Times vector operations on `length` entries in all, beside a plain triad.
 PetscErrorCode BenchVectors(Bench *bench, PetscInt length);
+
+// Times a reduction, and a halo exchange of a square face for each of `count` sides.
 PetscErrorCode BenchMessages(Bench *bench, PetscInt count, const PetscInt sides[]);
+
+// Times our sort of `length` keys, alone and with values.
 PetscErrorCode BenchSort(Bench *bench, PetscInt length);
 
-// Sets the plugin's options for a contender, or back for the reference if that is -1.
+// Sets the benchmark's own copy of the plugin's options for a contender, or turns takeover off for
+// the reference if `contender` is -1.
 void BenchSelect(const Bench *bench, int contender);
-// The first contender that is aijopencl, or -1. The cases with no peer in PETSc go in its column.
+
+// Returns the first contender that is aijopencl, or -1. The cases with no peer in PETSc go in its
+// column.
 int BenchFindOurs(const Bench *bench);
+
+// Selects a contender, and assembles a copy of `stock` in its type. The caller must destroy the
+// copy.
 PetscErrorCode BenchCreateMatrix(const Bench *bench, int contender, Mat stock, Mat *A);
-// Of the type that goes with the matrix type.
+
+// Creates a vector of `length` entries in all, of the type that goes with the matrix type. The
+// caller must destroy it.
 PetscErrorCode BenchCreateVector(MatType mat_type, PetscInt length, Vec *v);
+
+// Fills a vector with entries in [-1/2, 1/2) that depend on the seed and the global index alone.
 PetscErrorCode BenchFillRandom(Vec v, uint64_t seed);
 
 // Makes every back end take all the values as new, by inserting one row again.
 PetscErrorCode BenchRenewValues(Mat stock, Mat A);
 
+// The work that is timed.
 typedef PetscErrorCode Step(void *context);
 
-// It owns all four. The caller sets the matrix first.
+// A linear system with its solver. It owns all four objects. The caller zeroes it and sets the
+// matrix.
 typedef struct {
   Mat A;
   Vec x, b;
   KSP ksp;
 } BenchSystem;
 
+// Creates x and a random b for the system's matrix, and moves all three to their device.
 PetscErrorCode BenchSystemCreate(BenchSystem *s);
+
+// Replaces the solver by a new one of this type, and lends its preconditioner.
 PetscErrorCode BenchSystemRenew(BenchSystem *s, KSPType type, PC *pc);
+
+// Solves the BenchSystem that its context points to.
 Step BenchSystemSolve;
+
+// Destroys the matrix, the vectors and the solver.
 PetscErrorCode BenchSystemDestroy(BenchSystem *s);
 
-// Seconds a call on the slowest rank, until the device that holds `sample` has finished.
+// Runs a step `calls` times, and waits for the device that holds `sample`. It gives the seconds of
+// one call on the slowest rank.
 PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, double *seconds);
-// The median of several batches, after a warm-up.
+
+// Gives the seconds of one call of a step, as the median of several batches after a warm-up.
 PetscErrorCode BenchTime(const Bench *bench, Vec sample, Step *step, void *context,
                          double *seconds);
-// For one vector operation, whose repeats would otherwise share a kernel.
+
+// Times as BenchTime() does, with fusion off. That is for a single vector operation, whose repeats
+// would otherwise share a kernel.
 PetscErrorCode BenchTimeUnfused(const Bench *bench, Vec sample, Step *step, void *context,
                                 double *seconds);
-// What our device does in one more call.
+
+// Runs a step once more, and notes the launches, waits and passes of our device in the result. It
+// does nothing unless `sample` is one of our vectors.
 PetscErrorCode BenchCount(Vec sample, Step *step, void *context, Result *result);
-// From a whole solve to one of its iterations.
+
+// Turns the time and the counts of a whole solve into those of one of its iterations.
 void BenchDivide(Result *result, PetscInt iterations);
+
+// Sorts the values in place, and returns their median.
 double BenchMedian(double values[], PetscInt count);
 
-// Whether `found` is `expected`, within the rounding of a long sum.
+// Returns whether a difference is within the rounding of a long sum of this size.
 bool BenchIsClose(PetscReal difference, PetscReal size);
+
+// Tells whether two vectors are close in the 2-norm, by the measure of BenchIsClose().
 PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close);
 
+// Appends a result under the names of its measure and its subject, which are copied, and prints it
+// if progress is shown.
 PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[], Result result);
+
+// Prints the results on stdout, with a column for each contender.
 PetscErrorCode BenchPrintTable(const Bench *bench);
-PetscErrorCode BenchWriteJson(FILE *file, const void *context); // a Bench
+
+// Writes the results of the Bench that `context` points to as JSON. It is a Writer for
+// OutputWrite(), and does nothing on a rank that has no file. Not collective.
+PetscErrorCode BenchWriteJson(FILE *file, const void *context);
 
 #endif

@@ -1,4 +1,4 @@
-// The table of checks, and the function of each.
+// The table of checks, and the function of each; trial.h says how such a function is run.
 #ifndef PETSCOPENCL_CHECK_CHECKS_H
 #define PETSCOPENCL_CHECK_CHECKS_H
 
@@ -27,12 +27,71 @@ typedef struct {
 extern const Check checks[];
 extern const int check_count;
 
-CheckFunction CheckTransfers, CheckElementwise, CheckReductions, CheckManyVectors, CheckScatters;
-CheckFunction CheckFusedUpdates, CheckFusedProduct;
-CheckFunction CheckScan, CheckSort;
-CheckFunction CheckMultiply, CheckTransposedProducts, CheckCOO, CheckTranspose;
-CheckFunction CheckILU, CheckICC, CheckLU, CheckSOR, CheckPointBlocks;
-CheckFunction CheckProducts, CheckMultigrid;
-CheckFunction CheckDenseMultiply, CheckDenseLU;
+// Checks that vectors of several lengths reach the device and come back.
+CheckFunction CheckTransfers;
+
+// Checks VecAXPY() and VecPointwiseMult().
+CheckFunction CheckElementwise;
+
+// Checks a dot product, two norms and VecMax().
+CheckFunction CheckReductions;
+
+// Checks VecMDot() and VecMAXPY().
+CheckFunction CheckManyVectors;
+
+// Checks a random scatter, forward with insertion and in reverse with addition.
+CheckFunction CheckScatters;
+
+// Checks that a long sequence of element-wise operations and a dot product is fused, and right.
+CheckFunction CheckFusedUpdates;
+
+// Checks that MatMult() and a dot product are fused, and right.
+CheckFunction CheckFusedProduct;
+
+// Checks a prefix sum.
+CheckFunction CheckScan;
+
+// Checks a stable sort of keys with values.
+CheckFunction CheckSort;
+
+// Checks MatMult() and MatMultAdd() with the kernel that the options in force name, on a matrix
+// that suits it.
+CheckFunction CheckMultiply;
+
+// Checks MatMultTranspose() and MatMultTransposeAdd().
+CheckFunction CheckTransposedProducts;
+
+// Checks assembly from coordinates that repeat, and that cross ranks.
+CheckFunction CheckCOO;
+
+// Checks MatTranspose().
+CheckFunction CheckTranspose;
+
+// Checks the set-up and the application of PCILU.
+CheckFunction CheckILU;
+
+// Checks the set-up and the application of PCICC.
+CheckFunction CheckICC;
+
+// Checks the set-up and the application of a sparse PCLU.
+CheckFunction CheckLU;
+
+// Checks the set-up and the application of PCSOR.
+CheckFunction CheckSOR;
+
+// Checks the set-up and the application of PCPBJACOBI.
+CheckFunction CheckPointBlocks;
+
+// Checks MatPtAP().
+CheckFunction CheckProducts;
+
+// Checks that CG with amgopencl reaches stock's solution in few iterations.
+CheckFunction CheckMultigrid;
+
+// Checks MatMult() and MatMultTranspose() of a dense matrix.
+CheckFunction CheckDenseMultiply;
+
+// Checks a dense LU that must pivot, and a solve with it.
+CheckFunction CheckDenseLU;
 
 #endif

@@ -4,14 +4,22 @@
 
 #include "plugin/command/check/verdict.h"
 
+// Prints the versions of the plugin, the system, PETSc and MPI.
 PetscErrorCode ReportVersions(void);
-// The first rank's device, and those that differ from it.
+
+// Prints the first rank's device, and those of the ranks that differ from it. Every rank's device
+// must be open.
 PetscErrorCode ReportDevices(void);
 
-// Before the check runs, so that the report shows in which one a driver crashed or hung.
+// Starts a check's line before the check runs, so that the report shows in which one a driver
+// crashed or hung.
 PetscErrorCode ReportName(const Check *check, bool spans_ranks);
-// Either ends that line.
+
+// Ends the check's line with its outcome and time. After a failure, it adds the fault and the
+// remedy.
 PetscErrorCode ReportVerdict(const Check *check, const Verdict *verdict, double seconds);
+
+// Ends the check's line with the reason why it was skipped.
 PetscErrorCode ReportSkip(const char reason[]);
 
 #endif

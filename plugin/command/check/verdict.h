@@ -12,11 +12,13 @@ typedef struct {
   char remedy[256];
 } Verdict;
 
-// Collective on PETSC_COMM_WORLD, whether `comm` is that or PETSC_COMM_SELF. The device must be
-// open, and is so again afterwards. An error within the check is a verdict and no error.
+// Runs a check on `comm`, and after a failure repeats it under other options to find a remedy. The
+// device must be open, and is open again afterwards. An error within the check goes into the
+// verdict, and is not returned. Collective on PETSC_COMM_WORLD, whether `comm` is that or
+// PETSC_COMM_SELF.
 PetscErrorCode VerdictReach(const Check *check, MPI_Comm comm, Verdict *verdict);
 
-// The VendorPath bits that are on for this rank's device.
+// Returns the VendorPath bits that are on for this rank's device. Not collective.
 unsigned ActiveVendorPaths(void);
 
 #endif

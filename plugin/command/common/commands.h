@@ -6,9 +6,20 @@
 
 enum { STATUS_DONE, STATUS_BAD_INPUT, STATUS_NOT_CONVERGED, STATUS_WRONG_RESULT };
 
-// `files` ends with NULL. `status` comes in as STATUS_DONE, and after an error stays as it was set.
+// Runs a subcommand. `files` ends with NULL. `status` comes in as STATUS_DONE, and after an error
+// stays as it was set. Collective on PETSC_COMM_WORLD.
 typedef PetscErrorCode Command(const char *const files[], int *status);
 
-Command CommandDevices, CommandSolve, CommandBench, CommandCheck;
+// Lists the devices and each rank's choice, and warns if ranks share a GPU while another is idle.
+Command CommandDevices;
+
+// Solves the system in the files, and prints a summary.
+Command CommandSolve;
+
+// Times matrix types side by side, on the file or on built-in problems.
+Command CommandBench;
+
+// Compares each family of kernels with the host, and prints a report.
+Command CommandCheck;
 
 #endif

@@ -4,22 +4,27 @@
 
 #include "plugin/petsc/compat.h"
 
-// Both are collective. The second prints the first rank's error, if any rank had one, and then
-// gives every rank the worst status and returns true. It ends the job if other ranks are left
-// waiting for a rank that failed.
+// Installs an error handler that keeps this rank's error and prints nothing. Collective on
+// PETSC_COMM_WORLD.
 PetscErrorCode FailureCatch(void);
+
+// Ends what FailureCatch() began, and gives every rank the worst status. If any rank had an error,
+// it prints that of the lowest such rank, finalizes MPI and returns true. It aborts the job if
+// other ranks are left waiting for a rank that failed. Collective on PETSC_COMM_WORLD.
 bool FailureSettle(int *status);
 
-// Collective. Ends the job, with this status, if others are left waiting for a rank that failed.
+// Waits for all ranks. A rank that has failed waits only a few seconds, and then aborts the job
+// with this status. Collective on PETSC_COMM_WORLD.
 void FailureMeet(int status);
 
-// Hands over this rank's error, which then no longer counts.
+// Copies this rank's error into `text` and forgets it, so that it no longer counts. Not collective.
 void FailureTake(char text[], size_t size);
 
-// Adds a line to this rank's error.
+// Adds a line to this rank's error. Not collective.
 void FailureAdvise(const char advice[]);
 
-// Fails on every rank if the work that the first did alone has failed.
+// Fails on every rank if the first rank's `outcome`, of work that it did alone, is a failure.
+// Collective on `ranks`.
 PetscErrorCode FailureShare(MPI_Comm ranks, PetscErrorCode outcome);
 
 #endif

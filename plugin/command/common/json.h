@@ -4,9 +4,10 @@
 
 #include <stdio.h>
 
+// Writes a member whose value is a string, with the escapes that JSON needs.
 void JsonText(FILE *file, const char name[], const char text[]);
 
-// JSON has no NaN or infinity, so they become null.
+// Writes a member whose value is a number. JSON has no NaN or infinity, so they become null.
 void JsonNumber(FILE *file, const char name[], double number);
 
 #endif

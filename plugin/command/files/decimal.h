@@ -1,12 +1,13 @@
-// Numbers in text, in any locale. Each function reads one from the start of `text`, and returns
-// where it ends, or NULL if there is none.
+// Numbers in text, read the same way in any locale.
 #ifndef PETSCOPENCL_TOOL_DECIMAL_H
 #define PETSCOPENCL_TOOL_DECIMAL_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-// Inline, as most of a file is indices.
+// Reads a whole number of at most 18 digits, with no minus sign, from the start of `text`. It
+// returns where the number ends, or NULL if there is none. It is inline, as most of a file is
+// indices.
 static inline char *ParseCount(char *text, int64_t *count) {
   enum { MOST_DIGITS = 18 }; // that cannot overflow
   char *start = text + (*text == '+'), *at = start;
@@ -16,8 +17,9 @@ static inline char *ParseCount(char *text, int64_t *count) {
   return at > start && at - start <= MOST_DIGITS ? at : NULL;
 }
 
-// Correctly rounded. The exponent's letter may be Fortran's D. Too large a number comes out
-// infinite.
+// Reads a decimal number from the start of `text` with strtod(), and returns where it ends, or NULL
+// if there is none. The exponent's letter may be Fortran's D, for which `text` is changed and then
+// restored. Too large a number comes out infinite.
 char *ParseReal(char *text, double *real);
 
 #endif

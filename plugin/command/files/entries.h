@@ -14,14 +14,20 @@ typedef struct {
   PetscInt64 distinct; // known once they are assembled
 } Entries;
 
+// Divides a matrix of these sizes among the ranks. `entries` must start as all zeros. Collective on
+// `comm`.
 PetscErrorCode EntriesCreate(MPI_Comm comm, PetscInt rows, PetscInt columns, PetscInt block_size,
                              Entries *entries);
+
+// Frees the list and the layouts. It accepts all zeros. Not collective.
 PetscErrorCode EntriesDestroy(Entries *entries);
 
-// Keeps those of this rank's rows.
+// Copies those entries of the batch that lie in this rank's rows. Not collective.
 PetscErrorCode EntriesKeep(Entries *entries, const Entry batch[], int count);
 
-// Repeated entries add up, in their order.
+// Creates a stock AIJ matrix, which the caller must destroy, and frees the list. Repeated entries
+// add up in their order. If it `fills_diagonal`, a row with no diagonal entry gains a zero there.
+// Collective.
 PetscErrorCode EntriesAssemble(Entries *entries, bool fills_diagonal, Mat *A);
 
 #endif

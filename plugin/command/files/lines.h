@@ -1,4 +1,4 @@
-// The lines of a text, which may end in LF, CR LF or CR.
+// The lines of a text, which may end in LF, CR LF or CR. Nothing here is collective.
 #ifndef PETSCOPENCL_TOOL_LINES_H
 #define PETSCOPENCL_TOOL_LINES_H
 
@@ -15,24 +15,28 @@ typedef struct {
   char text[LONGEST_LINE + 1];
 } Lines;
 
+// Like PetscCheck(), with the input's name and the line's number before the message.
 #define LineCheck(lines, condition, format, ...)                                                   \
   PetscCheck(condition, PETSC_COMM_SELF, PETSC_ERR_FILE_UNEXPECTED,                                \
              "%s, line %" PetscInt64_FMT ": " format, (lines)->input->name,                        \
              PetscMax((lines)->number, 1), __VA_ARGS__)
 
+// Returns whether a character separates words within a line.
 static inline bool IsBlank(char c) {
   return c == ' ' || c == '\t' || c == '\f' || c == '\v';
 }
 
+// Returns the first character of `text` that is not blank.
 static inline char *SkipBlanks(char *text) {
   while (IsBlank(*text)) text++;
   return text;
 }
 
-// Skips blank lines. `line` starts at its first word and has no line end, or is NULL at the end.
+// Gives the next line that is not blank, from its first word on and without its line end, or NULL
+// at the end of the text. The caller may change the line, which lasts until the next call.
 PetscErrorCode LinesNext(Lines *lines, char **line);
 
-// No fewer than the bytes that follow the last line given.
+// Returns an upper bound on the bytes that follow the last line given.
 PetscInt64 LinesBytesLeft(const Lines *lines);
 
 #endif

@@ -4,20 +4,26 @@
 
 #include "plugin/petsc/compat.h"
 
-// The path "-" is stdout too.
+// Returns whether the path is "-", or leads to this process's standard output. Not collective.
 bool OutputIsStdout(const char path[]);
+
+// Returns whether two paths lead to the same file, which need not exist yet. Not collective.
 bool OutputsCoincide(const char first[], const char second[]);
 
-// The rest are collective on PETSC_COMM_WORLD, and fail on every rank or on none.
-
 // Refuses a path that cannot be written, or that is one of the inputs, before work is spent on it.
-// The list of inputs ends with NULL.
+// The list of inputs ends with NULL. Collective on PETSC_COMM_WORLD; it fails on every rank or on
+// none.
 PetscErrorCode OutputCheck(const char path[], const char *const inputs[]);
-// Refuses any matrix file too: --json may be meant as a flag, and take the next file for its value.
+
+// Checks as OutputCheck() does, and refuses any matrix file too, because --json may have been meant
+// as a flag and have taken the next file for its value. Collective on PETSC_COMM_WORLD.
 PetscErrorCode OutputCheckJson(const char path[], const char *const inputs[]);
 
-// `writer` is called on every rank, and has a file on the first only.
+// Writes the contents. It is called on every rank, and `file` is NULL on all but the first.
 typedef PetscErrorCode Writer(FILE *file, const void *context);
+
+// Lets `writer` fill a draft, and then renames the draft to `path`. A device or a pipe is written
+// directly. Collective on PETSC_COMM_WORLD; a failure of the first rank is an error on every rank.
 PetscErrorCode OutputWrite(const char path[], Writer *writer, const void *context);
 
 #endif

@@ -7,14 +7,16 @@
 
 #include <petscmat.h>
 
-// Into a new stock AIJ matrix.
+// Reads a file into a new stock AIJ matrix, which the caller must destroy. Collective on `comm`.
 PetscErrorCode MatrixRead(MPI_Comm comm, const char path[], Mat *A);
 
-// The same for a matrix that must be square. It gains a zero where its diagonal has no entry, since
-// PETSc's factors stop at a gap there. `entries` counts the others.
+// Reads a matrix as MatrixRead() does, but it must be square. It gains a zero wherever its diagonal
+// has no entry, since PETSc's factors stop at a gap there. `entries` counts the entries of all
+// ranks without those zeros. Collective on `comm`.
 PetscErrorCode OperatorRead(MPI_Comm comm, const char path[], Mat *A, PetscInt64 *entries);
 
-// Into a vector that has its size. The file may hold a column or a row.
+// Reads a file, which may hold a column or a row, into a vector that already has its size.
+// Collective on the vector.
 PetscErrorCode VectorRead(const char path[], Vec b);
 
 #endif

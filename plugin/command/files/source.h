@@ -1,4 +1,5 @@
-// A matrix or vector in a file of any format, as a stream of entries on one rank.
+// A matrix or vector in a file of any format, as a stream of entries on one rank. Nothing here is
+// collective.
 #ifndef PETSCOPENCL_TOOL_SOURCE_H
 #define PETSCOPENCL_TOOL_SOURCE_H
 
@@ -26,18 +27,28 @@ struct Source {
   void *format;                  // freed with the source
 };
 
-// Close it after a failure too.
+// Opens a file, tells its format from its content, and reads its header. The source borrows `path`.
+// The caller must close it, after a failure too.
 PetscErrorCode SourceOpen(Source *source, const char path[], bool is_right_side);
-// Checks the rest of the file, after the last entry.
+
+// Checks the rest of the file, after the last entry has been read.
 PetscErrorCode SourceFinish(Source *source);
+
+// Closes the source's files and frees its format's state. It accepts all zeros.
 PetscErrorCode SourceClose(Source *source);
 
-// From its first bytes.
+// Returns whether a file's first bytes are those of a format that we read.
 bool LooksLikeSource(const char path[]);
 
-// The formats. Each reads its header.
+// Reads the banner and the sizes of a Matrix Market file, and sets the format's fields of the
+// source. SourceOpen() calls it.
 PetscErrorCode MatrixMarketOpen(Source *source);
+
+// Returns whether the input's head, which InputPeek() has filled, is that of a PETSc binary file.
 bool IsPetscBinary(const Input *input);
+
+// Finds the Mat, or the Vec for a right-hand side, in a PETSc binary file, and sets the format's
+// fields of the source. SourceOpen() calls it.
 PetscErrorCode PetscBinaryFormatOpen(Source *source);
 
 #endif

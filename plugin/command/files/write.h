@@ -1,3 +1,4 @@
+// Writes a solution to a file.
 #ifndef PETSCOPENCL_TOOL_WRITE_H
 #define PETSCOPENCL_TOOL_WRITE_H
 
@@ -5,7 +6,8 @@
 
 #include <petscvec.h>
 
-// As a Matrix Market array, with digits enough to give back the same bits.
+// Writes a vector as a Matrix Market array, with enough digits to give back the same bits. The file
+// appears whole or not at all. Collective on PETSC_COMM_WORLD.
 PetscErrorCode VectorWrite(const char path[], Vec x);
 
 #endif

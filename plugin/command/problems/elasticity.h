@@ -14,11 +14,16 @@ typedef struct {
   double element[ELEMENT_UNKNOWNS][ELEMENT_UNKNOWNS];
 } ElasticCube;
 
+// Sets up a cube with `side` nodes along an edge, and computes the stiffness matrix of one element.
+// The cube owns no memory.
 void ElasticCubeInit(PetscInt side, ElasticCube *cube);
-// Returns the row's length.
+
+// Writes one row of the cube's matrix into arrays with room for LONGEST_ELASTIC_ROW entries, and
+// returns its length.
 PetscInt ElasticCubeRow(const ElasticCube *cube, PetscInt row, PetscInt columns[],
                         PetscScalar values[]);
-// Gives its matrix the rigid body modes.
+
+// Gives the cube's matrix the rigid body modes as its near null space. Collective on the matrix.
 PetscErrorCode ElasticCubeSetModes(const ElasticCube *cube, Mat A);
 
 #endif

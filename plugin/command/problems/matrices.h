@@ -25,10 +25,11 @@ typedef enum {
 
 extern const char *const matrix_class_names[MATRIX_CLASSES];
 
-// A stock AIJ matrix of about `rows` rows, or of the class's standard size if that is 0.
+// Creates a stock AIJ matrix of about `rows` rows, or of the class's standard size if that is 0.
+// The caller must destroy it. Collective on `comm`.
 PetscErrorCode MatrixClassCreate(MPI_Comm comm, MatrixClass which, PetscInt rows, Mat *A);
 
-// In [0, 1), and the same for the same arguments.
+// Returns a number in [0, 1) that looks random, and is the same for the same arguments.
 double RandomAt(uint64_t a, uint64_t b);
 
 #endif

@@ -30,13 +30,19 @@ typedef struct {
 } Summary;
 
 // Solves with a copy of the stock matrix in the type that the options name, or with the stock
-// matrix itself. `x` is new. `status` is set if a preconditioner fails with an error.
+// matrix itself if `is_stock` is set. The caller must destroy `x`. `status` is set if a
+// preconditioner fails with an error. Collective on PETSC_COMM_WORLD.
 PetscErrorCode SolveOnce(Mat stock, Vec b, bool is_stock, Vec *x, Outcome *outcome, int *status);
 
+// Prints the summary as text on stdout. Collective on PETSC_COMM_WORLD.
 PetscErrorCode SummaryPrint(const Summary *summary);
-PetscErrorCode SummaryWriteJson(FILE *file, const void *context); // a Summary
 
-// Says on stderr what is wrong with a solve, if anything is, and what to try.
+// Writes the Summary that `context` points to as JSON. It is a Writer for OutputWrite(), and does
+// nothing on a rank that has no file.
+PetscErrorCode SummaryWriteJson(FILE *file, const void *context);
+
+// Says on stderr what is wrong with a solve, if anything is, and what to try. `had_output` tells
+// whether the user asked for x in a file. Every rank calls it.
 PetscErrorCode Advise(const Outcome *outcome, bool had_output);
 
 #endif
