@@ -56,12 +56,14 @@ function(add_suite name)
   file(MAKE_DIRECTORY "${temporary}")
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT
                        "${test_environment};OMPI_MCA_orte_tmpdir_base=${temporary}")
+  # Google Test passes if its filter matches nothing, as it would after a test was renamed.
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Running 0 tests")
 endfunction()
 
-# A suite whose tests skip all together or not at all, which CTest then shows.
+# A suite that may lack what all its tests need. Any other fails if all its tests are skipped.
 function(add_optional_suite name)
   add_suite(${name} ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED \\] [0-9]+ test")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # see support/exit_status.h
 endfunction()
 
 add_test_program(kernel_tests kernels ocl_kernels)
@@ -92,7 +94,7 @@ foreach(ranks 1 3)
   set(run "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:plugin_tests>
           -opencl_check)
   add_suite(plugin.ranks-${ranks} ${run}
-            --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*)
+            --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*)
   # Their kernels are used once, and the ranks each compile them.
   add_suite(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
             -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
@@ -105,6 +107,7 @@ foreach(ranks 2 4)
   add_suite(plugin.assembly-ranks-${ranks} "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
             $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Coo.*:Transposes.*:Products.*:Amg.GivesTheSameBits*)
 endforeach()
+add_suite(plugin.steady-solves plugin_tests --gtest_filter=SteadySolves.*)
 add_suite(plugin.endurance-1 plugin_tests --gtest_filter=Endurance.*)
 add_suite(plugin.endurance-2 "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2
           $<TARGET_FILE:plugin_tests> --gtest_filter=Endurance.AThousand*)
@@ -141,7 +144,7 @@ set_target_properties(faulty_opencl user_plugin PROPERTIES C_VISIBILITY_PRESET d
 find_program(PYTHON python3 HINTS "${PETSC_PREFIX}/bin" /usr/bin)
 list(GET PETSC_LINK_LIBRARIES 0 petsc_library)
 
-add_test_program(program_tests programs GTest::gtest_main)
+add_test_program(program_tests programs)
 add_dependencies(program_tests petsc-opencl petscopencl poisson linked sort_keys dense_lu elements
                  faulty_opencl user_plugin fault_job)
 foreach(client laplace eigenvalue)
@@ -198,7 +201,7 @@ add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicM
 
 # `share/setup test` leaves these out to stay quick, and CI runs them.
 set_property(TEST kernels.double-cpu kernels.complex-single-basics plugin.random-programs-3
-                  plugin.endurance-1 plugin.empty-ranks programs.check programs.check-advice
+                  plugin.steady-solves plugin.endurance-1 plugin.empty-ranks programs.check programs.check-advice
                   programs.binding programs.shared-cache programs.install-from-git programs.packages
                   programs.tutorials
              APPEND PROPERTY LABELS extended)

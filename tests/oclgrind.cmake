@@ -11,7 +11,7 @@ function(add_oclgrind_suite name shape filter)
   add_suite(oclgrind.${name} "${OCLGRIND}" --uninitialized --check-api --num-threads 1 ${ARGN}
             --build-options "-cl-opt-disable -Dalways_inline=noinline" $<TARGET_FILE:kernel_tests>
             double ${shape} simulated --gtest_filter=${filter})
-  set_tests_properties(oclgrind.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "${findings}")
+  set_property(TEST oclgrind.${name} APPEND PROPERTY FAIL_REGULAR_EXPRESSION "${findings}")
   set_property(TEST oclgrind.${name} APPEND PROPERTY ENVIRONMENT "SIMULATED_KERNELS=${simulated_kernels}")
   if(NOT OCLGRIND)
     set_tests_properties(oclgrind.${name} PROPERTIES DISABLED TRUE)

@@ -1,5 +1,6 @@
 // Makes each OpenCL call of the workload fail in turn.
 #include "plugin/petscopencl.h"
+#include "tests/support/exit_status.h"
 
 #include <petscksp.h>
 
@@ -160,11 +161,16 @@ TEST_F(OnOneRank, AnyAllocationThatGoesOnFailingIsNamedWithItsBytes) {
   EXPECT_TRUE(says(" bytes asked for, ") && says(" held ") && says(" available")) << first_error;
 }
 
-TEST_F(OnOneRank, NoLaunchTransferOrWaitFailsUnnoticed) {
+TEST_F(OnOneRank, NoLaunchOrTransferFailsUnnoticed) {
   EXPECT_GT(sweep(CALL_LAUNCH, 1, "CL_OUT_OF_RESOURCES"), 100);
   EXPECT_GT(sweep(CALL_TRANSFER, 1, "CL_OUT_OF_RESOURCES"), 20);
-  EXPECT_GT(sweep(CALL_WAIT, 1, " failed with CL_"), ocl.can.gpu_shaped ? 0 : -1)
-      << "only a GPU stages its transfers";
+}
+
+// The CPU shape transfers by blocking calls, so it has no waits until it waits for each kernel.
+TEST_F(OnOneRank, NoWaitFailsUnnoticed) {
+  ocl.settings.synchronous = !ocl.can.gpu_shaped;
+  EXPECT_GT(sweep(CALL_WAIT, 1, " failed with CL_"), 20);
+  ocl.settings.synchronous = false;
 }
 
 TEST_F(OnOneRank, ABuildThatFailsOnceIsRepeated) {
@@ -197,6 +203,6 @@ int main(int argc, char **argv) {
   if (PetscInitialize(&argc, &argv, nullptr, nullptr) || PetscOpenCLInitializePackage() ||
       PetscPushErrorHandler(remember, nullptr))
     return 1;
-  const int failed = RUN_ALL_TESTS();
-  return PetscFinalize() != PETSC_SUCCESS || failed;
+  const int status = exit_status_of_tests();
+  return PetscFinalize() == PETSC_SUCCESS ? status : 1;
 }

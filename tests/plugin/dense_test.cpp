@@ -35,6 +35,7 @@ TEST(Dense, MultipliesAsStockAndFollowsChanges) {
     for (const auto &change : changes) {
       const Meter meter;
       expect_close(every_product_of(ours), every_product_of(stock));
+      EXPECT_GT(meter.launches_of_all_ranks(), 0U);
       EXPECT_TRUE(meter.uploads(OCL_CARGO_VALUES) == 1 || rows < ranks());
       for (Mat A : {Mat(stock), Mat(ours)}) change(A);
     }
@@ -107,9 +108,10 @@ TEST(DenseLu, AndSparseLuSolveForManyColumns) {
 
 TEST(PublicMatrices, DenseLuSolvesWest0479) {
   if (public_matrices().empty()) GTEST_SKIP() << no_public_matrices;
+  if (ranks() > 1) GTEST_SKIP() << "dense LU is for one rank";
   bool is_listed = false;
   for (const auto &matrix : public_matrices()) {
-    if (ranks() > 1 || matrix.at("file").find("west0479") == std::string::npos) continue;
+    if (matrix.at("file").find("west0479") == std::string::npos) continue;
     is_listed = true;
     OwnedMat sparse;
     ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), sparse.out()));
@@ -119,7 +121,7 @@ TEST(PublicMatrices, DenseLuSolvesWest0479) {
     ok(MatResidual(sparse, b, x, residual));
     EXPECT_LT(norm_of(residual), 100 * PETSC_MACHINE_EPSILON * norm_of(b));
   }
-  EXPECT_TRUE(is_listed || ranks() > 1);
+  EXPECT_TRUE(is_listed);
 }
 
 } // namespace

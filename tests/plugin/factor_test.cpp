@@ -305,10 +305,10 @@ bool ends_on_its_diagonal(Mat A) {
 
 TEST(PublicMatrices, GiveStocksActionOrReasonWithEachPreconditioner) {
   if (public_matrices().empty()) GTEST_SKIP() << no_public_matrices;
+  if (ranks() > 1) GTEST_SKIP() << "these preconditioners are each rank's own";
   int on_device = 0;
   for (const auto &matrix : public_matrices()) {
-    if (ranks() > 1 || matrix.at("field") == "complex" || matrix.at("rows") != matrix.at("cols"))
-      continue;
+    if (matrix.at("field") == "complex" || matrix.at("rows") != matrix.at("cols")) continue;
     SCOPED_TRACE(matrix.at("file"));
     OwnedMat A;
     ok(MatrixRead(PETSC_COMM_WORLD, matrix.at("file").c_str(), A.out()));
@@ -318,7 +318,7 @@ TEST(PublicMatrices, GiveStocksActionOrReasonWithEachPreconditioner) {
           expect_stock_action(A, type, 1e4 * PETSC_MACHINE_EPSILON + 100 * sensitivity_of(A, type));
     }
   }
-  EXPECT_TRUE(ranks() > 1 || on_device > 0);
+  EXPECT_GT(on_device, 0);
 }
 
 } // namespace

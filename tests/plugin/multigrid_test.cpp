@@ -54,7 +54,8 @@ public:
     const Meter meter;
     ok(PCApply(pc, b, x));
     EXPECT_GT(meter.launches(), 0U);
-    EXPECT_TRUE(ranks() > 1 || !ocl.can.gpu_shaped || meter.waits() == 0);
+    EXPECT_LE(meter.waits(), meter.halo_transfers() + meter.vector_transfers())
+        << "a cycle may wait only for what it transfers";
     return meter.vector_transfers();
   }
 

@@ -53,6 +53,7 @@ inline Action action_of(Mat A, const std::string &options) {
 inline bool expect_same_action(const Action &ours, const Action &stock, PetscReal tolerance) {
   EXPECT_EQ(ours.error, stock.error);
   EXPECT_EQ(ours.reason, stock.reason);
+  EXPECT_EQ(ours.result.size(), stock.result.size());
   PetscReal largest = 0, difference = 0;
   for (size_t i = 0; i < std::min(stock.result.size(), ours.result.size()); i++) {
     EXPECT_EQ(PetscIsInfOrNanScalar(ours.result[i]), PetscIsInfOrNanScalar(stock.result[i])) << i;

@@ -38,6 +38,7 @@ void expect_stock_sweeps(const std::function<OwnedMat(MatType)> &make) {
       const Meter meter;
       ok(MatSOR(both[ours], b, sweep.omega, MatSORType(sweep.type), sweep.shift, sweep.iterations,
                 sweep.local_iterations, x));
+      EXPECT_EQ(meter.launches() > 0, ours);
       EXPECT_EQ(meter.vector_transfers(), 0U);
       seen[ours] = local_values(x);
       ok(MatScale(both[ours], 1.01));
@@ -69,6 +70,7 @@ TEST(Sor, EisenstatSolvesAsStockAndMovesNoVector) {
       ok(KSPSetFromOptions(ksp));
       const Meter meter;
       ok(KSPSolve(ksp, b, x));
+      EXPECT_EQ(meter.launches() > 0, ours);
       EXPECT_EQ(meter.vector_transfers(), 0U);
       seen[ours] = local_values(x);
     }

@@ -1,5 +1,6 @@
 // PETSc's stock solvers on our types.
 #include "tests/plugin/support.h"
+#include "tests/support/fusion.h"
 
 #include <petscts.h>
 #include <set>
@@ -10,7 +11,7 @@ struct Outcome {
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   PetscInt iterations = 0;
   Scalars solution;
-  uint64_t transfers = 0, allocations = 0; // in a second solve
+  uint64_t launches = 0, transfers = 0, allocations = 0; // in a second solve
 };
 
 Outcome solve(MatType type, PetscInt side, const std::string &options) {
@@ -26,12 +27,10 @@ Outcome solve(MatType type, PetscInt side, const std::string &options) {
   ok(KSPSetFromOptions(ksp));
   ok(KSPSolve(ksp, b, x));
   const Meter meter;
-  // Fusion may build a kernel in any solve.
-  const double allowance = std::exchange(ocl.settings.build_allowance, -INFINITY);
   ok(KSPSolve(ksp, b, x));
-  ocl.settings.build_allowance = allowance;
+  outcome.launches = meter.launches_of_all_ranks();
   outcome.transfers = meter.vector_transfers();
-  outcome.allocations = meter.allocations_and_builds();
+  outcome.allocations = meter.allocations();
   ok(KSPGetConvergedReason(ksp, &outcome.reason));
   ok(KSPGetIterationNumber(ksp, &outcome.iterations));
   outcome.solution = local_values(x);
@@ -43,15 +42,26 @@ Outcome expect_stock_solve(const std::string &options, PetscInt side = 12) {
   const Outcome stock = solve(MATAIJ, side, options);
   Outcome ours = solve(MATAIJOPENCL, side, options);
   EXPECT_GT(ours.reason, 0);
+  EXPECT_GT(ours.launches, 0U);
   EXPECT_NEAR(ours.iterations, stock.iterations, std::max(1.0, 0.02 * double(stock.iterations)));
   expect_close(ours.solution, stock.solution, 100 * PETSC_SQRT_MACHINE_EPSILON);
   return ours;
 }
 
+const char *const krylov_methods[] = {
+    "cg",    "gmres",  "fgmres", "lgmres",  "bcgs",   "bcgsl", "cgs",        "cr",
+    "tfqmr", "minres", "pipecg", "groppcg", "pgmres", "gcr",   "richardson", "chebyshev"};
+const char *const factors_sweeps_and_blocks[] = {"bjacobi",
+                                                 "bjacobi -pc_bjacobi_local_blocks 3",
+                                                 "bjacobi -sub_pc_type icc -ksp_type cg",
+                                                 "asm",
+                                                 "sor",
+                                                 "sor -pc_sor_its 2",
+                                                 "pbjacobi",
+                                                 "bjacobi -ksp_type bicg"};
+
 TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
-  for (const std::string method :
-       {"cg", "gmres", "fgmres", "lgmres", "bcgs", "bcgsl", "cgs", "cr", "tfqmr", "minres",
-        "pipecg", "groppcg", "pgmres", "gcr", "richardson", "chebyshev"}) {
+  for (const std::string method : krylov_methods) {
     const Outcome ours = expect_stock_solve("-pc_type jacobi -ksp_type " + method);
     EXPECT_EQ(ours.transfers, 0U) << method;
     EXPECT_EQ(ours.allocations, 0U) << method;
@@ -78,6 +88,7 @@ TEST(Solvers, EveryRegisteredMethodEndsAsOnStockTypes) {
     const std::string options = (common + type).append(own);
     const Outcome stock = solve(MATAIJ, 6, options), ours = solve(MATAIJOPENCL, 6, options);
     EXPECT_EQ(ours.reason, stock.reason);
+    EXPECT_GT(ours.launches, 0U);
     EXPECT_NEAR(ours.iterations, stock.iterations, std::max(1.0, 0.02 * double(stock.iterations)));
     expect_close(ours.solution, stock.solution, 100 * PETSC_SQRT_MACHINE_EPSILON);
     converged += ours.reason > 0;
@@ -102,13 +113,35 @@ TEST(Solvers, ScattersInPreconditionersMoveNoVector) {
 }
 
 TEST(Solvers, FactorsSweepsAndBlocksMoveNoVector) {
-  for (const std::string pc :
-       {"bjacobi", "bjacobi -pc_bjacobi_local_blocks 3", "bjacobi -sub_pc_type icc -ksp_type cg",
-        "asm", "sor", "sor -pc_sor_its 2", "pbjacobi", "bjacobi -ksp_type bicg"}) {
+  for (const std::string pc : factors_sweeps_and_blocks) {
     const Outcome ours = expect_stock_solve("-pc_type " + pc);
     EXPECT_EQ(ours.transfers, 0U) << pc;
     EXPECT_EQ(ours.allocations, 0U) << pc;
   }
+}
+
+// By default a clock decides in which solve a fused kernel is built. Here each is built at first
+// sight. Fusion needs a few solves to learn which reductions follow the updates that come only once
+// in a solve, so the first half of the solves may build.
+void expect_steady_solves(const std::string &options) {
+  constexpr int solves = 12;
+  const OwnedMat A = laplacian(MATAIJOPENCL, 12);
+  const OwnedVec b = product_of(A), x = duplicate(b);
+  const ScopedFusion fusion(OCL_FUSION_ALWAYS);
+  const ScopedOptions scoped(options + " -ksp_max_it 8");
+  const OwnedKSP ksp = solver(A, options);
+  for (int round = 0; round < solves; round++) {
+    const Meter meter;
+    ok(KSPSolve(ksp, b, x));
+    EXPECT_GT(meter.fused_launches(), 0U) << options;
+    if (round < solves / 2) continue;
+    EXPECT_EQ(meter.allocations_and_builds(), 0U) << options << ", solve " << round;
+  }
+}
+
+TEST(SteadySolves, NeitherCompileNorAllocate) {
+  for (const std::string method : krylov_methods) expect_steady_solves("-ksp_type " + method);
+  for (const std::string pc : factors_sweeps_and_blocks) expect_steady_solves("-pc_type " + pc);
 }
 
 TEST(Solvers, MethodsThatKeepPointersWork) {
@@ -189,6 +222,7 @@ void expect_projection_without_transfers(const std::string &pc) {
     ok(KSPSolve(ksp, b, x));
 
     EXPECT_EQ(meter.vector_transfers(), 0U);
+    EXPECT_EQ(meter.launches() > 0, std::string(mat_type) == MATAIJOPENCL);
     if (expected.empty()) expected = local_values(x);
     expect_close(local_values(x), expected, PETSC_SQRT_MACHINE_EPSILON);
   }
@@ -223,6 +257,7 @@ Scalars integrate(MatType type, const std::string &options) {
   ok(TSSetFromOptions(ts));
   const Meter meter;
   ok(TSSolve(ts, u));
+  EXPECT_EQ(meter.launches() > 0, std::string(type) == MATAIJOPENCL);
   // A debugging PETSc reads vectors on the host, to look for NaN.
   EXPECT_TRUE(meter.vector_transfers() == 0 || PetscDefined(USE_DEBUG)) << options;
   return local_values(u);

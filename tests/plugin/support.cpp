@@ -1,5 +1,6 @@
 #include "tests/plugin/support.h"
 
+#include "tests/support/exit_status.h"
 #include "tests/support/files.h"
 
 extern "C" {
@@ -48,6 +49,12 @@ uint64_t Meter::launches() const {
   return settled_counters().launches - start_.launches;
 }
 
+uint64_t Meter::launches_of_all_ranks() const {
+  uint64_t count = launches();
+  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_UINT64_T, MPI_SUM, PETSC_COMM_WORLD);
+  return count;
+}
+
 uint64_t Meter::fused_launches() const {
   return settled_counters().fused_launches - start_.fused_launches;
 }
@@ -65,8 +72,17 @@ uint64_t Meter::vector_transfers() const {
          start_.downloads[OCL_CARGO_VECTOR].count;
 }
 
+uint64_t Meter::halo_transfers() const {
+  return uploads(OCL_CARGO_HALO) + ocl.counters.downloads[OCL_CARGO_HALO].count -
+         start_.downloads[OCL_CARGO_HALO].count;
+}
+
 uint64_t Meter::halo_bytes() const {
   return ocl.counters.downloads[OCL_CARGO_HALO].bytes - start_.downloads[OCL_CARGO_HALO].bytes;
+}
+
+uint64_t Meter::allocations() const {
+  return ocl.counters.allocations - start_.allocations;
 }
 
 uint64_t Meter::allocations_and_builds() const {
@@ -149,6 +165,25 @@ OwnedMat laplacian(MatType type, PetscInt side) {
   });
 }
 
+OwnedVec ghosted_like(Mat A) {
+  OwnedVec v;
+  PetscInt first = 0, end = 0, all = 0;
+  ok(MatGetOwnershipRange(A, &first, &end));
+  ok(MatGetSize(A, &all, nullptr));
+  const PetscInt ghost = end % all;
+  ok(VecCreateGhost(PETSC_COMM_WORLD, end - first, all, 1, &ghost, v.out()));
+  return v;
+}
+
+OwnedKSP solver(Mat A, const std::string &options) {
+  const ScopedOptions scoped("-pc_type jacobi -ksp_rtol 1e-7 " + options);
+  OwnedKSP ksp;
+  ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+  ok(KSPSetOperators(ksp, A, A));
+  ok(KSPSetFromOptions(ksp));
+  return ksp;
+}
+
 OwnedMat converted(Mat A, MatType type) {
   OwnedMat B;
   ok(MatConvert(A, type, MAT_INITIAL_MATRIX, B.out()));
@@ -224,7 +259,8 @@ LocalRows local_rows(Mat A) {
 void expect_close(const Scalars &found, const Scalars &expected, PetscReal tolerance) {
   ASSERT_EQ(found.size(), expected.size());
   for (size_t i = 0; i < found.size(); i++) {
-    if (PetscIsNanScalar(found[i]) && PetscIsNanScalar(expected[i])) continue;
+    ASSERT_FALSE(PetscIsInfOrNanScalar(expected[i]))
+        << "entry " << i << " of the reference is not finite on rank " << PetscGlobalRank;
     ASSERT_LE(PetscAbsScalar(found[i] - expected[i]), tolerance * (1 + PetscAbsScalar(expected[i])))
         << "entry " << i << " on rank " << PetscGlobalRank << ": " << PetscRealPart(found[i])
         << ", not " << PetscRealPart(expected[i]);
@@ -242,9 +278,18 @@ void expect_same_mat(Mat found, Mat expected) {
   expect_same_vec(product_of(found), product_of(expected));
 }
 
+void expect_stock_run(const Program &program, PetscInt min_size) {
+  const Scalars stock = program(false);
+  const Takeover takeover(true, min_size);
+  const Meter meter;
+  const Scalars ours = program(true);
+  EXPECT_GT(meter.launches_of_all_ranks(), 0U) << "the device did none of the work";
+  expect_close(ours, stock, 100 * PETSC_SQRT_MACHINE_EPSILON);
+}
+
 int main(int argc, char **argv) {
   testing::InitGoogleTest(&argc, argv);
   if (PetscInitialize(&argc, &argv, nullptr, nullptr) || PetscOpenCLInitializePackage()) return 1;
-  const int failed = RUN_ALL_TESTS();
-  return PetscFinalize() != PETSC_SUCCESS || failed;
+  const int status = exit_status_of_tests();
+  return PetscFinalize() == PETSC_SUCCESS ? status : 1;
 }

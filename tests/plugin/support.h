@@ -103,11 +103,15 @@ inline ocl_counters settled_counters() {
 class Meter {
 public:
   uint64_t launches() const;
+  // This one is collective.
+  uint64_t launches_of_all_ranks() const;
   uint64_t fused_launches() const;
   uint64_t waits() const;
   uint64_t uploads(ocl_cargo cargo) const;
   uint64_t vector_transfers() const;
+  uint64_t halo_transfers() const;
   uint64_t halo_bytes() const;
+  uint64_t allocations() const;
   uint64_t allocations_and_builds() const;
 
 private:
@@ -132,6 +136,10 @@ OwnedVec random_vec(VecType type, PetscInt size, uint64_t seed);
 OwnedMat random_mat(MatType type, PetscInt rows, PetscInt columns, uint64_t seed);
 // Symmetric and positive definite, on a square grid.
 OwnedMat laplacian(MatType type, PetscInt side);
+// A stock vector with the rows of A, whose one ghost is the first entry of the next rank.
+OwnedVec ghosted_like(Mat A);
+// A solver for A. It uses Jacobi and a relative tolerance of 1e-7, unless the options name others.
+OwnedKSP solver(Mat A, const std::string &options);
 
 void assemble(Mat A);
 OwnedMat converted(Mat A, MatType type);
@@ -152,10 +160,18 @@ struct LocalRows {
 };
 LocalRows local_rows(Mat A);
 
+// A NaN or an infinity on either side fails, because two runs that both went wrong prove nothing.
 void expect_close(const Scalars &found, const Scalars &expected,
                   PetscReal tolerance = 1000 * PETSC_MACHINE_EPSILON);
 void expect_same_vec(Vec found, Vec expected);
 // On the host, and in a product.
 void expect_same_mat(Mat found, Mat expected);
+
+// A program returns what it saw, which must not depend on takeover.
+using Program = std::function<Scalars(bool is_taken_over)>;
+
+// Runs the program on stock PETSc and then under takeover, and compares what it saw. The second run
+// must launch a kernel on some rank, or it would only compare stock PETSc with itself. Collective.
+void expect_stock_run(const Program &program, PetscInt min_size = 0);
 
 #endif

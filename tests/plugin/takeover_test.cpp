@@ -5,25 +5,6 @@
 
 namespace {
 
-// What a program saw, which must not depend on takeover.
-using Program = std::function<Scalars(bool is_taken_over)>;
-
-void expect_stock_run(const Program &program, PetscInt min_size = 0) {
-  const Scalars stock = program(false);
-  const Takeover takeover(true, min_size);
-  expect_close(program(true), stock, 100 * PETSC_SQRT_MACHINE_EPSILON);
-}
-
-OwnedVec ghosted_like(Mat A) {
-  OwnedVec v;
-  PetscInt first = 0, end = 0, all = 0;
-  ok(MatGetOwnershipRange(A, &first, &end));
-  ok(MatGetSize(A, &all, nullptr));
-  const PetscInt ghost = end % all;
-  ok(VecCreateGhost(PETSC_COMM_WORLD, end - first, all, 1, &ghost, v.out()));
-  return v;
-}
-
 PetscScalar ghost_of(Vec v) {
   Vec local = nullptr;
   ok(VecGhostUpdateBegin(v, INSERT_VALUES, SCATTER_FORWARD));
@@ -32,15 +13,6 @@ PetscScalar ghost_of(Vec v) {
   const PetscScalar ghost = local_values(local).back();
   ok(VecGhostRestoreLocalForm(v, &local));
   return ghost;
-}
-
-OwnedKSP solver(Mat A, const std::string &options) {
-  const ScopedOptions scoped("-pc_type jacobi -ksp_rtol 1e-7 " + options);
-  OwnedKSP ksp;
-  ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
-  ok(KSPSetOperators(ksp, A, A));
-  ok(KSPSetFromOptions(ksp));
-  return ksp;
 }
 
 TEST(Takeover, KeepsTheStockNamesAndSendsOnlyLargeObjectsToTheDevice) {

@@ -46,8 +46,11 @@ void expect_stock_transposes(PetscInt rows, PetscInt columns) {
 }
 
 TEST(Transposes, MatchStock) {
-  for (const auto &[rows, columns] : {std::pair(300, 300), {70, 257}, {256, 20}})
+  for (const auto &[rows, columns] : {std::pair(300, 300), {70, 257}, {256, 20}}) {
+    const Meter meter;
     expect_stock_transposes(rows, columns);
+    EXPECT_GT(meter.launches(), 0U);
+  }
 }
 
 TEST(Transposes, MatchStockOnTinyAndEmptyShapes) {

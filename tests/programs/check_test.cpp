@@ -26,7 +26,7 @@ TEST(Check, PassesOnASoundDeviceAndDescribesIt) {
   const ScratchDirectory cache;
   const Finished done = run(on_ranks(2) + "petsc-opencl check -opencl_takeover -opencl_min_size 0" +
                             " -malloc_dump -opencl_cache_dir " + cache.path());
-  ASSERT_EQ(done.status, 0) << done.out << done.err;
+  ASSERT_EQ(done.status, 0) << done.out;
   for (const char *part : {"petsc-opencl 0.", "PETSc 3.", "-bit indices", "; 2 ranks",
                            "platform: ", "device: ", "driver: ", "limits: ", "vendor paths: "})
     EXPECT_TRUE(has(done.out, part));
@@ -41,7 +41,7 @@ TEST(Check, FindsEachWrongKernelOnOneRankAndNamesTheWayAroundIt) {
   const std::string check = "petsc-opencl check -opencl_portable 0";
   const Finished done = run(on_ranks(1) + check + " : -n 1 " + with_fault("wrong-kernels") + check);
   const std::string &report = done.out;
-  EXPECT_EQ(done.status, 3) << done.err;
+  EXPECT_EQ(done.status, 3);
   EXPECT_TRUE(has(lines_with(report, "vendor paths: "), "streaming loads"));
   expect_failure(report, "MatMult, balanced", "after MatMult, value", "run with -opencl_portable,");
   expect_failure(report, "MatMult, grid", "after MatMult, value", "run with -opencl_spmv scalar,");
@@ -61,7 +61,7 @@ TEST(Check, PassesUnderTheOptionsThatItAdvises) {
   const Finished done =
       run(with_fault("avoidable-wrong-kernels") +
           "petsc-opencl check -opencl_portable -opencl_spmv scalar -opencl_fusion off");
-  EXPECT_EQ(done.status, 0) << done.out << done.err;
+  EXPECT_EQ(done.status, 0) << done.out;
   EXPECT_TRUE(has(done.out, "vendor paths: none, under -opencl_portable"));
   EXPECT_TRUE(has(entry_of(done.out, "MatMult, scalar"), " ok "));
   EXPECT_TRUE(has(entry_of(done.out, "MatMult, grid"), "skipped"));

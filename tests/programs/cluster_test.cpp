@@ -81,7 +81,7 @@ TEST_F(Binding, WarnsOnlyWhenRanksShareAGpuWhileAnotherIsIdle) {
   const char *warning = "2 ranks share a GPU while another is idle";
   const Finished overlapping = run_on_gpus(under_masks({"0,1", "0,2"}), devices);
   EXPECT_EQ(overlapping.status, 0);
-  EXPECT_EQ(count_of(overlapping.err, warning), 1U) << overlapping.err;
+  EXPECT_EQ(count_of(overlapping.err, warning), 1U);
   const Finished forced =
       run_on_gpus(Words(2), devices + std::string(" -opencl_device 1"), "one-gpu");
   EXPECT_TRUE(has(lines_with(forced.err, warning), "Leave out -opencl_device"));
@@ -194,7 +194,7 @@ TEST_F(Network, SolvesOverTcpAsOnOneHost) {
   const std::string solve = "petsc-opencl run poisson -da_grid_x 40 -da_grid_y 40 -da_grid_z 40 "
                             "-ksp_type cg -pc_type jacobi -ksp_monitor -opencl_device 0";
   const Finished apart = run_on_both(solve + " -opencl_view");
-  ASSERT_EQ(apart.status, 0) << apart.err;
+  ASSERT_EQ(apart.status, 0);
   const std::string history = lines_with(apart.out, "Residual norm");
   EXPECT_EQ(history, lines_with(run(on_ranks(2) + solve).out, "Residual norm"));
   const double iterations = double(count_of(history, "\n")) - 1;
@@ -218,7 +218,7 @@ protected:
   std::string report_of_job(const std::string &wrapper = "") const {
     const Finished done = run("XDG_CACHE_HOME=" + scratch.path() + " " + wrapper + on_ranks(ranks) +
                               "linked -opencl_view");
-    EXPECT_EQ(done.status, 0) << done.err;
+    EXPECT_EQ(done.status, 0);
     EXPECT_TRUE(has(done.out, "The norm is 300"));
     return done.out;
   }

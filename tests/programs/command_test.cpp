@@ -52,7 +52,7 @@ TEST(Command, RefusesBadInputInOneMessage) {
   for (const auto &[arguments, cause] : cases) {
     const Finished done = run(on_ranks(2) + "petsc-opencl " + arguments);
     EXPECT_EQ(done.status, 1);
-    EXPECT_EQ(count_of(done.err, cause), 1U) << done.err;
+    EXPECT_EQ(count_of(done.err, cause), 1U);
     EXPECT_EQ(count_of(done.err, "PETSC ERROR"), 0U);
   }
   EXPECT_EQ(read_file(square), small_matrix);
@@ -65,7 +65,7 @@ TEST(Command, BenchmarksEveryCaseAndChecksEachResult) {
   const Finished done = run(
       on_ranks(2) + "petsc-opencl bench -rows 600 -grids 6 -length 999 -orders 40" +
       " -mg_levels_ksp_chebyshev_esteig 0,0.1,0,1.3 -opencl_fusion off -samples 1 -json " + json);
-  ASSERT_EQ(done.status, 0) << done.out << done.err;
+  ASSERT_EQ(done.status, 0) << done.out;
   for (const char *part : {"graph", "CG + Jacobi", "VecMDot", "BiCGStab", "Runge-Kutta", "triad",
                            "halo exchange", "| aij ", "| aijopencl"})
     EXPECT_TRUE(has(done.out, part));
@@ -77,7 +77,7 @@ TEST(Command, BenchmarksTakeoverOurMultigridAndShuffledEntries) {
   const Finished done = run("petsc-opencl bench -cases coo,cg,multigrid -matrices mesh -rows 600 "
                             "-grids 6 -mat_type takeover,amgopencl -opencl_device 0 "
                             "-opencl_min_size 0 -opencl_fusion off -samples 1 -shuffle -progress");
-  EXPECT_EQ(done.status, 0) << done.out << done.err;
+  EXPECT_EQ(done.status, 0) << done.out;
   for (const char *part : {"mesh, takeover: ", "6^3, takeover: ", "mesh, amgopencl: "})
     EXPECT_TRUE(has(done.err, part));
 }
@@ -85,7 +85,7 @@ TEST(Command, BenchmarksTakeoverOurMultigridAndShuffledEntries) {
 TEST(Command, BenchmarksWithARankThatHasNoRowsAndWritesJsonToStdout) {
   const Finished done =
       run(on_ranks(2) + "petsc-opencl bench -cases rk -grids 1 -samples 1 --json");
-  EXPECT_EQ(done.status, 0) << done.err;
+  EXPECT_EQ(done.status, 0);
   EXPECT_TRUE(has(done.out, "\"correct\": true"));
 }
 

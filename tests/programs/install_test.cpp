@@ -12,13 +12,13 @@ std::string in_quotes(const std::string &path) {
 testing::AssertionResult succeeds(const std::string &command) {
   const Finished done = run(command);
   if (done.status == 0) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << command << "\n" << done.out << done.err;
+  return testing::AssertionFailure() << done.out;
 }
 
 // All that the command printed, so that a failure shows its cause.
 std::string output_of(const std::string &command) {
   const Finished done = run(command);
-  EXPECT_EQ(done.status, 0) << command << "\n" << done.err;
+  EXPECT_EQ(done.status, 0);
   return done.out + done.err;
 }
 

@@ -11,10 +11,10 @@ std::string stock_results() {
 }
 
 void expect_clean_end(const Finished &done, size_t results, size_t finalizes) {
-  EXPECT_EQ(done.status, 0) << done.out << done.err;
+  EXPECT_EQ(done.status, 0) << done.out;
   EXPECT_EQ(count_of(done.out, stock_results()), results) << done.out;
   EXPECT_EQ(count_of(done.out, "OpenCL objects left: 0\n"), finalizes) << done.out;
-  EXPECT_EQ(count_of(done.out + done.err, " bytes "), 0U) << done.out << done.err;
+  EXPECT_EQ(count_of(done.out + done.err, " bytes "), 0U) << done.out;
 }
 
 TEST(Job, EndsWithTheCauseWhenOneRankFailsOrAll) {
@@ -25,7 +25,7 @@ TEST(Job, EndsWithTheCauseWhenOneRankFailsOrAll) {
       {" -fail transfer -at 60 -on_rank 1", "CL_OUT_OF_RESOURCES"}};
   for (const auto &[fault, cause] : cases) {
     const Finished done = run(on_ranks(2) + job + fault);
-    EXPECT_EQ(done.status, 97) << fault << done.err; // PETSC_ERR_GPU
+    EXPECT_EQ(done.status, 97) << fault; // PETSC_ERR_GPU
     EXPECT_TRUE(has(lines_with(done.err, "PETSC ERROR"), cause));
     EXPECT_EQ(count_of(done.out, "results"), 0U);
   }

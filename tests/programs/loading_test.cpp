@@ -11,7 +11,7 @@ std::string poisson(const std::string &options = "-dm_vec_type opencl") {
 TEST(Loading, ReportsEachRanksDeviceAndWhatRanOnTheHost) {
   const Finished done =
       run(on_ranks(2) + poisson("-dm_vec_type opencl -opencl_view -pc_type sor -dm_mat_type baij"));
-  ASSERT_EQ(done.status, 0) << done.err;
+  ASSERT_EQ(done.status, 0);
   EXPECT_TRUE(has(done.out, "rank 1: "));
   EXPECT_GT(number_after(done.out, "launches:"), 0);
   EXPECT_GT(number_after(done.out, "peak device memory:"), 0);
@@ -23,13 +23,14 @@ TEST(Loading, RanksHostWorkByItsCostAndNamesAnOption) {
   EXPECT_TRUE(has(lines_with(out, "MatSolve"), "too serial"));
   EXPECT_TRUE(has(lines_with(out, "MatSolve"), "-pc_type ilu"));
   EXPECT_TRUE(has(out, "costliest first"));
-  EXPECT_EQ(count_of(run(poisson("-dm_vec_type opencl -opencl_view")).out, "MatSolve"), 0U);
+  EXPECT_EQ(count_of(run_successfully(poisson("-dm_vec_type opencl -opencl_view")).out, "MatSolve"),
+            0U);
 }
 
 TEST(Loading, WarnsOnceWhenManyRanksShareAGpu) {
   const std::string program = with_fault("one-gpu") + "linked -opencl_device 0";
   EXPECT_EQ(count_of(run(on_ranks(9) + program).err, "9 ranks share a GPU"), 1U);
-  EXPECT_EQ(count_of(run(on_ranks(2) + program).err, "take turns"), 0U);
+  EXPECT_EQ(count_of(run_successfully(on_ranks(2) + program).err, "take turns"), 0U);
 }
 
 TEST(Loading, LogsItsEventsAndFreesItsMemory) {
@@ -51,7 +52,7 @@ TEST(Loading, SaysHowDeferredTimeIsCountedOrTimesEachEvent) {
 TEST(Loading, NamesTheDeferredOperationThatFailed) {
   const Finished done = run(with_fault("build-axpy") + poisson() + " -opencl_cache_dir none");
   EXPECT_NE(done.status, 0);
-  EXPECT_TRUE(has(lines_with(done.err, "failed to build"), "in the deferred VecAXPY")) << done.err;
+  EXPECT_TRUE(has(lines_with(done.err, "failed to build"), "in the deferred VecAXPY"));
 }
 
 TEST(Loading, KeepsKernelsOnDiskForTheNextRun) {
@@ -66,15 +67,15 @@ TEST(Loading, KeepsKernelsOnDiskForTheNextRun) {
 TEST(Loading, WarnsOnceOfHostVectorsAndNamesTheOption) {
   const Finished done = run(on_ranks(2) + poisson("-opencl_view"));
   EXPECT_EQ(done.status, 0);
-  EXPECT_EQ(count_of(done.err, "Add -dm_vec_type opencl"), 1U) << done.err;
+  EXPECT_EQ(count_of(done.err, "Add -dm_vec_type opencl"), 1U);
   EXPECT_TRUE(has(lines_with(done.out, "not of type opencl"), "MatMult"));
-  EXPECT_EQ(count_of(run(poisson()).err, "host vectors"), 0U);
+  EXPECT_EQ(count_of(run_successfully(poisson()).err, "host vectors"), 0U);
 }
 
 TEST(Loading, SaysOnceThatThereIsNoGpuUnlessTheCpuWasAskedFor) {
   const std::string command = on_ranks(2) + with_fault("no-gpu") + "linked";
   EXPECT_EQ(count_of(run(command).err, "no usable GPU"), 1U);
-  EXPECT_EQ(count_of(run(command + " -opencl_device cpu").err, "no usable GPU"), 0U);
+  EXPECT_EQ(count_of(run_successfully(command + " -opencl_device cpu").err, "no usable GPU"), 0U);
 }
 
 void expect_petsc_error(const std::string &command, const char *cause, const char *remedy) {
@@ -104,7 +105,7 @@ void expect_stock_iterations_without_transfers(const std::string &program, const
       const std::string ours = stock + load_plugin + types + " -opencl_view -opencl_check";
       SCOPED_TRACE(ours);
       const Finished whole = run(ours), cut_short = run(ours + " -ksp_max_it 2");
-      ASSERT_EQ(whole.status, 0) << whole.err;
+      ASSERT_EQ(whole.status, 0);
       const double iterations = number_after(whole.out, "CONVERGED_RTOL iterations");
       EXPECT_NEAR(iterations, number_after(run(stock).out, "CONVERGED_RTOL iterations"), 1);
       EXPECT_GT(number_after(whole.out, "launches:"), iterations);

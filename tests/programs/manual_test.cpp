@@ -36,7 +36,7 @@ TEST(Manual, HasCommandsInTheReadmeThatWork) {
   for (const std::string &command : readme_commands()) {
     if (std::regex_search(command, std::regex("^(share/setup|cmake) "))) continue;
     const Finished done = run(setting + command);
-    EXPECT_EQ(done.status, 0) << command << "\n" << done.err;
+    EXPECT_EQ(done.status, 0);
     ran++;
   }
   EXPECT_GE(ran, 3);

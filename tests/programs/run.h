@@ -5,21 +5,18 @@
 #include "tests/support/files.h"
 
 #include <gtest/gtest.h>
-#include <sys/wait.h>
 
 struct Finished {
   int status;
   std::string out, err;
 };
 
-// The programs that were built are on the PATH.
-inline Finished run(const std::string &command) {
-  const ScratchDirectory scratch;
-  const std::string out = scratch.path() + "/out", err = scratch.path() + "/err";
-  const std::string line = "PATH='" BIN_DIR "':$PATH; (" + command + ") >" + out + " 2>" + err;
-  const int status = std::system(line.c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out), read_file(err)};
-}
+// The programs that were built are on the PATH. A crash fails the test. When a test fails for any
+// reason, the commands that it has run are printed, each with its exit status and its stderr.
+Finished run(const std::string &command);
+
+// Also expects the exit status 0. A test for the absence of some output needs that.
+Finished run_successfully(const std::string &command);
 
 inline std::string on_ranks(int ranks) {
   return "'" MPIEXEC "' -n " + std::to_string(ranks) + " ";

@@ -38,7 +38,7 @@ TEST(Run, StaysStockAndSaysSoOnceIfAnyRankHasNoGpu) {
     const Finished done = run(launch);
     EXPECT_TRUE(has(done.out, "Solved for"));
     EXPECT_TRUE(has(done.out, "rank 0: no object used the device"));
-    EXPECT_EQ(count_of(done.err, "no usable GPU"), 1U) << done.err;
+    EXPECT_EQ(count_of(done.err, "no usable GPU"), 1U);
   }
 }
 
@@ -76,8 +76,8 @@ TEST(OtherPetsc, IsRefusedWithBothNames) {
   for (const std::string &program : split(programs, ':')) {
     const Finished done = run("petsc-opencl run " + program);
     EXPECT_NE(done.status, 0);
-    EXPECT_TRUE(has(lines_with(done.err + done.out, "was built for PETSc 3."), "this program runs"))
-        << done.err;
+    EXPECT_TRUE(
+        has(lines_with(done.err + done.out, "was built for PETSc 3."), "this program runs"));
   }
 }
 
@@ -86,8 +86,8 @@ void expect_stock_result_on_device(const std::string &program) {
       "PETSC_OPTIONS='-pc_type jacobi -opencl_min_size 1000 -opencl_view -opencl_check" +
       any_device() + "' " + on_ranks(2);
   const Finished stock = run(launch + program), ours = run(launch + "petsc-opencl run " + program);
-  ASSERT_EQ(stock.status, 0) << stock.err;
-  ASSERT_EQ(ours.status, 0) << ours.err;
+  ASSERT_EQ(stock.status, 0);
+  ASSERT_EQ(ours.status, 0);
   const double iterations = number_after(stock.out, "iterations:");
   const double result = number_after(stock.out, "result:");
   EXPECT_NEAR(number_after(ours.out, "iterations:"), iterations, 1 + 0.02 * iterations);

@@ -34,7 +34,7 @@ protected:
 
 TEST_F(Solve, Summarises) {
   const Finished done = run(on_ranks(2) + solve + A + " -ksp_type cg -pc_type jacobi");
-  ASSERT_EQ(done.status, 0) << done.err;
+  ASSERT_EQ(done.status, 0);
   for (const char *part : {"device:", "mpiaijopencl", "cg with jacobi", "CONVERGED_", "to solve"})
     EXPECT_TRUE(has(done.out, part));
   EXPECT_NEAR(number_after(done.out, "iterations:"), 2, 1);
@@ -140,7 +140,7 @@ TEST_F(Solve, SaysWhatToTryWhenAPivotIsZero) {
   // Stock's sparse LU does not pivot.
   const Finished pivoted = run(
       solve + swap + " -mat_type denseopencl -pc_type lu --compare -ksp_error_if_not_converged");
-  EXPECT_EQ(pivoted.status, 0) << pivoted.err;
+  EXPECT_EQ(pivoted.status, 0);
   EXPECT_TRUE(has(lines_with(pivoted.out, "stock aij:"), "DIVERGED"));
   EXPECT_EQ(count_of(pivoted.out, "speed-up"), 0U);
 }
@@ -163,7 +163,7 @@ TEST_F(Solve, ShowsProgressOnlyWhenAskedOrOnATerminal) {
                            "-ksp_convergence_test skip -ksp_monitor";
   const std::string reader = " | (read -r first; sleep 1; cat)";
   EXPECT_TRUE(has(run(slow + " --progress" + reader).err, "solving: iteration"));
-  EXPECT_EQ(count_of(run(slow + reader).err, "solving"), 0U);
+  EXPECT_EQ(count_of(run_successfully(slow + reader).err, "solving"), 0U);
 }
 
 TEST(PublicMatrices, ThatArePositiveDefiniteSolve) {
@@ -172,7 +172,7 @@ TEST(PublicMatrices, ThatArePositiveDefiniteSolve) {
     if (matrix.at("spd") != "yes") continue;
     const Finished done = run("petsc-opencl solve " + matrix.at("file") +
                               " -ksp_type cg -pc_type jacobi -ksp_norm_type unpreconditioned");
-    EXPECT_EQ(done.status, 0) << done.out << done.err;
+    EXPECT_EQ(done.status, 0) << done.out;
     EXPECT_LT(number_after(done.out, "true residual:"), 1e-4) << matrix.at("file");
   }
 }
