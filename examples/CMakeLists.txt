@@ -12,7 +12,22 @@ embed_kernels(sources)
 add_executable(elements ${sources})
 target_link_libraries(elements PRIVATE petscopencl OpenCL::OpenCL)
 
-# Clients that are built where this PETSc has them.
+# The examples below need more than PETSc's C library. Each is first tried on its own, and is left
+# out if that fails, so that none can break the build.
+function(add_optional_example name source)
+  cmake_parse_arguments(PARSE_ARGV 2 example "" "" "OPTIONS;LIBRARIES")
+  try_compile(${name}_builds "${CMAKE_CURRENT_BINARY_DIR}/trial-${name}"
+              SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
+              COMPILE_DEFINITIONS ${example_OPTIONS} LINK_LIBRARIES ${example_LIBRARIES})
+  if(NOT ${name}_builds)
+    message(STATUS "Leaving out the example ${source}, which does not build with this PETSc")
+    return()
+  endif()
+  add_executable(${name} ${source})
+  target_compile_options(${name} PRIVATE ${example_OPTIONS})
+  target_link_libraries(${name} PRIVATE ${example_LIBRARIES})
+endfunction()
+
 include(CheckLanguage)
 if(BUILD_TESTING AND EXISTS "${PETSC_PREFIX}/include/petscksp.mod")
   check_language(Fortran)
@@ -22,26 +37,35 @@ if(BUILD_TESTING AND CMAKE_Fortran_COMPILER)
   get_filename_component(mpi_directory "${MPI_C_COMPILER}" DIRECTORY)
   find_program(MPI_Fortran_COMPILER mpifort HINTS "${mpi_directory}")
   find_package(MPI QUIET COMPONENTS Fortran)
-  # Only the compiler that wrote a module can read it.
-  include(CheckSourceCompiles)
-  set(CMAKE_REQUIRED_INCLUDES "${PETSC_PREFIX}/include")
-  check_source_compiles(Fortran "program p\nuse petsckspdef\nend program" reads_petsc_modules
-                        SRC_EXT F90)
 endif()
-if(TARGET MPI::MPI_Fortran AND reads_petsc_modules)
-  add_executable(laplace clients/laplace.F90)
+if(TARGET MPI::MPI_Fortran)
   # As options, which hides them from CMake's scanner: it never finishes with PETSc 3.24's headers.
   set(folders "${PETSC_PREFIX}/include" ${MPI_Fortran_INCLUDE_DIRS})
   list(TRANSFORM folders PREPEND -I)
-  target_compile_options(laplace PRIVATE -w -ffree-line-length-none ${folders})
-  target_link_libraries(laplace PRIVATE ${PETSC_LINK_LIBRARIES} ${MPI_Fortran_LIBRARIES})
+  add_optional_example(laplace clients/laplace.F90 OPTIONS -w -ffree-line-length-none ${folders}
+                       LIBRARIES ${PETSC_LINK_LIBRARIES} ${MPI_Fortran_LIBRARIES})
 endif()
 
-# SLEPc's pkg-config file names no particular PETSc, so it goes with the default one only.
-if(NOT PETSC_DIR)
-  pkg_check_modules(SLEPC QUIET IMPORTED_TARGET slepc)
-endif()
-if(SLEPC_FOUND)
-  add_executable(eigenvalue clients/eigenvalue.c)
-  target_link_libraries(eigenvalue PRIVATE PkgConfig::SLEPC PETSc::PETSc)
+# SLEPc's pkg-config file goes with any PETSc, but its library works only with the one that its
+# header names. With another, the example might link, and would then load both.
+function(find_petsc_of_slepc result)
+  set(header "${SLEPC_PREFIX}/include/slepcconf.h")
+  if(EXISTS "${header}")
+    file(READ "${header}" settings)
+    string(REGEX MATCH "SLEPC_PETSC_DIR \"([^\"]*)\"" line "${settings}")
+    set(directory "${CMAKE_MATCH_1}")
+    string(REGEX MATCH "SLEPC_PETSC_ARCH \"([^\"]*)\"" line "${settings}")
+    file(REAL_PATH "${directory}/${CMAKE_MATCH_1}" prefix)
+    set(${result} "${prefix}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+pkg_check_modules(SLEPC QUIET IMPORTED_TARGET slepc)
+find_petsc_of_slepc(petsc_of_slepc)
+file(REAL_PATH "${PETSC_PREFIX}" our_petsc)
+if(SLEPC_FOUND AND petsc_of_slepc STREQUAL our_petsc)
+  add_optional_example(eigenvalue clients/eigenvalue.c OPTIONS -Wno-error
+                       LIBRARIES PkgConfig::SLEPC PETSc::PETSc)
+elseif(SLEPC_FOUND)
+  message(STATUS "Leaving out the example clients/eigenvalue.c, as SLEPc is for another PETSc")
 endif()
