@@ -21,6 +21,8 @@ typedef struct {
 
   size_t largest_piece; // of a sparse product, in terms; each needs about 20 bytes of workspace
 
+  bool needs_build_lock; // see kernels/runtime/build_lock.h
+
   // Vendor paths. None changes a bit of any result.
   bool polled_results;  // kernels write reductions to host memory, which the host polls
   bool streaming_loads; // inline PTX keeps matrix entries from evicting x from the caches

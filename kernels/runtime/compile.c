@@ -1,5 +1,6 @@
 #include "kernels/runtime/compile.h"
 
+#include "kernels/runtime/build_lock.h"
 #include "kernels/runtime/disk_cache.h"
 #include "kernels/runtime/hash.h"
 
@@ -26,11 +27,22 @@ static cl_int build(cl_program program) {
   return clBuildProgram(program, 1, &ocl.device.id, options, NULL, NULL);
 }
 
+// Processes that share no build lock, such as those of two nodes with one home folder, can still
+// race in PoCL's cache. PoCL may then hand out a binary that it aborts on when it is given it back.
+static bool lacks_pocls_bitcode(const unsigned char *binary, size_t bytes) {
+  static const char start[] = "poclbin", bitcode[] = "/program.bc";
+  return bytes >= strlen(start) && !memcmp(binary, start, strlen(start)) &&
+         !memmem(binary, bytes, bitcode, strlen(bitcode));
+}
+
 static cl_program load(uint64_t key) {
   size_t bytes = 0;
   cl_int code = CL_SUCCESS;
   unsigned char *binary = ocl_disk_cache_load(ocl.settings.cache_directory, key, &bytes);
-  if (!binary) return NULL;
+  if (!binary || lacks_pocls_bitcode(binary, bytes)) {
+    free(binary);
+    return NULL;
+  }
   cl_program program = clCreateProgramWithBinary(ocl.context, 1, &ocl.device.id, &bytes,
                                                  (const unsigned char **)&binary, NULL, &code);
   free(binary);
@@ -84,15 +96,14 @@ static ocl_status build_source(const char *name, const char **parts, cl_uint cou
   return OCL_OK;
 }
 
-ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_program *program) {
-  const uint64_t key = cache_key(parts, count);
-  OCL_TRY(ocl_refuse_forked_child());
+static ocl_status load_or_build(uint64_t key, const char *name, const char **parts, cl_uint count,
+                                cl_program *program) {
   *program = ocl.settings.cache_directory ? load(key) : NULL;
   if (*program) {
     ocl.counters.programs_cached++;
     return OCL_OK;
   }
-  // A build can fail when ranks race in the driver's own cache, as in PoCL's.
+  // A build can fail when processes that share no build lock race in the driver's own cache.
   ocl_status status = OCL_ERROR_BUILD;
   for (int attempt = 0; attempt < BUILD_ATTEMPTS && status == OCL_ERROR_BUILD; attempt++)
     status = build_source(name, parts, count, program);
@@ -100,4 +111,15 @@ ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_p
   ocl.counters.programs_compiled++;
   if (ocl.settings.cache_directory) store(key, *program);
   return OCL_OK;
+}
+
+ocl_status ocl_compile(const char *name, const char **parts, cl_uint count, cl_program *program) {
+  OCL_TRY(ocl_refuse_forked_child());
+  const uint64_t key = cache_key(parts, count);
+  // Loading a binary writes to PoCL's cache too, so it also happens under the lock.
+  const ocl_build_lock lock =
+      ocl.can.needs_build_lock ? ocl_build_lock_acquire(key) : OCL_NO_BUILD_LOCK;
+  const ocl_status status = load_or_build(key, name, parts, count, program);
+  ocl_build_lock_release(lock);
+  return status;
 }

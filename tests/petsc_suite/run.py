@@ -26,10 +26,6 @@ AGREES, DIFFERS, KNOWN, FAILS, SKIPPED = "agrees", "DIFFERS", "differs", "FAILS"
 STOCK_SECONDS = 120
 STOCK_REPEATS = 6  # a case whose ranks race may print the same twice
 
-# PoCL's own cache is not safe for ranks that compile the same kernel at once. They still share
-# the plugin's.
-OWN_DRIVER_CACHE = """sh -c 'POCL_CACHE_DIR="$TMPDIR/pocl-$$" exec "$@"' sh"""
-
 
 @dataclass
 class Verdict:
@@ -63,9 +59,9 @@ def run_with_plugin(
     ours = f"-opencl_check -opencl_view -opencl_device {options.device}"
     if case.named_args:
         args = f'-dll_append "$({tool} path)" {ours} {case.named_args}'
-        return programs.run(case, program, OWN_DRIVER_CACHE, args, seconds)
+        return programs.run(case, program, "", args, seconds)
     # Some programs give PETSc no command line.
-    wrapper = f"{OWN_DRIVER_CACHE} env PETSC_OPTIONS='{ours} -opencl_min_size 0' {tool} run"
+    wrapper = f"env PETSC_OPTIONS='{ours} -opencl_min_size 0' {tool} run"
     return programs.run(case, program, wrapper, case.args, seconds)
 
 

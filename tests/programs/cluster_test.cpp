@@ -119,6 +119,18 @@ TEST_F(Binding, NamesTheRemedyWhenPoclCannotWriteItsOwnCache) {
           "The norm is 300"));
 }
 
+// Ranks that compiled the same program at once would race in PoCL's cache, and could crash.
+TEST_F(Binding, LetsOneRankCompileEachProgramOnPoclWhileTheOthersWait) {
+  const ScratchDirectory cold;
+  const std::string out =
+      run_on_gpus(Words(4, "XDG_CACHE_HOME=" + cold.path()), "linked -opencl_view").out;
+  const Words reports = split(lines_with(out, " compiled, "), '\n');
+  double compiled = 0;
+  for (const std::string &report : reports) compiled += number_after(report, "programs:");
+  EXPECT_EQ(reports.size(), 4U) << out;
+  EXPECT_EQ(compiled, 2) << out;
+}
+
 using ConfinedRanks = Binding;
 
 // As in a container or under Slurm's ConstrainDevices, each rank's mask is 0 and its device file
