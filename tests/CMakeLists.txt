@@ -14,7 +14,6 @@ find_path(PETSC_EXAMPLES ksp/ksp/tutorials/ex2.c NO_DEFAULT_PATH
 
 set(test_environment
     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache"
-    "PETSCOPENCL_MATRICES=${PETSCOPENCL_MATRICES}"
     OMPI_ALLOW_RUN_AS_ROOT=1
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1
@@ -35,6 +34,10 @@ set(test_environment
     POCL_WORK_GROUP_METHOD=loops
     OMP_NUM_THREADS=1
     OPENBLAS_NUM_THREADS=1)
+# An empty setting would hide the one in CTest's own environment.
+if(PETSCOPENCL_MATRICES)
+  list(APPEND test_environment "PETSCOPENCL_MATRICES=${PETSCOPENCL_MATRICES}")
+endif()
 
 function(add_test_program name folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
@@ -83,41 +86,54 @@ foreach(variant double,gpu double,cpu double,gpu,portable single,gpu complex-dou
   string(REPLACE "," "-" name "${variant}")
   add_suite(kernels.${name} ${plain_pocl} ${kernel_tests} ${arguments})
 endforeach()
-add_suite(kernels.complex-single-basics ${plain_pocl} $<TARGET_FILE:kernel_tests> complex-single gpu
-          --gtest_filter=Elementwise.*:Reduction.*:Multi*:*/vector:*/balanced)
 add_suite(kernels.one-thread kernel_tests double gpu --gtest_filter=WaitingSolve.*)
 
 include(oclgrind.cmake)
 
+# Adds the suite, and its twin NAME-gpu-shape. On a CPU the first takes short sums in stock's order,
+# which no GPU does, and never reaches the kernels that only a GPU uses.
+function(add_suite_in_both_shapes name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite OPTIONAL "" "")
+  set(add add_suite)
+  if(suite_OPTIONAL)
+    set(add add_optional_suite)
+  endif()
+  cmake_language(CALL ${add} ${name} ${suite_UNPARSED_ARGUMENTS})
+  cmake_language(CALL ${add} ${name}-gpu-shape ${suite_UNPARSED_ARGUMENTS} -opencl_shape gpu)
+  set_property(TEST ${name}-gpu-shape APPEND PROPERTY LABELS gpu-shape extended)
+endfunction()
+
 add_test_program(plugin_tests plugin ocl_tool)
+set(on_ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG})
+set(checked_tests $<TARGET_FILE:plugin_tests> -opencl_check)
 foreach(ranks 1 3)
-  set(run "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:plugin_tests>
-          -opencl_check)
-  add_suite(plugin.ranks-${ranks} ${run}
-            --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*)
+  set(run ${on_ranks} ${ranks} ${checked_tests})
+  add_suite_in_both_shapes(
+    plugin.ranks-${ranks} ${run}
+    --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*)
   # Their kernels are used once, and the ranks each compile them.
-  add_suite(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
-            -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
-  add_optional_suite(plugin.public-matrices-ranks-${ranks} ${run}
-                     --gtest_filter=PublicMatrices.*-*InEachForm*)
+  add_suite_in_both_shapes(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
+                           -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
+  add_suite_in_both_shapes(plugin.public-matrices-ranks-${ranks} OPTIONAL ${run}
+                           --gtest_filter=PublicMatrices.*-*InEachForm*)
   add_optional_suite(plugin.public-forms-ranks-${ranks} ${run}
                      --gtest_filter=PublicMatrices.InEachForm*)
 endforeach()
 foreach(ranks 2 4)
-  add_suite(plugin.assembly-ranks-${ranks} "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-            $<TARGET_FILE:plugin_tests> -opencl_check --gtest_filter=*Coo.*:Transposes.*:Products.*:Amg.GivesTheSameBits*)
+  add_suite_in_both_shapes(plugin.assembly-ranks-${ranks} ${on_ranks} ${ranks} ${checked_tests}
+                           --gtest_filter=*Coo.*:Transposes.*:Products.*:Amg.GivesTheSameBits*)
 endforeach()
-add_suite(plugin.steady-solves plugin_tests --gtest_filter=SteadySolves.*)
-add_suite(plugin.endurance-1 plugin_tests --gtest_filter=Endurance.*)
-add_suite(plugin.endurance-2 "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2
-          $<TARGET_FILE:plugin_tests> --gtest_filter=Endurance.AThousand*)
-add_suite(plugin.endurance-4 "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 4
-          $<TARGET_FILE:plugin_tests> --gtest_filter=Endurance.Fifty*)
+add_suite_in_both_shapes(plugin.steady-solves plugin_tests --gtest_filter=SteadySolves.*)
+add_suite_in_both_shapes(plugin.endurance-1 plugin_tests --gtest_filter=Endurance.*)
+add_suite(plugin.endurance-2 ${on_ranks} 2 $<TARGET_FILE:plugin_tests>
+          --gtest_filter=Endurance.AThousand*)
+add_suite(plugin.endurance-4 ${on_ranks} 4 $<TARGET_FILE:plugin_tests>
+          --gtest_filter=Endurance.Fifty*)
 add_optional_suite(plugin.full-card plugin_tests --gtest_filter=FullCard.*)
 set_tests_properties(plugin.full-card PROPERTIES RUN_SERIAL TRUE)
-add_suite(plugin.empty-ranks "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 5
-          $<TARGET_FILE:plugin_tests> -opencl_check
-          --gtest_filter=*Tiny*:Products.SumsMatch*:Products.TakeEmptyShapes:Dense.Multiplies*)
+add_suite_in_both_shapes(
+  plugin.empty-ranks ${on_ranks} 5 ${checked_tests}
+  --gtest_filter=*Tiny*:Products.SumsMatch*:Products.TakeEmptyShapes:Dense.Multiplies*)
 
 # The fuzzer is linked only on request, but is always compiled, so that it keeps up with the reader.
 add_library(fuzz_target OBJECT fuzz/reader.c)
@@ -130,9 +146,9 @@ target_link_libraries(fault_job PRIVATE fault_layer)
 add_test_program(fault_tests faults fault_layer)
 target_sources(fault_tests PRIVATE faults/messages.c)
 set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
-add_suite(faults.one-rank fault_tests -opencl_portable --gtest_filter=OnOneRank.*)
-add_optional_suite(faults.any-rank "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2
-                   $<TARGET_FILE:fault_tests> --gtest_filter=OnAnyRank.* -one_in 7)
+add_suite_in_both_shapes(faults.one-rank fault_tests -opencl_portable --gtest_filter=OnOneRank.*)
+add_suite_in_both_shapes(faults.any-rank OPTIONAL ${on_ranks} 2 $<TARGET_FILE:fault_tests>
+                         --gtest_filter=OnAnyRank.* -one_in 7)
 
 # Whole programs, run as a user would run them.
 add_library(faulty_opencl MODULE support/faulty_opencl.c)
@@ -200,25 +216,31 @@ add_optional_suite(programs.tutorials program_tests --gtest_filter=Tutorials.*)
 add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicMatrices.*)
 
 # `share/setup test` leaves these out to stay quick, and CI runs them.
-set_property(TEST kernels.double-cpu kernels.complex-single-basics plugin.random-programs-3
-                  plugin.steady-solves plugin.endurance-1 plugin.empty-ranks programs.check programs.check-advice
-                  programs.binding programs.shared-cache programs.install-from-git programs.packages
-                  programs.tutorials
+set_property(TEST kernels.double-cpu kernels.single-gpu kernels.complex-double-gpu
+                  kernels.complex-single-gpu plugin.random-programs-3 plugin.steady-solves
+                  plugin.public-matrices-ranks-1 plugin.public-matrices-ranks-3 plugin.endurance-1
+                  plugin.empty-ranks programs.check programs.check-advice programs.binding
+                  programs.shared-cache programs.install-from-git programs.packages
+                  programs.tutorials programs.public-matrices
              APPEND PROPERTY LABELS extended)
 
-# Neither runs these, which repeat other suites in another precision, group size or number of ranks.
-set_property(TEST kernels.double-gpu-portable kernels.single-gpu kernels.complex-double-gpu
-                  kernels.complex-single-gpu kernels.complex-single-cpu oclgrind.groups-of-64
-                  plugin.public-matrices-ranks-3 plugin.assembly-ranks-4 plugin.endurance-2
-                  plugin.endurance-4
+# Neither runs these, which repeat other suites with other settings or another number of ranks.
+set_property(TEST kernels.double-gpu-portable kernels.complex-single-cpu oclgrind.groups-of-64
+                  plugin.public-matrices-ranks-3-gpu-shape plugin.assembly-ranks-4
+                  plugin.assembly-ranks-4-gpu-shape plugin.endurance-2 plugin.endurance-4
              APPEND PROPERTY LABELS thorough)
 
 # Most of a cold run is PoCL's compiler. So one process fills the cache before many would race to.
 get_property(suites DIRECTORY PROPERTY TESTS)
 list(FILTER suites EXCLUDE REGEX "^(kernels\\..*gpu|oclgrind|plugin\\.ranks-1$)")
 set_property(TEST ${suites} APPEND PROPERTY DEPENDS plugin.ranks-1)
+set(gpu_shaped ${suites})
+list(FILTER gpu_shaped INCLUDE REGEX "-gpu-shape$")
+list(REMOVE_ITEM gpu_shaped plugin.ranks-1-gpu-shape)
+set_property(TEST ${gpu_shaped} APPEND PROPERTY DEPENDS plugin.ranks-1-gpu-shape)
 set_property(TEST kernels.one-thread APPEND PROPERTY DEPENDS kernels.double-gpu)
-set_tests_properties(plugin.ranks-1 kernels.double-gpu plugin.ranks-3 programs.check PROPERTIES COST 100)
+set_tests_properties(plugin.ranks-1 kernels.double-gpu plugin.ranks-3 programs.check
+                     plugin.ranks-1-gpu-shape plugin.ranks-3-gpu-shape PROPERTIES COST 100)
 
 # PETSc's own tests and tutorials. They take minutes, so they are targets and not part of CTest.
 if(PYTHON AND EXISTS "${PETSC_EXAMPLES}/../config/testparse.py")
@@ -228,6 +250,8 @@ if(PYTHON AND EXISTS "${PETSC_EXAMPLES}/../config/testparse.py")
       --petsc "${PETSC_PREFIX}" --sources "${PETSC_EXAMPLES}" --mpiexec "${MPIEXEC_EXECUTABLE}"
       --work "${PROJECT_BINARY_DIR}/petsc-suite")
   add_custom_target(petsc-suite ${run_suite} DEPENDS petsc-opencl petscopencl USES_TERMINAL)
-  add_custom_target(petsc-suite-sample ${run_suite} --one-in 100 DEPENDS petsc-opencl petscopencl
-                    USES_TERMINAL)
+  add_custom_target(petsc-suite-sample
+                    COMMAND ${run_suite} --one-in 100
+                    COMMAND ${run_suite} --one-in 100 --shape gpu
+                    DEPENDS petsc-opencl petscopencl USES_TERMINAL)
 endif()

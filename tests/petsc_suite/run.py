@@ -57,6 +57,7 @@ def run_with_plugin(
 ) -> Outcome:
     tool = shlex.quote(str(options.tool))
     ours = f"-opencl_check -opencl_view -opencl_device {options.device}"
+    ours += f" -opencl_shape {options.shape}"
     if case.named_args:
         args = f'-dll_append "$({tool} path)" {ours} {case.named_args}'
         return programs.run(case, program, "", args, seconds)
@@ -123,6 +124,8 @@ def parse_options() -> argparse.Namespace:
         parser.add_argument(name, type=lambda p: Path(p).absolute(), required=True, help=meaning)
     parser.add_argument("--mpiexec", default="mpiexec")
     parser.add_argument("--device", default="cpu", help="as -opencl_device")
+    shapes = ["auto", "gpu", "cpu"]
+    parser.add_argument("--shape", default="auto", choices=shapes, help="as -opencl_shape")
     parser.add_argument("--folders", default="vec,mat,ksp,snes")
     parser.add_argument("--only", default="", help="a pattern that the names of cases must hold")
     parser.add_argument("--one-in", type=int, default=1, help="run a fixed sample of the cases")
