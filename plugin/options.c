@@ -30,10 +30,10 @@ typedef struct {
   PetscBool *flag;
   PetscInt *number; // a count, or the index of a choice
   const char *const *choices;
-  int choice_count;
   char *text;
   size_t text_size;
   const char *valid_text;
+  int choice_count;
   // The flag or number decides which messages the ranks exchange, or which parallel objects they
   // create, so all ranks must have the same value.
   bool is_collective;
@@ -54,8 +54,9 @@ static void DescribeValues(const Option *option, char list[LIST_SIZE]) {
   else if (!option->choices)
     (void)snprintf(list, LIST_SIZE, "a whole number from 0 to %lld, in digits",
                    (long long)PETSC_MAX_INT);
-  for (int i = 0; i < option->choice_count; i++)
-    AppendToList(list, option->choices[i], i, option->choice_count);
+  else
+    for (int i = 0; i < option->choice_count; i++)
+      AppendToList(list, option->choices[i], i, option->choice_count);
 }
 
 // Raises our own error in place of PETSc's refusal, which seldom names the option or its valid

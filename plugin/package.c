@@ -1,28 +1,35 @@
 // The library's entry points.
 #include "plugin/dense/dense.h"
 #include "plugin/factor/factor.h"
-#include "plugin/mat/mat.h"
+#include "plugin/mat/type/type.h"
 #include "plugin/options.h"
 #include "plugin/pc/amg/amg.h"
 #include "plugin/petsc/abi.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/host_work.h"
 #include "plugin/report/report.h"
+#include "plugin/report/warn.h"
+#include "plugin/residency/aliases.h"
 #include "plugin/residency/device.h"
 #include "plugin/residency/placement.h"
-#include "plugin/takeover/interpose.h"
-#include "plugin/vec/vec.h"
+#include "plugin/takeover/table.h"
+#include "plugin/vec/type.h"
 
 static PetscBool registered = PETSC_FALSE;
 
 static PetscErrorCode FinalizePackage(void) {
+  const PluginOptions *options = PluginOptionsGet();
   PetscFunctionBegin;
   registered = PETSC_FALSE;
   PetscCall(PluginExplainLog());
-  if (PluginOptionsGet()->view) PetscCall(PluginReport());
+  PetscCall(PluginWarningsFinalize());
+  if (options->view)
+    PetscCall(PluginReport((ReportFacts){.is_under_takeover = options->takeover,
+                                         .ranks_per_device = PluginRanksPerDevice()}));
   HostWorkClear();
   PetscCall(VecOpenCLFinalize());
-  PetscCall(TakeoverFinalize());
+  PetscCall(AliasesStop());
+  PetscCall(PlacementFinalize());
   PetscCallOpenCL(ocl_close());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -40,12 +47,14 @@ static PetscErrorCode RegisterTypes(void) {
   PetscCall(FactorsRegister());
   PetscCall(InterposeAll());
   PetscCall(AMGRegister());
+  AliasesStart();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode InitializePackage(void) {
   PetscFunctionBegin;
   PetscCall(PluginOptionsRead());
+  HostWorkRecord(PluginOptionsGet()->view);
   PetscCall(PluginDeviceRegister());
   PetscCall(RegisterTypes());
   PetscCall(PetscRegisterFinalize(FinalizePackage));

@@ -110,7 +110,7 @@ foreach(ranks 1 3)
   set(run ${on_ranks} ${ranks} ${checked_tests})
   add_suite_in_both_shapes(
     plugin.ranks-${ranks} ${run}
-    --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*)
+    --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*:*/Mutators.*)
   # Their kernels are used once, and the ranks each compile them.
   add_suite_in_both_shapes(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
                            -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
@@ -118,6 +118,10 @@ foreach(ranks 1 3)
                            --gtest_filter=PublicMatrices.*-*InEachForm*)
   add_optional_suite(plugin.public-forms-ranks-${ranks} ${run}
                      --gtest_filter=PublicMatrices.InEachForm*)
+endforeach()
+foreach(ranks 1 2)
+  add_suite_in_both_shapes(plugin.mutators-${ranks} ${on_ranks} ${ranks} ${checked_tests}
+                           --gtest_filter=*/Mutators.*)
 endforeach()
 foreach(ranks 2 4)
   add_suite_in_both_shapes(plugin.assembly-ranks-${ranks} ${on_ranks} ${ranks} ${checked_tests}
@@ -146,6 +150,9 @@ target_link_libraries(fault_job PRIVATE fault_layer)
 add_test_program(fault_tests faults fault_layer)
 target_sources(fault_tests PRIVATE faults/messages.c)
 set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
+foreach(call malloc calloc realloc free ocl_kernel_handle)
+  target_link_options(fault_tests PRIVATE LINKER:--wrap=${call}) # for host_memory.cpp
+endforeach()
 add_suite_in_both_shapes(faults.one-rank fault_tests -opencl_portable --gtest_filter=OnOneRank.*)
 add_suite_in_both_shapes(faults.any-rank OPTIONAL ${on_ranks} 2 $<TARGET_FILE:fault_tests>
                          --gtest_filter=OnAnyRank.* -one_in 7)

@@ -4,6 +4,7 @@
 
 #include "kernels/product/pieces.h"
 #include "kernels/runtime/launch.h"
+#include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/sort/runs.h"
 #include "kernels/sort/sort.h"
@@ -44,16 +45,14 @@ static void builder_release(builder *self) {
 static ocl_status plan_pieces(builder *self) {
   const ocl_csr *a = self->a, *b = self->b;
   const size_t bytes = a->rows * sizeof(cl_uint);
-  self->terms = malloc(bytes + 1);
-  if (!self->terms) return OCL_OUT_OF_HOST_MEMORY();
+  OCL_TRY(ocl_host_allocate(a->rows, sizeof *self->terms, &self->terms));
   OCL_TRY(ocl_buffer_acquire(bytes, &self->first_term));
   OCL_TRY(OCL_LAUNCH(count_terms, a->rows, OCL_PATTERN(a), ocl_mem(b->row_start),
                      ocl_mem(self->first_term)));
   OCL_TRY(ocl_download(OCL_CARGO_OTHER, self->terms, self->first_term, 0, bytes));
   OCL_TRY(
       ocl_cut_pieces(a->rows, self->terms, ocl_piece_size(a->entries + b->entries), &self->pieces));
-  self->results = calloc(self->pieces.count, sizeof *self->results);
-  if (!self->results) return OCL_OUT_OF_HOST_MEMORY();
+  OCL_TRY(ocl_host_allocate(self->pieces.count, sizeof *self->results, &self->results));
   return ocl_upload(OCL_CARGO_OTHER, self->first_term, 0, self->terms, bytes);
 }
 

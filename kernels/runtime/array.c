@@ -1,5 +1,6 @@
 #include "kernels/runtime/array.h"
 
+#include "kernels/runtime/fingerprint.h"
 #include "kernels/runtime/transfer.h"
 
 #include <stdlib.h>
@@ -10,6 +11,8 @@ struct ocl_array {
   ocl_buffer device;
   size_t length;
   bool host_valid, device_valid, uniform, always_open, host_read_last;
+  bool is_held;           // it is always open, but its owner has promised to leave it alone
+  bool was_open_to_write; // at some time, which helps to name the cause of a broken seal
   bool is_sealed;
   uint64_t seal;    // the checksum of the host memory, which only we may change while it is sealed
   ocl_scalar value; // if uniform
@@ -57,25 +60,15 @@ static bool needs_old_values(ocl_vector vector, ocl_access access) {
 }
 
 bool ocl_host_may_write(ocl_vector vector) {
-  return vector.array->always_open || vector.array->writers > 0;
+  return (vector.array->always_open && !vector.array->is_held) || vector.array->writers > 0;
 }
 
 static bool has_open_pointer(ocl_vector vector) {
   return vector.array->readers > 0 || ocl_host_may_write(vector);
 }
 
-uint64_t ocl_checksum(const void *data, size_t bytes) {
-  uint64_t sum = 0;
-  for (size_t at = 0; ocl.settings.check && at < bytes; at += sizeof(uint32_t)) {
-    uint32_t word;
-    memcpy(&word, (const char *)data + at, sizeof word);
-    sum += (word + UINT64_C(1)) * (at * UINT64_C(0x9e3779b97f4a7c15) | 1);
-  }
-  return sum;
-}
-
 static uint64_t host_checksum(const ocl_array *array) {
-  return ocl_checksum(array->host, array->length * ocl.scalar_bytes);
+  return ocl_fingerprint(array->host, array->length * ocl.scalar_bytes);
 }
 
 // After we have written the host memory, or come to depend on it.
@@ -86,6 +79,14 @@ static void seal(ocl_array *array) {
 
 static ocl_status check_seal(const ocl_array *array) {
   if (!array->is_sealed || array->seal == host_checksum(array)) return OCL_OK;
+  if (array->is_held)
+    return OCL_FAIL(OCL_ERROR_MISUSE,
+                    "the array of a solve's vector was written while the solve ran, and not by one "
+                    "of its callbacks. Write it before or after KSPSolve()");
+  if (array->readers > 0 || !array->was_open_to_write)
+    return OCL_FAIL(OCL_ERROR_MISUSE,
+                    "a vector was written through a pointer that was read-only. Call VecGetArray() "
+                    "in place of VecGetArrayRead()");
   return OCL_FAIL(
       OCL_ERROR_MISUSE,
       "a vector was written through a pointer that had been restored, or was read-only. "
@@ -158,6 +159,7 @@ ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host) {
   if (access & OCL_WRITE) {
     array->uniform = array->is_sealed = false;
     OCL_TRY(outdate_device(array));
+    array->was_open_to_write = true;
     array->writers++;
   } else {
     if (array->uniform && !array->is_sealed) seal(array);
@@ -175,15 +177,30 @@ ocl_status ocl_host_open_for_good(ocl_vector vector) {
   return OCL_OK;
 }
 
-// Callers do not always close in the way that they opened, nor only what they opened.
-void ocl_host_close(ocl_vector vector, ocl_access access) {
+void ocl_host_note_written(ocl_vector vector) {
   ocl_array *array = vector.array;
-  if (array->writers > 0 && (access & OCL_WRITE || array->readers == 0))
-    array->writers--;
-  else if (array->readers > 0)
-    array->readers--;
-  if (access & OCL_WRITE && array->host_valid)
-    array->device_valid = array->uniform = array->is_sealed = false;
+  if (array->host_valid) array->device_valid = array->uniform = array->is_sealed = false;
+}
+
+void ocl_host_close(ocl_vector vector, ocl_access access) {
+  --*(access & OCL_WRITE ? &vector.array->writers : &vector.array->readers);
+  if (access & OCL_WRITE) ocl_host_note_written(vector);
+}
+
+bool ocl_host_hold(ocl_vector vector) {
+  ocl_array *array = vector.array;
+  if (!array->always_open || array->is_held) return false;
+  ocl_host_note_written(vector);
+  array->is_held = true;
+  return true;
+}
+
+ocl_status ocl_host_release_hold(ocl_vector vector) {
+  ocl_status status = check_seal(vector.array);
+  if (status == OCL_OK) status = ocl_host_update(vector);
+  vector.array->is_held = false;
+  ocl_host_note_written(vector);
+  return status;
 }
 
 static ocl_status update_device(ocl_array *array) {

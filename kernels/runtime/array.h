@@ -37,32 +37,59 @@ typedef enum {
 
 // A new array over host memory that stays the caller's.
 ocl_status ocl_vector_wrap(void *host, size_t length, ocl_host_memory kind, ocl_vector *vector);
+
+// Another reference to a part of the vector, which the caller releases.
 ocl_vector ocl_vector_share(ocl_vector vector, size_t offset, size_t length);
+
+// Gives a reference up. The last one frees the device copy.
 void ocl_vector_release(ocl_vector *vector);
 
+// Gives the host pointer, with the current values unless the access only writes.
 ocl_status ocl_host_open(ocl_vector vector, ocl_access access, void **host);
+
+// Ends one ocl_host_open(), and takes the access that it was given.
 void ocl_host_close(ocl_vector vector, ocl_access access);
+
+// Outdates the device copy, because the host copy has been written by a pointer not meant for it.
+void ocl_host_note_written(ocl_vector vector);
+
 // From now on the array is OCL_ALWAYS_OPEN.
 ocl_status ocl_host_open_for_good(ocl_vector vector);
+
+// The owner of an array that is OCL_ALWAYS_OPEN promises to leave it alone, so that the device may
+// run ahead of it. Returns false, and does nothing, for any other array or one that is held
+// already.
+bool ocl_host_hold(ocl_vector vector);
+
+// Ends a hold that has begun, and brings the host copy up to date.
+ocl_status ocl_host_release_hold(ocl_vector vector);
+
 // Whether opening would download the array or outdate its device copy.
 bool ocl_host_open_costs(ocl_vector vector, ocl_access access);
+
+// Whether that access by the host would start with a download.
 bool ocl_host_needs_download(ocl_vector vector, ocl_access access);
+
+// Whether that access by the device would start with an upload.
 bool ocl_device_needs_upload(ocl_vector vector, ocl_access access);
+
 // Whether the latest to read the array was the host.
 bool ocl_host_read_last(ocl_vector vector);
+
+// Makes the host copy valid, without opening it.
 ocl_status ocl_host_update(ocl_vector vector);
+
 // Whether the host may write at any moment, so that every kernel pays for transfers.
 bool ocl_host_may_write(ocl_vector vector);
 
-// Open every operand, launch, then close those that were written. After a failure in between,
-// those are undefined. An absent vector, {0}, gives a null span.
+// Gives a kernel its operand. An absent vector, {0}, gives a null span.
 ocl_status ocl_device_open(ocl_vector vector, ocl_access access, ocl_span *span);
+
+// Follows the launch, for each operand that it wrote. After a failure between the opening and this,
+// the operand is undefined.
 ocl_status ocl_device_close(ocl_vector vector, ocl_access access);
 
 // Sets every entry with no launch or transfer, if that is possible.
 bool ocl_vector_try_set_uniform(ocl_vector vector, ocl_scalar value);
-
-// Zero unless the settings ask for checks.
-uint64_t ocl_checksum(const void *data, size_t bytes);
 
 #endif

@@ -123,8 +123,6 @@ ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
   return status;
 }
 
-static uint64_t latest_stamp;
-
 static void drop_transpose(ocl_matrix *matrix) {
   if (!matrix->transpose) return;
   delist(&matrix->transpose->matrix);
@@ -152,7 +150,6 @@ void ocl_matrix_drop_caches(ocl_matrix *matrix) {
 void ocl_matrix_release(ocl_matrix *matrix) {
   ocl_matrix_drop_caches(matrix);
   ocl_csr_release(&matrix->csr);
-  matrix->pattern_stamp = ++latest_stamp;
 }
 
 void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind requested) {
@@ -164,7 +161,6 @@ void ocl_matrix_take_pattern(ocl_matrix *matrix, ocl_csr *csr, ocl_spmv_kind req
 
 void ocl_matrix_note_new_values(ocl_matrix *matrix) {
   matrix->layout_has_values = false;
-  matrix->values_stamp = ++latest_stamp;
   if (matrix->transpose) matrix->transpose->has_values = false;
 }
 

@@ -26,7 +26,6 @@ typedef struct ocl_matrix {
   ocl_spmv_kind kind;      // OCL_SPMV_AUTO until one is built
   ocl_layout_data layout;
   bool layout_has_values;
-  uint64_t pattern_stamp, values_stamp;   // never the same twice, for caches that others keep
   struct ocl_cached_transpose *transpose; // made for the first transposed product
   struct ocl_matrix *next, **link;        // in the list of those that may have such caches
 } ocl_matrix;

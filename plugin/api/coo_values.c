@@ -1,7 +1,8 @@
 // COO values that a program's own kernel has computed.
 #include "kernels/runtime/transfer.h"
 #include "plugin/api/user.h"
-#include "plugin/mat/plan.h"
+#include "plugin/mat/assembly/fill.h"
+#include "plugin/vec/coo.h"
 #include "plugin/vec/vec.h"
 
 static PetscErrorCode Prepare(const void *object, InsertMode mode) {
@@ -25,28 +26,27 @@ static PetscErrorCode Download(cl_mem values, PetscScalar **on_host) {
 }
 
 PetscErrorCode MatOpenCLSetValuesCOO(Mat A, cl_mem values, InsertMode mode) {
-  PetscScalar *on_host = NULL;
+  SCRATCH_ARRAY(PetscScalar, on_host);
   ocl_buffer given;
-  MatPlan *plan;
+  MatFill *fill;
   PetscFunctionBegin;
   PetscCall(Prepare(A, mode));
-  PetscCall(MatPlanGet(A, PLAN_OF_COO, &plan));
-  if (plan) {
-    PetscCall(UserBufferCheck(values, "values", plan->assembly.given * sizeof *on_host, &given));
-    PetscCall(MatPlanSetValues(A, plan, given, mode));
+  PetscCall(MatFillGet(A, FILL_OF_COO, &fill));
+  if (fill) {
+    PetscCall(UserBufferCheck(values, "values", fill->assembly.given * sizeof *on_host, &given));
+    PetscCall(MatFillSetValues(A, fill, given, mode));
     PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
     PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
   } else {
     PetscCall(Download(values, &on_host));
     PetscCall(MatSetValuesCOO(A, on_host, mode));
-    PetscCall(PetscFree(on_host));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecOpenCLSetValuesCOO(Vec v, cl_mem values, InsertMode mode) {
   const Assembly *assembly = NULL;
-  PetscScalar *on_host = NULL;
+  SCRATCH_ARRAY(PetscScalar, on_host);
   ocl_buffer given;
   PetscFunctionBegin;
   PetscCall(Prepare(v, mode));
@@ -57,7 +57,6 @@ PetscErrorCode VecOpenCLSetValuesCOO(Vec v, cl_mem values, InsertMode mode) {
   } else {
     PetscCall(Download(values, &on_host));
     PetscCall(VecSetValuesCOO(v, on_host, mode));
-    PetscCall(PetscFree(on_host));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

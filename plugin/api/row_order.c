@@ -1,4 +1,4 @@
-#include "plugin/factor/factor.h"
+#include "plugin/factor/dense.h"
 #include "plugin/petscopencl.h"
 
 PetscErrorCode MatOpenCLCreateRowOrder(Mat F, IS *order) {

@@ -23,7 +23,7 @@ static PetscErrorCode Lend(Vec v, ocl_access access, Loan **loan) {
   PetscCall(VecOperandGet(v, access, length, operand));
   PetscCallOpenCL(ocl_device_open(operand->vector, access, &span));
   PetscCall(PetscNew(loan));
-  **loan = (Loan){*operand, span, 0};
+  **loan = (Loan){.operand = *operand, .span = span};
   *operand = (VecOperand){0};
   PetscCall(SideTableAdd(&loans, v, *loan));
   PetscCall(PetscObjectReference((PetscObject)v));
@@ -63,7 +63,7 @@ PetscErrorCode VecOpenCLRestoreBuffer(Vec v, cl_mem *buffer) {
   PetscCallOpenCL(ocl_settle()); // no reduction computed in advance may outlive its kernels
   if (buffer) *buffer = NULL;
   if (--loan->count > 0) PetscFunctionReturn(PETSC_SUCCESS);
-  SideTableRemove(&loans, v);
+  PetscCall(SideTableRemove(&loans, v));
   const ocl_status status = ocl_device_close(loan->operand.vector, loan->operand.access);
   PetscCall(VecOperandsRestore(1, &loan->operand));
   PetscCall(PetscFree(loan));

@@ -2,9 +2,8 @@
 // device it would go row by row. One product with the matrix's inverse does neither.
 #include "kernels/dense/dense_inverse.h"
 #include "plugin/dense/dense.h"
-#include "plugin/factor/sparse.h"
-#include "plugin/mat/mat.h"
-#include "plugin/takeover/interpose.h"
+#include "plugin/factor/sparse_factor.h"
+#include "plugin/residency/placement.h"
 #include "plugin/vec/vec.h"
 
 // Inverting takes the cube of this in steps.
@@ -34,7 +33,7 @@ PetscErrorCode FactorTryInverse(Mat F, SparseFactor *factor) {
   bool acts_alike = false;
   OCL_SCRATCH(inverse);
   PetscFunctionBegin;
-  if (is_within_hierarchy && factor->is_complete && !F->factorerrortype && F->rmap->n > 0)
+  if (IsWithinHierarchy() && factor->is_complete && !F->factorerrortype && F->rmap->n > 0)
     PetscCall(MatGetDeviceCSR(factor->matrix, &matrix));
   if (!matrix || matrix->rows > (ocl.can.gpu_shaped ? MOST_ROWS_ON_A_GPU : MOST_ROWS_ON_A_CPU))
     PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,8 +1,8 @@
 // The pattern of a sparse factor.
 #include "kernels/runtime/transfer.h"
 #include "kernels/sparse/symmetric.h"
-#include "plugin/factor/sparse.h"
-#include "plugin/mat/state.h"
+#include "plugin/factor/sparse_factor.h"
+#include "plugin/petsc/factor_layout.h"
 
 // Where there is fill, the work of factoring a row grows with the square of its length.
 enum { LONGEST_FILLED_ROW = 128 };
@@ -19,8 +19,12 @@ PetscErrorCode FactorHasNoFill(const SparseFactor *factor, bool *has_none) {
 
 static PetscErrorCode UploadPattern(PetscInt rows, const PetscInt row_start[],
                                     const PetscInt column[], ocl_csr *csr) {
-  const ocl_host_pattern pattern = {(size_t)rows,     (size_t)rows, (size_t)row_start[rows],
-                                    sizeof(PetscInt), row_start,    column};
+  const ocl_host_pattern pattern = {.rows = (size_t)rows,
+                                    .columns = (size_t)rows,
+                                    .entries = (size_t)row_start[rows],
+                                    .index_bytes = sizeof(PetscInt),
+                                    .row_start = row_start,
+                                    .column = column};
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_csr_upload_pattern(csr, &pattern));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -32,40 +36,22 @@ static bool HasLongRow(PetscInt rows, const PetscInt row_start[], size_t longest
   return false;
 }
 
-// Stock keeps L by rows. U follows from its last row to its first, each ending with its diagonal.
 static PetscErrorCode ReadLU(Mat F, size_t longest, ocl_csr *csr) {
-  const PetscInt *lower_start, *stored, n = F->rmap->n;
-  PetscInt *row_start, *column;
-  MatInfo info;
+  SCRATCH_ARRAY(PetscInt, row_start);
+  SCRATCH_ARRAY(PetscInt, column);
   PetscFunctionBegin;
-  PetscCall(MatSeqAIJGetCSRAndMemType(F, &lower_start, &stored, NULL, NULL));
-  if (HasLongRow(n, lower_start, longest)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatGetInfo(F, MAT_LOCAL, &info));
-  PetscCall(PetscMalloc2(n + 1, &row_start, (size_t)info.nz_used, &column));
-  const PetscInt *upper = stored + lower_start[n];
-  row_start[n] = (PetscInt)info.nz_used;
-  for (PetscInt row = n - 1; row >= 0; row--) {
-    const PetscInt before = lower_start[row + 1] - lower_start[row];
-    PetscInt after = 0;
-    while (upper[after] != row) after++;
-    row_start[row] = row_start[row + 1] - before - 1 - after;
-    PetscCall(PetscArraycpy(column + row_start[row], stored + lower_start[row], before));
-    column[row_start[row] + before] = row;
-    PetscCall(PetscArraycpy(column + row_start[row] + before + 1, upper, after));
-    upper += after + 1;
-  }
-  PetscCall(UploadPattern(n, row_start, column, csr));
-  PetscCall(PetscFree2(row_start, column));
+  if (HasLongRow(F->rmap->n, FactorLowerRowStarts(F), longest)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(FactorCreateLUPattern(F, &row_start, &column));
+  PetscCall(UploadPattern(F->rmap->n, row_start, column, csr));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReadCholesky(Mat F, size_t longest, ocl_csr *csr) {
   const PetscInt *row_start, *column;
-  PetscInt n;
-  PetscBool done;
+  const PetscInt n = F->rmap->n;
   OCL_SCRATCH_CSR(upper);
   PetscFunctionBegin;
-  PetscCall(F->ops->getrowij(F, 0, PETSC_FALSE, PETSC_TRUE, &n, &row_start, &column, &done));
+  PetscCall(FactorGetCholeskyPattern(F, &row_start, &column));
   if (HasLongRow(n, row_start, longest)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(UploadPattern(n, row_start, column, &upper));
   PetscCallOpenCL(ocl_symmetric_pattern(&upper, csr));
@@ -76,8 +62,10 @@ static PetscErrorCode UploadOrder(IS order, size_t rows, ocl_buffer *buffer) {
   const PetscInt *indices;
   PetscFunctionBegin;
   PetscCall(ISGetIndices(order, &indices));
-  PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, buffer, indices, sizeof *indices, rows));
+  const ocl_status status =
+      ocl_upload_indices(OCL_CARGO_OTHER, buffer, indices, sizeof *indices, rows);
   PetscCall(ISRestoreIndices(order, &indices));
+  PetscCallOpenCL(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

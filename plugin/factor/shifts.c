@@ -1,6 +1,7 @@
 // The numeric phase. Stock starts again with a larger shift at the first bad pivot, so all that
 // counts is whether there is one, and stock's own functions can choose the shifts.
-#include "plugin/factor/sparse.h"
+#include "plugin/factor/sparse_factor.h"
+#include "plugin/petsc/aij_hooks.h"
 
 enum { MOST_HALVINGS = 5, MOST_ATTEMPTS = 200 };
 
@@ -8,24 +9,22 @@ enum { MOST_HALVINGS = 5, MOST_ATTEMPTS = 200 };
 #define SMALL_SCALED_PIVOT (100 * PETSC_SQRT_MACHINE_EPSILON)
 
 // A little over the shift that makes every row diagonally dominant.
-static PetscErrorCode FindLargestShift(Mat A, PetscReal least, PetscReal *largest) {
-  const PetscInt *row_start, *column;
-  PetscScalar *values;
-  PetscFunctionBegin;
-  PetscCall(MatSeqAIJGetCSRAndMemType(A, &row_start, &column, &values, NULL));
+static PetscReal LargestShift(Mat A, PetscReal least) {
+  const AIJArrays host = MatSeqAIJPeek(A);
   for (PetscInt row = 0; row < A->rmap->n; row++) {
     PetscReal deficit = 0;
-    for (PetscInt k = row_start[row]; k < row_start[row + 1]; k++)
-      deficit += column[k] == row ? -PetscRealPart(values[k]) : PetscAbsScalar(values[k]);
+    for (PetscInt k = host.row_start[row]; k < host.row_start[row + 1]; k++)
+      deficit +=
+          host.column[k] == row ? -PetscRealPart(host.values[k]) : PetscAbsScalar(host.values[k]);
     least = PetscMax(least, deficit);
   }
-  *largest = (PetscReal)1.1 * least;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return (PetscReal)1.1 * least;
 }
 
 static ocl_pivoting PivotingOf(const SparseFactor *factor) {
   const MatFactorInfo *info = &factor->numeric_info;
-  ocl_pivoting pivoting = {OCL_PIVOT_ABSOLUTE, info->zeropivot, info->shiftamount, 0};
+  ocl_pivoting pivoting = {
+      .test = OCL_PIVOT_ABSOLUTE, .zero = info->zeropivot, .mend = info->shiftamount};
   if (factor->lu.blocks.count) return (ocl_pivoting){.zero = SMALL_SCALED_PIVOT};
   if (info->shifttype == (PetscReal)MAT_SHIFT_NONZERO) pivoting.test = OCL_PIVOT_RELATIVE;
   if (info->shifttype == (PetscReal)MAT_SHIFT_POSITIVE_DEFINITE) pivoting.test = OCL_PIVOT_POSITIVE;
@@ -54,8 +53,7 @@ PetscErrorCode FactorOnDevice(Mat F, SparseFactor *factor, const ocl_csr *matrix
     const bool refines = pivoting.test == OCL_PIVOT_POSITIVE && !FactorIsSymmetric(F);
     if (*is_done && refines && TriesSmallerShift(&shifts)) continue;
     if (*is_done || pivoting.test == OCL_PIVOT_ABSOLUTE) break;
-    if (attempt == 0)
-      PetscCall(FindLargestShift(factor->matrix, info->zeropivot, &shifts.shift_top));
+    if (attempt == 0) shifts.shift_top = LargestShift(factor->matrix, info->zeropivot);
     PetscCall(MatPivotCheck(F, factor->matrix, info, &shifts, 0)); // with a pivot of zero
   }
   if (*is_done && shifts.nshift)

@@ -1,5 +1,6 @@
-// Hands a Vec, or the columns of a dense matrix, to a factor's solve.
-#include "plugin/factor/factor.h"
+#include "plugin/factor/solve.h"
+
+#include "plugin/residency/mat_store.h"
 #include "plugin/vec/vec.h"
 
 #include <petsc/private/matimpl.h>
@@ -46,5 +47,15 @@ PetscErrorCode FactorSolveMat(Mat F, FactorSolve *solve, void *factor, bool tran
   PetscCall(MatDenseRestoreArrayWrite(X, &x));
   PetscCall(MatDenseRestoreArrayRead(B, &b));
   PetscCallOpenCL(status);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FactorIsValidOnDevice(Mat F, bool *is_valid) {
+  MatValidCopies valid;
+  PetscFunctionBegin;
+  PetscCall(MatStoreGetValidCopies(F, &valid));
+  PetscCheck(valid.device || valid.host, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "petsc-opencl: the latest factorization has failed. Factor the matrix again");
+  *is_valid = valid.device;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,44 +1,12 @@
-// A sparse factor on the device. Stock's own symbolic and numeric phases run only when they are
-// needed: for a pattern with fill, for what the device declines, or for an operation that has no
-// kernel.
+// The operations of a sparse factor.
 #ifndef PETSCOPENCL_FACTOR_SPARSE_H
 #define PETSCOPENCL_FACTOR_SPARSE_H
 
-#include "kernels/factor/lu.h"
-#include "plugin/factor/factor.h"
+#include "plugin/petsc/compat.h"
 
-#include <petsc/private/matimpl.h>
+#include <petscmat.h>
 
-typedef struct {
-  ocl_lu lu;
-  bool solves_on_device;
-  ocl_buffer inverse;   // if present, it solves for vectors
-  struct _MatOps stock; // as stock has left them
-  bool stock_has_pattern, stock_has_values;
-
-  // What stock's phases would need later. The matrix may have had new values by then.
-  Mat matrix;
-  IS rows, columns;
-  bool is_complete; // as the symbolic call says, which need not match the factor's type
-  MatFactorInfo symbolic_info, numeric_info;
-  PetscObjectState state, nonzero_state;
-  ocl_buffer matrix_values;
-} SparseFactor;
-
-static inline bool FactorIsSymmetric(Mat F) {
-  return F->factortype == MAT_FACTOR_CHOLESKY || F->factortype == MAT_FACTOR_ICC;
-}
-
-// Whether the factor's pattern is the matrix's own.
-PetscErrorCode FactorHasNoFill(const SparseFactor *factor, bool *has_none);
-
-// Sets the pattern from the matrix's, or else from stock's symbolic phase, and analyses it.
-PetscErrorCode FactorAnalyse(Mat F, SparseFactor *factor, const ocl_csr *matrix);
-
-// With stock's shifts. `is_done` stays false for what stock should meet and report itself.
-PetscErrorCode FactorOnDevice(Mat F, SparseFactor *factor, const ocl_csr *matrix, bool *is_done);
-
-// Follows a numeric phase.
-PetscErrorCode FactorTryInverse(Mat F, SparseFactor *factor);
+// Gives a stock sparse factor, which has just been created, our operations.
+PetscErrorCode SparseFactorAttach(Mat F);
 
 #endif

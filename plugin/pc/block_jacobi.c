@@ -2,13 +2,11 @@
 // of the host arrays. We give each vectors of its own on the device.
 #include "kernels/vector/elementwise.h"
 #include "plugin/mat/mat.h"
+#include "plugin/pc/wrappers.h"
 #include "plugin/petsc/attachment.h"
-#include "plugin/takeover/interpose.h"
+#include "plugin/petsc/solver_internals.h"
+#include "plugin/residency/placement.h"
 #include "plugin/vec/vec.h"
-
-#include <petsc/private/matimpl.h>
-#include <petsc/private/pcimpl.h>
-#include <petscksp.h>
 
 static const char wrapper_key[] = "petsc-opencl block Jacobi";
 
@@ -80,11 +78,11 @@ static PetscErrorCode Apply(PC pc, bool transposes, Vec b, Vec x) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCApply_Wrapped(PC pc, Vec b, Vec x) {
+static PetscErrorCode PCApply_BJacobiOpenCL(PC pc, Vec b, Vec x) {
   return Apply(pc, false, b, x);
 }
 
-static PetscErrorCode PCApplyTranspose_Wrapped(PC pc, Vec b, Vec x) {
+static PetscErrorCode PCApplyTranspose_BJacobiOpenCL(PC pc, Vec b, Vec x) {
   return Apply(pc, true, b, x);
 }
 
@@ -96,28 +94,19 @@ static PetscErrorCode DropVectors(Wrapper *wrapper) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// PETSc gives them only once it counts the set-up as done, which is after we return.
-static PetscErrorCode GetSolvers(PC pc, KSP *solvers[]) {
-  const PetscInt was_set_up = pc->setupcalled;
-  pc->setupcalled = PETSC_TRUE;
-  const PetscErrorCode outcome = PCBJacobiGetSubKSP(pc, NULL, NULL, solvers);
-  pc->setupcalled = was_set_up;
-  return outcome;
-}
-
 // The blocks follow the whole matrix to the device, whatever their size.
 static PetscErrorCode PlaceBlocks(PetscInt count, const KSP solvers[]) {
   Mat A, P;
   PetscFunctionBegin;
   for (PetscInt i = 0; i < count; i++) {
     PetscCall(KSPGetOperators(solvers[i], &A, &P));
-    PetscCall(MatPlaceOnDevice(A));
-    PetscCall(MatPlaceOnDevice(P));
+    if (MatIsOpenCL(A)) PetscCall(PlacementFollow(A, NULL));
+    if (MatIsOpenCL(P)) PetscCall(PlacementFollow(P, NULL));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCSetUp_Wrapped(PC pc) {
+static PetscErrorCode PCSetUp_BJacobiOpenCL(PC pc) {
   bool on_device = false;
   PetscMPIInt ranks;
   KSP *solvers;
@@ -131,17 +120,17 @@ static PetscErrorCode PCSetUp_Wrapped(PC pc) {
   PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));
   PetscCall(DropVectors(wrapper));
   if (!on_device || !lengths) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(GetSolvers(pc, &solvers));
+  PetscCall(PCBJacobiPeekSolvers(pc, &solvers));
   PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)solvers[0]), &ranks));
   if (ranks > 1) PetscFunctionReturn(PETSC_SUCCESS); // a block that several share
   if (count > 1) PetscCall(PlaceBlocks(count, solvers));
   PetscCall(PetscCalloc1(2 * count, &wrapper->vectors));
   wrapper->count = count;
-  if (pc->ops->apply == PCApply_Wrapped) PetscFunctionReturn(PETSC_SUCCESS);
+  if (pc->ops->apply == PCApply_BJacobiOpenCL) PetscFunctionReturn(PETSC_SUCCESS);
   wrapper->stock_apply[false] = pc->ops->apply;
   wrapper->stock_apply[true] = pc->ops->applytranspose;
-  pc->ops->apply = PCApply_Wrapped;
-  pc->ops->applytranspose = PCApplyTranspose_Wrapped;
+  pc->ops->apply = PCApply_BJacobiOpenCL;
+  pc->ops->applytranspose = PCApplyTranspose_BJacobiOpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -151,14 +140,14 @@ static PetscErrorCode WrapperDestroy(void *wrapper) {
   PetscCall(PetscFree(wrapper));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
 
 PetscErrorCode InterposeBlockJacobi(PetscObject object) {
   PC pc = (PC)object;
   Wrapper *wrapper;
   PetscFunctionBegin;
-  PetscCall(PetscNew(&wrapper));
   stock_set_up = pc->ops->setup;
-  pc->ops->setup = PCSetUp_Wrapped;
-  PetscCall(AttachmentSet(object, wrapper_key, wrapper, WrapperDestroy));
+  pc->ops->setup = PCSetUp_BJacobiOpenCL;
+  PetscCall(AttachmentCreate(object, wrapper_key, sizeof *wrapper, DestroyWrapper, &wrapper));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

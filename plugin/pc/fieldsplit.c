@@ -1,7 +1,7 @@
 // When the fields come from the block size, stock's additive fieldsplit gathers them by a loop on
 // the host. For vectors on the device we apply it by scatters, as stock does for any other fields.
+#include "plugin/pc/wrappers.h"
 #include "plugin/petsc/attachment.h"
-#include "plugin/takeover/interpose.h"
 #include "plugin/vec/vec.h"
 
 #include <petsc/private/pcimpl.h>
@@ -37,15 +37,15 @@ static PetscErrorCode SplitsDestroy(void *data) {
   PetscCall(PetscFree(splits));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+COMPAT_DESTRUCTOR(DestroySplits, SplitsDestroy)
 
 static PetscErrorCode SplitsGet(PC pc, PetscInt count, Splits **splits) {
   PetscFunctionBegin;
   PetscCall(AttachmentGet((PetscObject)pc, splits_key, splits));
   if (*splits && (*splits)->count == count) PetscFunctionReturn(PETSC_SUCCESS);
   const size_t bytes = sizeof(Splits) + (size_t)count * sizeof(Split);
-  PetscCall(PetscCalloc(bytes, splits));
+  PetscCall(AttachmentCreate((PetscObject)pc, splits_key, bytes, DestroySplits, splits));
   (*splits)->count = count;
-  PetscCall(AttachmentSet((PetscObject)pc, splits_key, *splits, SplitsDestroy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -70,7 +70,7 @@ static PetscErrorCode Move(Split *split, Vec from, Vec to, InsertMode insert, Sc
 
 static PetscErrorCode ApplyByScatters(PC pc, bool transposes, Vec x, Vec y) {
   PetscInt count;
-  KSP *solvers;
+  SCRATCH_ARRAY(KSP, solvers);
   Splits *splits;
   IS fields;
   PetscFunctionBegin;
@@ -86,7 +86,6 @@ static PetscErrorCode ApplyByScatters(PC pc, bool transposes, Vec x, Vec y) {
     PetscCall(KSPCheckSolve(solvers[i], pc, split->solution));
     PetscCall(Move(split, split->solution, y, ADD_VALUES, SCATTER_REVERSE));
   }
-  PetscCall(PetscFree(solvers));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -101,27 +100,27 @@ static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCApply_Wrapped(PC pc, Vec x, Vec y) {
+static PetscErrorCode PCApply_FieldSplitOpenCL(PC pc, Vec x, Vec y) {
   return Apply(pc, false, x, y);
 }
 
-static PetscErrorCode PCApplyTranspose_Wrapped(PC pc, Vec x, Vec y) {
+static PetscErrorCode PCApplyTranspose_FieldSplitOpenCL(PC pc, Vec x, Vec y) {
   return Apply(pc, true, x, y);
 }
 
 // Only now, because choosing the kind of split installs stock's operations again.
-static PetscErrorCode PCSetUp_Wrapped(PC pc) {
+static PetscErrorCode PCSetUp_FieldSplitOpenCL(PC pc) {
   PetscFunctionBegin;
   PetscCall(stock.setup(pc));
-  if (pc->ops->apply == stock.apply) pc->ops->apply = PCApply_Wrapped;
+  if (pc->ops->apply == stock.apply) pc->ops->apply = PCApply_FieldSplitOpenCL;
   if (pc->ops->applytranspose == stock.applytranspose)
-    pc->ops->applytranspose = PCApplyTranspose_Wrapped;
+    pc->ops->applytranspose = PCApplyTranspose_FieldSplitOpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode InterposeFieldSplit(PetscObject object) {
   PC pc = (PC)object;
   stock = *pc->ops;
-  pc->ops->setup = PCSetUp_Wrapped;
+  pc->ops->setup = PCSetUp_FieldSplitOpenCL;
   return PETSC_SUCCESS;
 }

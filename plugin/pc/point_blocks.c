@@ -2,14 +2,14 @@
 // the device, and then apply the blocks there too. Stock keeps a matrix with a singular block.
 #include "kernels/factor/blocks.h"
 #include "plugin/mat/mat.h"
+#include "plugin/pc/wrappers.h"
 #include "plugin/petsc/attachment.h"
-#include "plugin/takeover/interpose.h"
 #include "plugin/vec/vec.h"
 
-#include <petsc/private/matimpl.h>
 #include <petsc/private/pcimpl.h>
 
 static const char wrapper_key[] = "petsc-opencl point blocks";
+static const char request_key[] = "petsc-opencl request for inverses";
 
 typedef struct {
   struct _PCOps stock;
@@ -17,39 +17,45 @@ typedef struct {
   bool is_on_device;
 } Wrapper;
 
-// Of the set-up that is under way.
-static struct {
+// The matrix holds this while a set-up is under way.
+typedef struct {
   Wrapper *wrapper;
   const ocl_csr *csr;
   struct _MatOps stock;
-} asking;
+} Request;
 
-static PetscErrorCode Invert(PetscInt count, const PetscInt sizes[], PetscInt size) {
-  ocl_blocks *blocks = &asking.wrapper->blocks;
+static PetscErrorCode Invert(const Request *request, PetscInt count, const PetscInt sizes[],
+                             PetscInt size) {
+  ocl_blocks *blocks = &request->wrapper->blocks;
   bool is_singular = true;
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_blocks_create((size_t)count, sizes, sizeof *sizes, (size_t)size, blocks));
-  if (count > 0 && blocks->rows == asking.csr->rows)
-    PetscCallOpenCL(ocl_blocks_invert(blocks, asking.csr, &is_singular));
-  asking.wrapper->is_on_device = !is_singular;
+  if (count > 0 && blocks->rows == request->csr->rows)
+    PetscCallOpenCL(ocl_blocks_invert(blocks, request->csr, &is_singular));
+  request->wrapper->is_on_device = !is_singular;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode InvertEqualBlocks(Mat A, const PetscScalar *inverses[]) {
+static PetscErrorCode MatInvertBlockDiagonal_OpenCL(Mat A, const PetscScalar *inverses[]) {
+  const Request *request;
   PetscInt size;
   PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)A, request_key, &request));
   PetscCall(MatGetBlockSize(A, &size));
-  PetscCall(Invert(A->rmap->n / size, NULL, size));
-  if (!asking.wrapper->is_on_device) PetscCall(asking.stock.invertblockdiagonal(A, inverses));
+  PetscCall(Invert(request, A->rmap->n / size, NULL, size));
+  if (!request->wrapper->is_on_device) PetscCall(request->stock.invertblockdiagonal(A, inverses));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode InvertVariableBlocks(Mat A, PetscInt count, const PetscInt sizes[],
-                                           PetscScalar inverses[]) {
+static PetscErrorCode MatInvertVariableBlockDiagonal_OpenCL(Mat A, PetscInt count,
+                                                            const PetscInt sizes[],
+                                                            PetscScalar inverses[]) {
+  const Request *request;
   PetscFunctionBegin;
-  PetscCall(Invert(count, sizes, 0));
-  if (!asking.wrapper->is_on_device)
-    PetscCall(asking.stock.invertvariableblockdiagonal(A, count, sizes, inverses));
+  PetscCall(AttachmentGet((PetscObject)A, request_key, &request));
+  PetscCall(Invert(request, count, sizes, 0));
+  if (!request->wrapper->is_on_device)
+    PetscCall(request->stock.invertvariableblockdiagonal(A, count, sizes, inverses));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -69,27 +75,32 @@ static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCApply_OpenCL(PC pc, Vec x, Vec y) {
+static PetscErrorCode PCApply_PointBlocksOpenCL(PC pc, Vec x, Vec y) {
   return Apply(pc, false, x, y);
 }
 
-static PetscErrorCode PCApplyTranspose_OpenCL(PC pc, Vec x, Vec y) {
+static PetscErrorCode PCApplyTranspose_PointBlocksOpenCL(PC pc, Vec x, Vec y) {
   return Apply(pc, true, x, y);
 }
 
 static PetscErrorCode SetUpOnDevice(PC pc, Wrapper *wrapper, const ocl_csr *csr) {
+  const PetscObject matrix = (PetscObject)pc->pmat;
   MatOps ops = pc->pmat->ops;
-  asking.wrapper = wrapper;
-  asking.csr = csr;
-  asking.stock = *ops;
-  if (ops->invertblockdiagonal) ops->invertblockdiagonal = InvertEqualBlocks;
-  if (ops->invertvariableblockdiagonal) ops->invertvariableblockdiagonal = InvertVariableBlocks;
+  Request *request;
+  PetscFunctionBegin;
+  PetscCall(AttachmentCreate(matrix, request_key, sizeof *request, NULL, &request));
+  *request = (Request){.wrapper = wrapper, .csr = csr, .stock = *ops};
+  if (ops->invertblockdiagonal) ops->invertblockdiagonal = MatInvertBlockDiagonal_OpenCL;
+  if (ops->invertvariableblockdiagonal)
+    ops->invertvariableblockdiagonal = MatInvertVariableBlockDiagonal_OpenCL;
   const PetscErrorCode outcome = wrapper->stock.setup(pc);
-  *ops = asking.stock;
-  return outcome;
+  *ops = request->stock;
+  PetscCall(AttachmentDrop(matrix, request_key));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCSetUp_Wrapped(PC pc) {
+static PetscErrorCode PCSetUp_PointBlocksOpenCL(PC pc) {
   const ocl_csr *csr;
   Wrapper *wrapper;
   PetscFunctionBegin;
@@ -102,8 +113,8 @@ static PetscErrorCode PCSetUp_Wrapped(PC pc) {
   if (outcome) pc->setupcalled = PETSC_FALSE; // or PETSc would apply what is left
   PetscCall(outcome);
   if (!wrapper->is_on_device) PetscFunctionReturn(PETSC_SUCCESS);
-  pc->ops->apply = PCApply_OpenCL;
-  pc->ops->applytranspose = PCApplyTranspose_OpenCL;
+  pc->ops->apply = PCApply_PointBlocksOpenCL;
+  pc->ops->applytranspose = PCApplyTranspose_PointBlocksOpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -111,14 +122,14 @@ static PetscErrorCode WrapperDestroy(void *wrapper) {
   ocl_blocks_release(&((Wrapper *)wrapper)->blocks);
   return PetscFree(wrapper);
 }
+COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
 
 PetscErrorCode InterposePointBlocks(PetscObject object) {
   PC pc = (PC)object;
   Wrapper *wrapper;
   PetscFunctionBegin;
-  PetscCall(PetscNew(&wrapper));
+  PetscCall(AttachmentCreate(object, wrapper_key, sizeof *wrapper, DestroyWrapper, &wrapper));
   wrapper->stock = *pc->ops;
-  pc->ops->setup = PCSetUp_Wrapped;
-  PetscCall(AttachmentSet(object, wrapper_key, wrapper, WrapperDestroy));
+  pc->ops->setup = PCSetUp_PointBlocksOpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

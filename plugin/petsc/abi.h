@@ -1,3 +1,6 @@
+// Refuses a PETSc whose structures differ from those that the plugin was built for.
+//
+// Checked against PETSc 3.18, 3.23 and 3.26.
 #ifndef PETSCOPENCL_ABI_H
 #define PETSCOPENCL_ABI_H
 

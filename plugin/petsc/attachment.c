@@ -1,29 +1,18 @@
 #include "plugin/petsc/attachment.h"
 
-typedef struct {
-  void *data;
-  AttachmentDestroy *destroy;
-} Attachment;
-
-static PetscErrorCode Destroy(Attachment *attachment) {
-  PetscFunctionBegin;
-  if (attachment->destroy) PetscCall(attachment->destroy(attachment->data));
-  PetscCall(PetscFree(attachment));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode Free(void *data) {
+  return PetscFree(data);
 }
+COMPAT_DESTRUCTOR(FreeContents, Free)
 
-COMPAT_DESTRUCTOR(DestroyContents, Destroy)
-
-PetscErrorCode AttachmentSet(PetscObject object, const char name[], void *data,
-                             AttachmentDestroy *destroy) {
+PetscErrorCode AttachmentCreate(PetscObject object, const char name[], size_t bytes,
+                                CompatDestructor *destroy, void *data) {
   PetscContainer container;
-  Attachment *attachment;
   PetscFunctionBegin;
-  PetscCall(PetscNew(&attachment));
-  *attachment = (Attachment){data, destroy};
+  PetscCall(PetscCalloc(bytes, data));
   PetscCall(PetscContainerCreate(PETSC_COMM_SELF, &container));
-  PetscCall(PetscContainerSetPointer(container, attachment));
-  PetscCall(PetscContainerSetCtxDestroy(container, DestroyContents));
+  PetscCall(PetscContainerSetPointer(container, *(void **)data));
+  PetscCall(PetscContainerSetCtxDestroy(container, destroy ? destroy : FreeContents));
   PetscCall(PetscObjectCompose(object, name, (PetscObject)container));
   PetscCall(PetscContainerDestroy(&container));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -31,14 +20,26 @@ PetscErrorCode AttachmentSet(PetscObject object, const char name[], void *data,
 
 PetscErrorCode AttachmentGet(PetscObject object, const char name[], void *data) {
   PetscContainer container;
-  Attachment *attachment = NULL;
   PetscFunctionBegin;
+  *(void **)data = NULL;
   PetscCall(PetscObjectQuery(object, name, (PetscObject *)&container));
-  if (container) PetscCall(PetscContainerGetPointer(container, (void **)&attachment));
-  *(void **)data = attachment ? attachment->data : NULL;
+  if (container) PetscCall(PetscContainerGetPointer(container, (void **)data));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode AttachmentDrop(PetscObject object, const char name[]) {
   return PetscObjectCompose(object, name, NULL);
+}
+
+PetscErrorCode AttachmentSetFlag(PetscObject object, const char name[], bool is_set) {
+  void *unused;
+  return is_set ? AttachmentCreate(object, name, 1, NULL, &unused) : AttachmentDrop(object, name);
+}
+
+PetscErrorCode AttachmentGetFlag(PetscObject object, const char name[], bool *is_set) {
+  PetscObject container;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery(object, name, &container));
+  *is_set = container != NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

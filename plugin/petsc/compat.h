@@ -17,21 +17,40 @@
 // Time steppers ask the Vec for their error norms.
 #define COMPAT_HAS_ERROR_NORM_OP PETSC_VERSION_GE(3, 20, 0)
 
+// Logging goes through a table of handlers, and no longer through one pointer for each event.
+#define COMPAT_HAS_LOG_HANDLERS PETSC_VERSION_GE(3, 20, 0)
+
+// The KSP itself holds the orthogonalization routine, which used to be private to GMRES.
+#define COMPAT_KSP_HOLDS_ORTHOGONALIZATION PETSC_VERSION_GE(3, 26, 0)
+
+// A PC calls the program back after its set-up, and no longer before a solve.
+#define COMPAT_PC_HAS_POST_SET_UP PETSC_VERSION_GE(3, 24, 0)
+
+// The object state that a PC's matrix had at its latest set-up.
+#if PETSC_VERSION_GE(3, 26, 0)
+#define COMPAT_STATE_AT_SET_UP(pc) ((pc)->matstate.state)
+#else
+#define COMPAT_STATE_AT_SET_UP(pc) ((pc)->matstate)
+#endif
+
 // What VecPointwiseDivide() makes of 0 / 0.
 #define COMPAT_ZERO_OVER_ZERO (PETSC_VERSION_GE(3, 26, 0) ? 1 : 0)
 
 // Declares `name` as the destructor of a PetscContainer, which calls `destroy` on its pointer.
 #if PETSC_VERSION_GE(3, 25, 0)
+typedef PetscErrorCode CompatDestructor(void *);
 #define COMPAT_DESTRUCTOR(name, destroy)                                                           \
   static PetscErrorCode name(void *address) {                                                      \
     return destroy(*(void **)address);                                                             \
   }
 #elif PETSC_VERSION_GE(3, 23, 0)
+typedef PetscErrorCode CompatDestructor(void **);
 #define COMPAT_DESTRUCTOR(name, destroy)                                                           \
   static PetscErrorCode name(void **address) {                                                     \
     return destroy(*address);                                                                      \
   }
 #else
+typedef PetscErrorCode CompatDestructor(void *);
 #define COMPAT_DESTRUCTOR(name, destroy)                                                           \
   static PetscErrorCode name(void *pointer) {                                                      \
     return destroy(pointer);                                                                       \

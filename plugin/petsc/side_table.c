@@ -1,36 +1,50 @@
 #include "plugin/petsc/side_table.h"
 
-#include <petsc/private/hashtable.h>
+#include <petsc/private/hashmap.h>
 
-#define HashAddress(key) PetscHashPointer((void *)(key))
-// NOLINTNEXTLINE(clang-analyzer-*): PETSc's hash table, expanded here
-KHASH_INIT(Addresses, const void *, void *, 1, HashAddress, PetscHashEqual)
+typedef void *Address;
 
-typedef khash_t(Addresses) Entries;
+// NOLINTNEXTLINE(clang-analyzer-*,bugprone-*,readability-*): PETSc's hash map, expanded here
+PETSC_HASH_MAP(HMapAddress, Address, Address, PetscHashPointer, PetscHashEqual, NULL)
 
 void *SideTableFind(const SideTable *table, const void *key) {
-  const Entries *entries = table->entries;
-  if (!entries) return NULL;
-  const khiter_t place = kh_get(Addresses, entries, key);
-  return place == kh_end(entries) ? NULL : kh_value(entries, place);
+  Address value = NULL;
+  if (table->map) (void)PetscHMapAddressGet(table->map, (Address)key, &value); // it cannot fail
+  return value;
 }
 
 PetscErrorCode SideTableAdd(SideTable *table, const void *key, void *value) {
-  int added = -1;
+  PetscHMapAddress map = table->map;
   PetscFunctionBegin;
-  if (!table->entries) table->entries = kh_init(Addresses);
-  Entries *entries = table->entries;
-  const khiter_t place = entries ? kh_put(Addresses, entries, key, &added) : 0;
-  PetscCheck(added >= 0, PETSC_COMM_SELF, PETSC_ERR_MEM, "Out of host memory");
-  kh_value(entries, place) = value;
+  if (!map) PetscCall(PetscHMapAddressCreate(&map));
+  table->map = map;
+  PetscCall(PetscHMapAddressSet(map, (Address)key, value));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-void SideTableRemove(SideTable *table, const void *key) {
-  Entries *entries = table->entries;
-  if (!entries) return;
-  kh_del(Addresses, entries, kh_get(Addresses, entries, key));
-  if (kh_size(entries) > 0) return;
-  kh_destroy(Addresses, entries);
-  table->entries = NULL;
+PetscErrorCode SideTableRemove(SideTable *table, const void *key) {
+  PetscHMapAddress map = table->map;
+  PetscInt size = 0;
+  PetscFunctionBegin;
+  if (!map) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscHMapAddressDel(map, (Address)key));
+  PetscCall(PetscHMapAddressGetSize(map, &size));
+  if (size == 0) PetscCall(PetscHMapAddressDestroy(&map));
+  table->map = map;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SideTableTakeAll(SideTable *table, PetscInt *count, void **values[]) {
+  PetscHMapAddress map = table->map;
+  PetscInt written = 0;
+  PetscFunctionBegin;
+  *count = 0;
+  *values = NULL;
+  if (!map) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscHMapAddressGetSize(map, count));
+  PetscCall(PetscMalloc1(*count, values));
+  PetscCall(PetscHMapAddressGetVals(map, &written, *values));
+  PetscCall(PetscHMapAddressDestroy(&map));
+  table->map = NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,18 +1,29 @@
-// Our state for PETSc objects that have no field to spare, found from an address.
-#ifndef PETSCOPENCL_SIDE_TABLE_H
-#define PETSCOPENCL_SIDE_TABLE_H
+// Our state for PETSc objects that have no field to spare, in one of PETSc's hash maps.
+#ifndef PETSCOPENCL_PETSC_SIDE_TABLE_H
+#define PETSCOPENCL_PETSC_SIDE_TABLE_H
 
 #include "plugin/petsc/compat.h"
 
 // All zeros is an empty table. It frees itself when it is emptied, because PETSc destroys some of
 // its objects after it has finalized the packages.
 typedef struct {
-  void *entries;
+  void *map;
 } SideTable;
 
-// NULL if there is none.
+// The value that is kept for an address, or NULL.
 void *SideTableFind(const SideTable *table, const void *key);
+
+// Keeps a value for an address. What the value points to stays the caller's.
 PetscErrorCode SideTableAdd(SideTable *table, const void *key, void *value);
-void SideTableRemove(SideTable *table, const void *key);
+
+// Forgets an address, which need not be in the table.
+PetscErrorCode SideTableRemove(SideTable *table, const void *key);
+
+// Empties the table, and gives its values in no particular order. The caller frees the list.
+PetscErrorCode SideTableTakeAll(SideTable *table, PetscInt *count, void **values[]);
+
+static inline bool SideTableIsEmpty(const SideTable *table) {
+  return !table->map;
+}
 
 #endif

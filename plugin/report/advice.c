@@ -1,7 +1,5 @@
 #include "plugin/report/advice.h"
 
-#include "plugin/options.h"
-
 #include <string.h>
 
 // By the start of the operation's name. The first that matches counts.
@@ -22,11 +20,14 @@ static const struct {
     {"VecScatter", "the other vector, or the target's next reader, is on the host"},
     {"", "has no kernel, and no option moves it"}};
 
-const char *HostWorkAdvice(const HostWork *work) {
+const char *HostWorkAdvice(const HostWork *work, bool is_under_takeover) {
   if (work->reason == HOST_OPEN_ARRAY)
     return "copied a vector whose array is placed, not yet restored, or shared with another object";
+  if (work->reason == HOST_OPEN_MATRIX)
+    return "uploaded a matrix again, whose values the program can change at any time: it wraps an "
+           "array, or a pointer to them has not been restored";
   if (work->reason == HOST_STOCK_VECTOR)
-    return PluginOptionsGet()->takeover
+    return is_under_takeover
                ? "copied a vector that has ghosts or the program's array, or is below "
                  "-opencl_min_size"
                : "copied a vector that is not of type opencl; add -vec_type opencl or "

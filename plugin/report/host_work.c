@@ -1,6 +1,6 @@
 #include "plugin/report/host_work.h"
 
-#include "plugin/options.h"
+#include "plugin/petsc/compat.h"
 #include "plugin/petsc/symbols.h"
 
 #include <ctype.h>
@@ -10,6 +10,7 @@
 
 enum { MAX_OPERATIONS = 128, MAX_FRAMES = 16 };
 
+static bool is_recording;
 static HostWork works[MAX_OPERATIONS];
 static size_t work_count;
 
@@ -59,15 +60,19 @@ static void Begin(const void *object, HostWork seen, size_t length) {
   running.start = MPI_Wtime();
 }
 
-void HostWorkBegin(const void *vector, HostReason reason, size_t length) {
-  if (!PluginOptionsGet()->view || length == 0) return;
+void HostWorkRecord(bool records) {
+  is_recording = records;
+}
+
+void HostWorkBegin(const void *object, HostReason reason, size_t length) {
+  if (!is_recording || length == 0) return;
   HostWork seen = {.reason = reason};
   FindOperation(seen.operation, sizeof seen.operation);
-  Begin(vector, seen, length);
+  Begin(object, seen, length);
 }
 
 void HostWorkBeginOnMatrix(const void *matrix, const char operation[]) {
-  if (!PluginOptionsGet()->view) return;
+  if (!is_recording) return;
   HostWork seen = {.reason = HOST_MATRIX};
   (void)snprintf(seen.operation, sizeof seen.operation, "%s", operation);
   Begin(matrix, seen, 0);

@@ -1,7 +1,8 @@
 #include "plugin/report/report.h"
 
+#include "kernels/runtime/runtime.h"
 #include "plugin/report/advice.h"
-#include "plugin/residency/device.h"
+#include "plugin/report/placements.h"
 
 #include <inttypes.h>
 
@@ -24,32 +25,42 @@ static void DescribeTransfers(char *text) {
   }
 }
 
-static void DescribeHostWork(char *text) {
+static void DescribePlacements(char *text) {
+  size_t count;
+  const PlacementCount *placed = PlacementCountList(&count);
+  if (count) APPEND(text, "    placed:\n");
+  for (size_t i = 0; i < count; i++)
+    APPEND(text, "      %zu Mat and %zu Vec %s\n", placed[i].matrices, placed[i].vectors,
+           placed[i].text);
+}
+
+static void DescribeHostWork(char *text, ReportFacts facts) {
   size_t count;
   const HostWork *works = HostWorkList(&count);
   APPEND(text, count ? "    on the host, costliest first:\n" : "    on the host: nothing\n");
   for (size_t i = 0; i < count && i < MAX_HOST_LINES; i++)
     if (works[i].reason == HOST_MATRIX)
       APPEND(text, "      %s (%zu times): %s\n", works[i].operation, works[i].count,
-             HostWorkAdvice(&works[i]));
+             HostWorkAdvice(&works[i], facts.is_under_takeover));
     else
-      APPEND(text, "      %s (%.3f s, %zu vectors, %.3f MB): %s\n", works[i].operation,
-             works[i].seconds, works[i].count, Megabytes(works[i].bytes),
-             HostWorkAdvice(&works[i]));
+      APPEND(text, "      %s (%.3f s, %zu %s, %.3f MB): %s\n", works[i].operation, works[i].seconds,
+             works[i].count, works[i].reason == HOST_OPEN_MATRIX ? "matrices" : "vectors",
+             Megabytes(works[i].bytes), HostWorkAdvice(&works[i], facts.is_under_takeover));
 }
 
-static void DescribeRank(char *text, int rank) {
+static void DescribeRank(char *text, int rank, ReportFacts facts) {
   const ocl_counters *counters = &ocl.counters;
   *text = '\0';
   if (!ocl_is_open()) {
     APPEND(text, "  rank %d: no object used the device\n", rank);
+    DescribePlacements(text);
     return;
   }
   APPEND(text, "  rank %d: %s (%s, %s)\n", rank, ocl.device.name, ocl_device_kind(&ocl.device),
          ocl.device.platform_name);
-  if (ocl_is_gpu(&ocl.device) && PluginRanksPerDevice() > 1)
+  if (ocl_is_gpu(&ocl.device) && facts.ranks_per_device > 1)
     APPEND(text, "    %d ranks take turns on a GPU; one rank a GPU is fastest\n",
-           PluginRanksPerDevice());
+           facts.ranks_per_device);
   APPEND(text, "    launches: %" PRIu64 ", of which reductions: %" PRIu64 "\n", counters->launches,
          counters->reductions);
   APPEND(text, "    fused: %" PRIu64 " operations in %" PRIu64 " kernels; waits: %" PRIu64 "\n",
@@ -58,11 +69,12 @@ static void DescribeRank(char *text, int rank) {
          counters->programs_compiled, counters->programs_cached);
   APPEND(text, "    peak device memory: %.3f MB\n", Megabytes(counters->peak_bytes_held));
   DescribeTransfers(text);
-  DescribeHostWork(text);
+  DescribePlacements(text);
+  DescribeHostWork(text, facts);
 }
 
 // Plain MPI, because PETSc has taken down its viewers and communicators by now.
-PetscErrorCode PluginReport(void) {
+PetscErrorCode PluginReport(ReportFacts facts) {
   char text[REPORT_SIZE];
   MPI_Comm comm;
   int rank, size;
@@ -70,7 +82,7 @@ PetscErrorCode PluginReport(void) {
   PetscCallMPI(MPI_Comm_dup(PETSC_COMM_WORLD, &comm));
   PetscCallMPI(MPI_Comm_rank(comm, &rank));
   PetscCallMPI(MPI_Comm_size(comm, &size));
-  DescribeRank(text, rank);
+  DescribeRank(text, rank, facts);
   if (rank > 0) PetscCallMPI(MPI_Ssend(text, (int)strlen(text) + 1, MPI_CHAR, 0, 0, comm));
   for (int source = 0; rank == 0 && source < size; source++) {
     if (source > 0)

@@ -54,23 +54,25 @@ int PluginRanksPerDevice(void) {
   return ranks_per_device;
 }
 
-// Once for the ranks that see the same devices: one node of a job may be the only one whose driver
-// is broken, and one rank the only one whose mask is empty.
-static PetscErrorCode AdviseOnNode(ocl_choice choice) {
+// The first of the ranks that see the same devices speaks for them: one node of a job may be the
+// only one whose driver is broken, and one rank the only one whose mask is empty.
+static PetscErrorCode Advise(ocl_choice choice) {
   const ocl_device *device = &ocl.device;
+  char message[OCL_MESSAGE_SIZE];
   PetscFunctionBegin;
-  if (!ocl_is_gpu(device) && !*PluginOptionsGet()->device)
-    PetscCall(PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR,
-                           "petsc-opencl: no usable GPU was found, so the work runs on the %s "
-                           "device %s.%s -opencl_device %d silences this.\n",
-                           ocl_device_kind(device), device->name, ocl_mask_hint(), choice.index));
+  if (!ocl_is_gpu(device) && !*PluginOptionsGet()->device) {
+    PetscCall(PetscSNPrintf(message, sizeof message,
+                            "no usable GPU was found, so the work runs on the %s device %s.%s "
+                            "-opencl_device %d silences this.",
+                            ocl_device_kind(device), device->name, ocl_mask_hint(), choice.index));
+    PetscCall(PluginWarnOnce(WARNING_CPU_DEVICE, place.rank == 0, message));
+  }
   if (ocl_is_gpu(device) && ranks_per_device > MAX_RANKS_ON_A_GPU) {
-    char message[256];
     PetscCall(PetscSNPrintf(message, sizeof message,
                             "%d ranks share a GPU and take turns, which is slower than their "
                             "cores. Run one rank for each GPU.",
                             ranks_per_device));
-    PetscCall(PluginWarn(message));
+    PetscCall(PluginWarnOnce(WARNING_SHARED_GPU, PetscGlobalRank == 0, message));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -81,7 +83,8 @@ static PetscErrorCode Start(void) {
   ocl_choice choice = {0};
   PetscFunctionBegin;
   const ocl_settings settings = {
-      .precision = {sizeof(PetscReal) == sizeof(double), sizeof(PetscScalar) > sizeof(PetscReal)},
+      .precision = {.is_double = sizeof(PetscReal) == sizeof(double),
+                    .is_complex = sizeof(PetscScalar) > sizeof(PetscReal)},
       .shape = options->shape,
       .portable = options->portable,
       .check = options->check,
@@ -94,7 +97,7 @@ static PetscErrorCode Start(void) {
   PetscCallOpenCL(ocl_open(&list.devices[choice.index], &settings));
   const int peers = PetscMax(choice.peers, 1);
   ranks_per_device = place.size / peers + (place.rank % peers < place.size % peers);
-  if (place.rank == 0) PetscCall(AdviseOnNode(choice));
+  PetscCall(Advise(choice));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,25 +1,30 @@
 // Starting and stopping this rank's device.
-#ifndef PETSCOPENCL_DEVICE_H
-#define PETSCOPENCL_DEVICE_H
+#ifndef PETSCOPENCL_RESIDENCY_DEVICE_H
+#define PETSCOPENCL_RESIDENCY_DEVICE_H
 
 #include "kernels/runtime/runtime.h"
 #include "mpi/binding.h"
 #include "plugin/petsc/compat.h"
 
+// Finds the rank's place on its node, and registers the log's events. It does not start OpenCL.
 // Collective on PETSC_COMM_WORLD.
 PetscErrorCode PluginDeviceRegister(void);
 
 // The devices that this rank sees and the one that it takes, whether it has started or not. Finding
 // none is no PETSc error to every caller.
 ocl_status PluginDeviceChoose(ocl_device_list *list, ocl_choice *choice);
+
+// This rank's place among those that see the same devices.
 NodePlace PluginNodePlace(void);
+
+// Whether this rank could start on a GPU.
 bool PluginHasGpu(void);
 
 // The ranks that take this rank's device, itself included, once it has started. Ranks whose masks
 // differ are taken to have different devices.
 int PluginRanksPerDevice(void);
 
-// Does nothing after the first time. Not collective.
+// Opens this rank's device, and does nothing after the first time. Not collective.
 PetscErrorCode PluginDeviceStart(void);
 
 static inline ocl_scalar ScalarToDevice(PetscScalar value) {

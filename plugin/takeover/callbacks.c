@@ -2,75 +2,64 @@
 
 #include "plugin/petsc/symbols.h"
 
-#include <string.h>
-
-// Those of Fortran and Python programs are reached through functions of other names.
-static bool IsPetscs(void *function) {
-  const char *name = PetscsNameAt(function);
-  return name && !strncmp(name, "KSP", strlen("KSP")) && !strstr(name, "Python");
-}
-
-static bool HasProgramMonitor(KSP ksp) {
-  for (PetscInt i = 0; i < ksp->numbermonitors; i++)
-    if (!IsPetscs((void *)ksp->monitor[i])) return true;
-  return false;
-}
-
-static bool HasProgramTest(KSP ksp) {
-  return ksp->converged && !IsPetscs((void *)ksp->converged);
-}
-
 // The callback finds the KSP as it would without us, and may change x, or the callbacks.
 static PetscErrorCode Call(Callbacks *callbacks, KSP ksp, PetscInt iteration, PetscReal norm,
                            KSPConvergedReason *reason) {
-  Twins *twins = callbacks->twins;
-  PetscObject x = (PetscObject)twins->solution.original;
+  const Twins *twins = callbacks->twins;
+  const PetscObject x = (PetscObject)twins->solution.original;
   PetscFunctionBegin;
-  PetscCall(TwinCopyOut(&twins->solution));
+  PetscCall(HoldsEnd(callbacks->holds));
+  PetscCall(TwinsNoteNewSolution(twins));
   const PetscObjectState state = x ? x->state : 0;
   CallbacksRestore(callbacks, ksp);
   TwinsShowOriginals(twins, ksp, true);
+  SolveScopeInterrupt(callbacks->scope);
   const PetscErrorCode outcome = reason ? ksp->converged(ksp, iteration, norm, reason, ksp->cnvP)
                                         : KSPMonitor(ksp, iteration, norm);
+  SolveScopeResume(callbacks->scope);
   TwinsShowOriginals(twins, ksp, false);
-  CallbacksDivert(callbacks, ksp, twins);
+  CallbacksDivert(callbacks, ksp);
   PetscCall(outcome);
-  if (x && x->state != state) PetscCall(TwinCopyIn(&twins->solution, false));
+  if (x && x->state != state)
+    PetscCall(PetscObjectStateIncrease((PetscObject)twins->solution.twin));
+  PetscCall(HoldsBegin(callbacks->holds, ksp, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Monitor(KSP ksp, PetscInt iteration, PetscReal norm, void *callbacks) {
+static PetscErrorCode KSPMonitor_Diverted(KSP ksp, PetscInt iteration, PetscReal norm,
+                                          void *callbacks) {
   return Call(callbacks, ksp, iteration, norm, NULL);
 }
 
-static PetscErrorCode Converged(KSP ksp, PetscInt iteration, PetscReal norm,
-                                KSPConvergedReason *reason, void *callbacks) {
+static PetscErrorCode KSPConverged_Diverted(KSP ksp, PetscInt iteration, PetscReal norm,
+                                            KSPConvergedReason *reason, void *callbacks) {
   return Call(callbacks, ksp, iteration, norm, reason);
 }
 
-void CallbacksDivert(Callbacks *callbacks, KSP ksp, Twins *twins) {
-  *callbacks = (Callbacks){twins,           ksp->numbermonitors,
-                           ksp->monitor[0], ksp->monitorcontext[0],
-                           ksp->converged,  ksp->cnvP};
-  if (!twins->solution.original && !twins->rhs.original) return;
-  if (HasProgramMonitor(ksp)) {
+void CallbacksDivert(Callbacks *callbacks, KSP ksp) {
+  callbacks->monitor_count = ksp->numbermonitors;
+  callbacks->first_monitor = ksp->monitor[0];
+  callbacks->first_context = ksp->monitorcontext[0];
+  callbacks->converged = ksp->converged;
+  callbacks->converged_context = ksp->cnvP;
+  if (ksp->numbermonitors > 0) {
     ksp->numbermonitors = 1;
-    ksp->monitor[0] = Monitor;
+    ksp->monitor[0] = KSPMonitor_Diverted;
     ksp->monitorcontext[0] = callbacks;
   }
-  if (HasProgramTest(ksp)) {
-    ksp->converged = Converged;
+  if (!IsHarmlessKSPCallback((void *)ksp->converged)) {
+    ksp->converged = KSPConverged_Diverted;
     ksp->cnvP = callbacks;
   }
 }
 
-void CallbacksRestore(Callbacks *callbacks, KSP ksp) {
-  if (ksp->monitor[0] == Monitor) {
+void CallbacksRestore(const Callbacks *callbacks, KSP ksp) {
+  if (ksp->monitor[0] == KSPMonitor_Diverted) {
     ksp->numbermonitors = callbacks->monitor_count;
     ksp->monitor[0] = callbacks->first_monitor;
     ksp->monitorcontext[0] = callbacks->first_context;
   }
-  if (ksp->converged == Converged) {
+  if (ksp->converged == KSPConverged_Diverted) {
     ksp->converged = callbacks->converged;
     ksp->cnvP = callbacks->converged_context;
   }

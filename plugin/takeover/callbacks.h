@@ -1,13 +1,18 @@
-// A program's own monitors and convergence test may use x and b directly, ghosts and all. So while
-// twins stand in, those callbacks are called with the originals, brought up to date.
-#ifndef PETSCOPENCL_INTERPOSE_CALLBACKS_H
-#define PETSCOPENCL_INTERPOSE_CALLBACKS_H
+// A program's own monitors and convergence test may use x, b and the matrices directly, arrays and
+// ghosts included. So a quiet solve breaks off for each call, and they find everything up to date.
+#ifndef PETSCOPENCL_TAKEOVER_CALLBACKS_H
+#define PETSCOPENCL_TAKEOVER_CALLBACKS_H
 
+#include "plugin/residency/scope.h"
+#include "plugin/takeover/holds.h"
 #include "plugin/takeover/twins.h"
 
 typedef struct {
+  // What the solve has put in place.
+  SolveScope *scope;
   Twins *twins;
-  // The KSP's own, while ours are in their place.
+  Holds *holds;
+  // The KSP's own callbacks, while ours are in their place.
   PetscInt monitor_count;
   PetscErrorCode (*first_monitor)(KSP, PetscInt, PetscReal, void *);
   void *first_context;
@@ -15,7 +20,11 @@ typedef struct {
   void *converged_context;
 } Callbacks;
 
-void CallbacksDivert(Callbacks *callbacks, KSP ksp, Twins *twins);
-void CallbacksRestore(Callbacks *callbacks, KSP ksp);
+// Puts ours in front of the KSP's monitors, and of a convergence test that is the program's. All
+// the KSP's ranks must do so if one does. The caller has set the first three fields.
+void CallbacksDivert(Callbacks *callbacks, KSP ksp);
+
+// Gives the KSP its own callbacks back.
+void CallbacksRestore(const Callbacks *callbacks, KSP ksp);
 
 #endif

@@ -1,26 +1,19 @@
 // PETSc's MATHYPRE assembles COO entries through an AIJ matrix, whose insides it then rearranges.
 // Older versions give that matrix no name to know it by, so takeover pauses while it is made.
-#include "plugin/options.h"
+#include "plugin/petsc/composed_hooks.h"
+#include "plugin/residency/placement.h"
 #include "plugin/takeover/interpose.h"
-
-#include <petscmat.h>
-
-static const char function_name[] = "MatSetPreallocationCOO_C";
 
 static PetscErrorCode (*stock_preallocate)(Mat, PetscCount, PetscInt[], PetscInt[]);
 
-static PetscErrorCode Preallocate(Mat A, PetscCount count, PetscInt rows[], PetscInt columns[]) {
-  PluginOptionsScope scope;
-  PluginOptionsPush(&scope);
-  scope.options.takeover = PETSC_FALSE;
-  const PetscErrorCode outcome = stock_preallocate(A, count, rows, columns);
-  PluginOptionsPop(&scope);
-  return outcome;
+static PetscErrorCode MatSetPreallocationCOO_HypreWrapped(Mat A, PetscCount count, PetscInt rows[],
+                                                          PetscInt columns[]) {
+  PLACEMENT_SCOPE(PLACE_NOTHING_NEW);
+  return stock_preallocate(A, count, rows, columns);
 }
 
 PetscErrorCode InterposeHypre(PetscObject object) {
-  PetscFunctionBegin;
-  PetscCall(PetscObjectQueryFunction(object, function_name, &stock_preallocate));
-  if (stock_preallocate) PetscCall(PetscObjectComposeFunction(object, function_name, Preallocate));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  const ComposedHook hook = COMPOSED_HOOK("MatSetPreallocationCOO_C",
+                                          MatSetPreallocationCOO_HypreWrapped, stock_preallocate);
+  return ComposeHooks(object, 1, &hook);
 }

@@ -1,14 +1,14 @@
 // PCILU turns the shift `nonzero` into `inblocks` unless the matrix is named exactly seqaij. So
 // ours goes by that name while such a preconditioner is set up.
-#include "plugin/mat/mat.h"
 #include "plugin/petscopencl.h"
+#include "plugin/residency/placement.h"
 #include "plugin/takeover/interpose.h"
 
 #include <petsc/private/pcimpl.h>
 
 static PetscErrorCode (*stock_set_up)(PC);
 
-static PetscErrorCode PCSetUp_Wrapped(PC pc) {
+static PetscErrorCode PCSetUp_ILUWrapped(PC pc) {
   PetscObject matrix = (PetscObject)pc->pmat;
   MatFactorShiftType shift;
   MatSolverType package;
@@ -20,7 +20,7 @@ static PetscErrorCode PCSetUp_Wrapped(PC pc) {
   if (renames) {
     PetscCall(PCFactorGetMatSolverType(pc, &package));
     if (!package) PetscCall(PCFactorSetMatSolverType(pc, MATSOLVEROPENCL));
-    PetscCall(MatPlaceOnDevice(pc->pmat));
+    PetscCall(PlacementDecide(pc->pmat));
     PetscCall(PetscObjectChangeTypeName(matrix, MATSEQAIJ));
   }
   const PetscErrorCode outcome = stock_set_up(pc);
@@ -32,6 +32,6 @@ static PetscErrorCode PCSetUp_Wrapped(PC pc) {
 PetscErrorCode InterposeILU(PetscObject object) {
   PC pc = (PC)object;
   stock_set_up = pc->ops->setup;
-  pc->ops->setup = PCSetUp_Wrapped;
+  pc->ops->setup = PCSetUp_ILUWrapped;
   return PETSC_SUCCESS;
 }

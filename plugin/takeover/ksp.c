@@ -1,12 +1,15 @@
-// Wraps the set-up and the solve of every KSP type: to put the vectors that it works with where
-// they should be, and to tell matrices that wrap a program's arrays when those hold still.
+// Wraps the set-up and the solve of every KSP type. The set-up puts the work vectors where they
+// should be. The solve finds out whether the program's code can run in it, and if not, lets the
+// device run ahead of the arrays that the program can see.
 #include "plugin/mat/mat.h"
-#include "plugin/options.h"
+#include "plugin/mat/multiply/multiply.h"
 #include "plugin/petsc/attachment.h"
-#include "plugin/petscopencl.h"
+#include "plugin/residency/placement.h"
 #include "plugin/takeover/callbacks.h"
 #include "plugin/takeover/interpose.h"
 #include "plugin/takeover/null_space.h"
+#include "plugin/takeover/program_code.h"
+#include "plugin/vec/host_access.h"
 #include "plugin/vec/vec.h"
 
 static const char wrapper_key[] = "petsc-opencl KSP";
@@ -18,24 +21,6 @@ typedef struct {
   bool is_solving;
 } Wrapper;
 
-// Whether the preconditioner hands the KSP's vectors to none of the program's code.
-static PetscErrorCode HasClosedPC(KSP ksp, PetscBool *is_closed) {
-  return PetscObjectTypeCompareAny((PetscObject)ksp->pc, is_closed, PCNONE, PCJACOBI, PCPBJACOBI,
-                                   PCVPBJACOBI, PCSOR, PCEISENSTAT, PCILU, PCICC, PCLU, PCCHOLESKY,
-                                   PCBJACOBI, PCASM, PCGASM, PCGAMG, PCHYPRE, PCML, PCREDUNDANT,
-                                   PCFIELDSPLIT, PCAMGOPENCL, "");
-}
-
-// Unlike KSPGetOperators(), this creates none.
-static PetscErrorCode GetOperators(KSP ksp, Mat *A, Mat *P) {
-  PetscBool has_A = PETSC_FALSE, has_P = PETSC_FALSE;
-  PetscFunctionBegin;
-  *A = *P = NULL;
-  if (ksp->pc) PetscCall(PCGetOperatorsSet(ksp->pc, &has_A, &has_P));
-  if (has_A || has_P) PetscCall(PCGetOperators(ksp->pc, has_A ? A : NULL, has_P ? P : NULL));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode HasGhosts(Vec v, bool *has_ghosts) {
   Vec local = NULL;
   PetscFunctionBegin;
@@ -45,20 +30,44 @@ static PetscErrorCode HasGhosts(Vec v, bool *has_ghosts) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ChoosePlace(KSP ksp, Mat A, TwinPlace *place) {
-  PetscBool keeps_pointers, applies_once, is_closed;
-  bool on_device = false, has_ghosts = false;
+// Where the method's vectors belong. One that applies the preconditioner only once gains nothing
+// from moving them.
+static PetscErrorCode ChoosePlace(KSP ksp, TwinPlace *place) {
+  bool keeps_pointers = false, on_device = false;
+  PetscBool applies_once;
+  Mat A, P;
   PetscFunctionBegin;
-  // These two use a Vec's array after they have restored it.
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &keeps_pointers, KSPIBCGS, KSPFBCGSR, ""));
+  KSPPeekOperators(ksp, &A, &P);
+  PetscCall(KSPKeepsPointers(ksp, &keeps_pointers));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &applies_once, KSPPREONLY, KSPNONE, ""));
-  *place = keeps_pointers ? TWINS_ON_HOST : TWINS_NONE;
   if (A && !keeps_pointers && !applies_once) PetscCall(MatBelongsOnDevice(A, &on_device));
+  *place = keeps_pointers ? TWINS_ON_HOST : on_device ? TWINS_ON_DEVICE : TWINS_NONE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// What the ranks of a KSP agree on before a solve.
+typedef struct {
+  bool is_quiet;      // none of the program's code runs in it, but for these:
+  bool has_callbacks; // the program's monitors or convergence test
+} Quietness;
+
+// A solve within a quiet stretch has been searched already. One that has no matrix on the device is
+// not worth the message, and its inner solves ask for themselves.
+static PetscErrorCode AgreeOnQuietness(KSP ksp, Quietness *agreed) {
+  bool on_device = false, runs_program = true;
+  Mat A, P;
+  PetscFunctionBegin;
+  *agreed = (Quietness){.is_quiet = QuietStretch() != 0};
+  if (agreed->is_quiet) PetscFunctionReturn(PETSC_SUCCESS);
+  KSPPeekOperators(ksp, &A, &P);
+  if (A) PetscCall(MatBelongsOnDevice(A, &on_device));
+  if (P && !on_device) PetscCall(MatBelongsOnDevice(P, &on_device));
   if (!on_device) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(HasClosedPC(ksp, &is_closed));
-  if (!is_closed) PetscCall(HasGhosts(ksp->vec_sol, &has_ghosts));
-  if (!is_closed) PetscCall(HasGhosts(ksp->vec_rhs, &has_ghosts));
-  if (!has_ghosts) *place = TWINS_ON_DEVICE;
+  PetscCall(KSPRunsProgramCode(ksp, &runs_program));
+  int any[] = {runs_program, KSPHasProgramCallback(ksp)};
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, any, 2, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)ksp)));
+  *agreed = (Quietness){.is_quiet = !any[0], .has_callbacks = any[1]};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -68,7 +77,7 @@ static PetscErrorCode SmoothsFromZero(KSP ksp, bool *from_zero) {
   PetscBool is_smoother = PETSC_FALSE, is_known = PETSC_FALSE;
   PetscReal norm = 1;
   PetscFunctionBegin;
-  if (is_within_hierarchy && !ksp->guess_zero && ksp->normtype == KSP_NORM_NONE &&
+  if (IsWithinHierarchy() && !ksp->guess_zero && ksp->normtype == KSP_NORM_NONE &&
       VecIsOpenCL(ksp->vec_sol))
     PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &is_smoother));
   if (is_smoother) PetscCall(VecNormAvailable(ksp->vec_sol, NORM_INFINITY, &is_known, &norm));
@@ -76,66 +85,94 @@ static PetscErrorCode SmoothsFromZero(KSP ksp, bool *from_zero) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SolveWithTwins(KSP ksp, Wrapper *wrapper) {
-  Twins *twins = &wrapper->twins;
-  Callbacks callbacks;
+static PetscErrorCode RunStockSolve(KSP ksp, const Wrapper *wrapper) {
   bool from_zero = false;
-  PetscFunctionBegin;
-  PetscCall(TwinCopyIn(&twins->rhs, false));
-  PetscCall(TwinCopyIn(&twins->solution, ksp->guess_zero));
-  if (!twins->solution.original) PetscCall(SmoothsFromZero(ksp, &from_zero));
-  CallbacksDivert(&callbacks, ksp, twins);
-  if (from_zero) ksp->guess_zero = PETSC_TRUE;
-  vec_running_solves++;
   Vec x = ksp->vec_sol;
+  PetscFunctionBegin;
+  PetscCall(SmoothsFromZero(ksp, &from_zero));
+  if (from_zero) ksp->guess_zero = PETSC_TRUE;
   const PetscErrorCode outcome = wrapper->stock_solve(ksp);
-  if (outcome) ksp->vec_sol = x; // Chebyshev leaves a work vector there, which would be freed twice
-  vec_running_solves--;
   if (from_zero) ksp->guess_zero = PETSC_FALSE;
-  CallbacksRestore(&callbacks, ksp);
+  if (outcome) ksp->vec_sol = x; // Chebyshev leaves a work vector there, which would be freed twice
   PetscCall(outcome);
-  // On every rank, as a monitor may have brought x up to date on some only.
-  if (twins->solution.original) twins->solution.state_when_equal = -1;
-  PetscCall(TwinCopyOut(&twins->solution));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode HoldOperators(Mat A, Mat P, bool begins) {
+static PetscErrorCode FirstError(PetscErrorCode first, PetscErrorCode second) {
+  return first ? first : second;
+}
+
+// These methods refuse a right-hand side that is not stock, so a twin shows them its array.
+static PetscErrorCode SolveWithStockRightHandSide(KSP ksp, const Wrapper *wrapper) {
+  Vec b = ksp->vec_rhs;
+  SCRATCH_VEC(twin);
+  void *array;
   PetscFunctionBegin;
-  if (A) PetscCall(MatHoldStill(A, begins));
-  if (P && P != A) PetscCall(MatHoldStill(P, begins));
+  PetscCall(VecCreateTwin(b, TWIN_ON_HOST, &twin));
+  PetscCall(VecOpenHostArray(b, OCL_READ, &array));
+  ksp->vec_rhs = twin;
+  PetscErrorCode outcome = VecPlaceArray(twin, array);
+  if (!outcome) outcome = RunStockSolve(ksp, wrapper);
+  ksp->vec_rhs = b;
+  PetscCall(FirstError(outcome, VecCloseHostArray(b, OCL_READ)));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// For the methods that use a pointer after they have restored it.
+static PetscErrorCode SolveWithOpenArrays(KSP ksp, const Wrapper *wrapper) {
+  Vec x = VecIsOpenCL(ksp->vec_sol) ? ksp->vec_sol : NULL;
+  void *array;
+  PetscFunctionBegin;
+  if (x) PetscCall(VecOpenHostArray(x, OCL_READ_WRITE, &array));
+  const PetscErrorCode outcome =
+      (VecIsOpenCL(ksp->vec_rhs) ? SolveWithStockRightHandSide : RunStockSolve)(ksp, wrapper);
+  if (x) PetscCall(VecCloseHostArray(x, OCL_READ_WRITE));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A callback would end the stretch for which a null space's copies hold.
+static PetscErrorCode SolveAhead(KSP ksp, Wrapper *wrapper, SolveScope *scope, bool has_callbacks) {
+  const bool is_zero = ksp->guess_zero && ksp->reason != KSP_DIVERGED_PC_FAILED;
+  NullSpaceCopies copies = {0};
+  Holds holds = {0};
+  Callbacks callbacks = {.scope = scope, .twins = &wrapper->twins, .holds = &holds};
+  PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, TWINS_ON_DEVICE);
+  if (!outcome) outcome = HoldsBegin(&holds, ksp, is_zero);
+  if (!outcome && !has_callbacks) outcome = NullSpaceCopiesBegin(ksp->pc->mat, &copies);
+  if (has_callbacks) CallbacksDivert(&callbacks, ksp);
+  if (!outcome) outcome = RunStockSolve(ksp, wrapper);
+  CallbacksRestore(&callbacks, ksp);
+  NullSpaceCopiesEnd(&copies);
+  outcome = FirstError(outcome, HoldsEnd(&holds));
+  outcome = FirstError(outcome, TwinsNoteNewSolution(&wrapper->twins));
+  return FirstError(outcome, TwinsLeave(&wrapper->twins, ksp));
 }
 
 // No option would move a ghosted vector.
-static PetscErrorCode NoteMissingVecType(KSP ksp, Mat A) {
+static PetscErrorCode NoteMissingVecType(KSP ksp) {
   bool has_ghosts = false;
   PetscFunctionBegin;
   if (VecIsOpenCL(ksp->vec_sol)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(HasGhosts(ksp->vec_sol, &has_ghosts));
-  if (!has_ghosts) PetscCall(MatNoteHostVectors(A, ksp->its));
+  if (!has_ghosts) PetscCall(MatNoteHostVectors(ksp->pc->mat, ksp->its));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Only a solve that runs ahead makes way for callbacks, so any other that has them is not quiet.
 static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
-  PetscBool is_closed = PETSC_FALSE, is_multigrid;
   TwinPlace place = TWINS_NONE;
-  Mat A, P;
+  Quietness agreed = {0};
   PetscFunctionBegin;
-  PetscCall(GetOperators(ksp, &A, &P));
-  PetscCall(ChoosePlace(ksp, A, &place));
-  if (ksp->pc) PetscCall(HasClosedPC(ksp, &is_closed));
-  if (is_closed) PetscCall(HoldOperators(A, P, true));
-  PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCMG, &is_multigrid));
-  const bool copies_null_spaces = (is_closed || is_multigrid) && place == TWINS_ON_DEVICE;
-  PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, place);
-  if (!outcome && copies_null_spaces) outcome = MatShowNullSpacesOnDevice(A, true);
-  if (!outcome) outcome = SolveWithTwins(ksp, wrapper);
-  if (copies_null_spaces) PetscCall(MatShowNullSpacesOnDevice(A, false));
-  TwinsLeave(&wrapper->twins, ksp);
-  if (is_closed) PetscCall(HoldOperators(A, P, false));
-  PetscCall(outcome);
-  if (place == TWINS_ON_DEVICE) PetscCall(NoteMissingVecType(ksp, A));
+  PetscCall(ChoosePlace(ksp, &place));
+  PetscCall(AgreeOnQuietness(ksp, &agreed));
+  const bool runs_ahead = agreed.is_quiet && place == TWINS_ON_DEVICE;
+  SOLVE_SCOPE(scope, runs_ahead || (agreed.is_quiet && !agreed.has_callbacks));
+  if (runs_ahead)
+    PetscCall(SolveAhead(ksp, wrapper, &scope, agreed.has_callbacks));
+  else
+    PetscCall((place == TWINS_ON_HOST ? SolveWithOpenArrays : RunStockSolve)(ksp, wrapper));
+  if (place == TWINS_ON_DEVICE) PetscCall(NoteMissingVecType(ksp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -154,40 +191,45 @@ static PetscErrorCode KSPSolve_Wrapped(KSP ksp) {
 static PetscErrorCode SetUpWithTwins(KSP ksp, Wrapper *wrapper, TwinPlace place) {
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, place);
   if (!outcome) outcome = wrapper->stock_set_up(ksp);
-  TwinsLeave(&wrapper->twins, ksp);
-  return outcome;
+  return FirstError(outcome, TwinsLeave(&wrapper->twins, ksp));
 }
 
 // Work vectors that must be stock need a stock model, and takeover must leave them alone.
 static PetscErrorCode SetUpOnHost(KSP ksp, Wrapper *wrapper) {
-  PluginOptionsScope scope;
   Vec *models = NULL, given = ksp->vec_sol;
   PetscFunctionBegin;
   if (!given) PetscCall(KSPCreateVecs(ksp, 1, &models, 0, NULL));
   if (!given) ksp->vec_sol = models[0];
-  PluginOptionsPush(&scope);
-  scope.options.takeover = PETSC_FALSE;
+  PLACEMENT_SCOPE(PLACE_NOTHING_NEW);
   const PetscErrorCode outcome = SetUpWithTwins(ksp, wrapper, TWINS_ON_HOST);
-  PluginOptionsPop(&scope);
   ksp->vec_sol = given;
   if (models) PetscCall(VecDestroyVecs(1, &models));
   PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode KSPSetUp_Wrapped(KSP ksp) {
+// A preconditioner of the program's may count on work vectors with the ghosts of x and b.
+static PetscErrorCode SetUp(KSP ksp, Wrapper *wrapper) {
   TwinPlace place = TWINS_NONE;
+  bool needs_ghosts = false;
+  PetscFunctionBegin;
+  PetscCall(ChoosePlace(ksp, &place));
+  if (place == TWINS_ON_DEVICE && !KSPHasClosedPC(ksp)) {
+    PetscCall(HasGhosts(ksp->vec_sol, &needs_ghosts));
+    PetscCall(HasGhosts(ksp->vec_rhs, &needs_ghosts));
+  }
+  PetscCall(place == TWINS_ON_HOST
+                ? SetUpOnHost(ksp, wrapper)
+                : SetUpWithTwins(ksp, wrapper, needs_ghosts ? TWINS_NONE : place));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPSetUp_Wrapped(KSP ksp) {
   Wrapper *wrapper;
-  Mat A, P;
   PetscFunctionBegin;
   PetscCall(AttachmentGet((PetscObject)ksp, wrapper_key, &wrapper));
-  PetscCall(GetOperators(ksp, &A, &P));
-  PetscCall(ChoosePlace(ksp, A, &place));
-  if (wrapper->is_solving) // some types set up again in mid-solve, with the twins in place
-    PetscCall(wrapper->stock_set_up(ksp));
-  else
-    PetscCall(place == TWINS_ON_HOST ? SetUpOnHost(ksp, wrapper)
-                                     : SetUpWithTwins(ksp, wrapper, place));
+  // Some types set up again in mid-solve, with the twins in place.
+  PetscCall(wrapper->is_solving ? wrapper->stock_set_up(ksp) : SetUp(ksp, wrapper));
   // Only now, because some types choose their solve by their options, or in their set-up.
   if (ksp->ops->solve && ksp->ops->solve != KSPSolve_Wrapped) {
     wrapper->stock_solve = ksp->ops->solve;
@@ -202,15 +244,16 @@ static PetscErrorCode WrapperDestroy(void *wrapper) {
   PetscCall(PetscFree(wrapper));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
 
 PetscErrorCode InterposeKSP(PetscObject object) {
   KSP ksp = (KSP)object;
   Wrapper *wrapper;
   PetscFunctionBegin;
   if (!ksp->ops->setup || ksp->ops->setup == KSPSetUp_Wrapped) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscNew(&wrapper));
+  PetscCall(KSPWatchForProgramCode(ksp));
+  PetscCall(AttachmentCreate(object, wrapper_key, sizeof *wrapper, DestroyWrapper, &wrapper));
   wrapper->stock_set_up = ksp->ops->setup;
   ksp->ops->setup = KSPSetUp_Wrapped;
-  PetscCall(AttachmentSet(object, wrapper_key, wrapper, WrapperDestroy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,8 +1,7 @@
-// A KSP projects every iterate, which would upload a null space's host vectors each time. PETSc
-// keeps them locked, so one copy serves for good.
 #include "plugin/takeover/null_space.h"
 
 #include "plugin/petsc/attachment.h"
+#include "plugin/residency/scope.h"
 #include "plugin/vec/vec.h"
 
 #include <petsc/private/matimpl.h>
@@ -10,59 +9,60 @@
 static const char copies_key[] = "petsc-opencl null space";
 
 typedef struct {
+  uint64_t quiet_stretch; // in which they were filled
   PetscInt count;
-  Vec *copies, *originals;
-  int depth;
+  Vec vectors[];
 } Copies;
 
 static PetscErrorCode CopiesDestroy(void *data) {
   Copies *self = data;
   PetscFunctionBegin;
-  for (PetscInt i = 0; i < self->count; i++) PetscCall(VecDestroy(&self->copies[i]));
-  PetscCall(PetscFree(self->copies));
+  for (PetscInt i = 0; i < self->count; i++) PetscCall(VecDestroy(&self->vectors[i]));
   PetscCall(PetscFree(self));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+COMPAT_DESTRUCTOR(DestroyCopies, CopiesDestroy)
 
-static PetscErrorCode Update(MatNullSpace space, Copies **self) {
+static PetscErrorCode GetCurrentCopies(MatNullSpace space, Copies **result) {
+  const size_t bytes = sizeof(Copies) + (size_t)space->n * sizeof(Vec);
+  Copies *self;
   PetscFunctionBegin;
-  if (!*self) {
-    PetscCall(PetscNew(self));
-    PetscCall(PetscCalloc1(space->n, &(*self)->copies));
-    PetscCall(AttachmentSet((PetscObject)space, copies_key, *self, CopiesDestroy));
+  PetscCall(AttachmentGet((PetscObject)space, copies_key, &self));
+  if (!self)
+    PetscCall(AttachmentCreate((PetscObject)space, copies_key, bytes, DestroyCopies, &self));
+  self->count = space->n;
+  for (PetscInt i = 0; self->quiet_stretch != QuietStretch() && i < space->n; i++) {
+    if (!self->vectors[i])
+      PetscCall(VecCreateTwin(space->vecs[i], TWIN_ON_DEVICE, &self->vectors[i]));
+    PetscCall(self->vectors[i]->ops->copy(space->vecs[i], self->vectors[i]));
   }
-  for (PetscInt i = (*self)->count; i < space->n; i = ++(*self)->count) {
-    PetscCall(VecCreateTwin(space->vecs[i], true, &(*self)->copies[i]));
-    PetscCall(VecCopy(space->vecs[i], (*self)->copies[i]));
-  }
+  self->quiet_stretch = QuietStretch();
+  *result = self;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Show(MatNullSpace space, bool begins) {
-  Copies *self;
-  PetscBool is_stock = PETSC_FALSE;
+// A null space that an outer solve has given copies has no stock vectors now.
+static PetscErrorCode Replace(MatNullSpace space, Replacement *replacement) {
+  Copies *copies = NULL;
   PetscFunctionBegin;
   if (!space || space->n == 0) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(AttachmentGet((PetscObject)space, copies_key, &self));
-  if (self && self->depth > 0) {
-    self->depth += begins ? 1 : -1;
-    if (self->depth == 0) space->vecs = self->originals;
-    PetscFunctionReturn(PETSC_SUCCESS);
-  }
-  if (begins && !VecIsOpenCL(space->vecs[0]))
-    PetscCall(
-        PetscObjectTypeCompareAny((PetscObject)space->vecs[0], &is_stock, VECSEQ, VECMPI, ""));
-  if (!is_stock) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Update(space, &self));
-  self->originals = space->vecs;
-  space->vecs = self->copies;
-  self->depth = 1;
+  for (PetscInt i = 0; i < space->n; i++)
+    if (!VecIsStandard(space->vecs[i])) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GetCurrentCopies(space, &copies));
+  *replacement = (Replacement){.space = space, .originals = space->vecs};
+  space->vecs = copies->vectors;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatShowNullSpacesOnDevice(Mat A, bool begins) {
+PetscErrorCode NullSpaceCopiesBegin(Mat A, NullSpaceCopies *copies) {
   PetscFunctionBegin;
-  PetscCall(Show(A->nullsp, begins));
-  PetscCall(Show(A->transnullsp, begins));
+  PetscCall(Replace(A->nullsp, &copies->of[0]));
+  PetscCall(Replace(A->transnullsp, &copies->of[1]));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void NullSpaceCopiesEnd(NullSpaceCopies *copies) {
+  for (int i = 0; i < 2; i++)
+    if (copies->of[i].space) copies->of[i].space->vecs = copies->of[i].originals;
+  *copies = (NullSpaceCopies){0};
 }

@@ -3,21 +3,18 @@
 // VecScatterBegin() asks each Vec for its array, and names a field of the SF as the place to put
 // it. Our Vecs know that address, and wait with their download until we have seen both of them.
 #include "mpi/scatter.h"
+#include "plugin/petsc/scatter_internals.h"
 #include "plugin/petsc/side_table.h"
 #include "plugin/takeover/interpose.h"
+#include "plugin/vec/host_access.h"
 #include "plugin/vec/vec.h"
-
-#include <petsc/private/sfimpl.h>
-#include <petsc/private/vecimpl.h>
-
-enum { FROM, TO, SIDES };
 
 // One call of VecScatterBegin() and VecScatterEnd().
 typedef struct {
-  PetscSF sf;          // the scatter
-  Vec vecs[SIDES];     // NULL where it is not ours
-  bool is_open[SIDES]; // on the host, until PETSc restores the array
-  Scatter *plan;       // NULL if the stock SF does the work
+  PetscSF sf;                  // the scatter
+  Vec vecs[SCATTER_SIDES];     // NULL where it is not ours
+  bool is_open[SCATTER_SIDES]; // on the host, until PETSc restores the array
+  Scatter *plan;               // NULL if the stock SF does the work
   ScatterRun run;
 } Call;
 
@@ -31,14 +28,12 @@ static SideTable wrappers;
 static struct _PetscSFOps stock;
 static Call *announced; // between the requests for the arrays and the start of the SF's operation
 
-static Wrapper *WrapperAt(const void *place, int side) {
-  const size_t offset = side == FROM ? offsetof(struct _p_PetscSF, vscat.xdata)
-                                     : offsetof(struct _p_PetscSF, vscat.ydata);
-  return SideTableFind(&wrappers, (const char *)place - offset);
+static Wrapper *WrapperAt(const void *place, ScatterSide side) {
+  return SideTableFind(&wrappers, ScatterThatAsksAt(place, side));
 }
 
 static bool Announce(Vec v, const void *place, ocl_access access) {
-  const int side = access & OCL_WRITE ? TO : FROM;
+  const ScatterSide side = access & OCL_WRITE ? SCATTER_TO : SCATTER_FROM;
   Wrapper *wrapper = WrapperAt(place, side);
   if (!wrapper) return false;
   announced = &wrapper->own;
@@ -48,22 +43,19 @@ static bool Announce(Vec v, const void *place, ocl_access access) {
 }
 
 static bool Withdraw(const void *place, ocl_access access) {
-  const int side = access & OCL_WRITE ? TO : FROM;
+  const ScatterSide side = access & OCL_WRITE ? SCATTER_TO : SCATTER_FROM;
   Wrapper *wrapper = WrapperAt(place, side);
   if (wrapper) wrapper->own.vecs[side] = NULL;
   return wrapper && !wrapper->own.is_open[side];
 }
 
-static PetscErrorCode OpenOnHost(Call *call, int side, ocl_access access) {
+static PetscErrorCode OpenOnHost(Call *call, ScatterSide side, ocl_access access) {
   void *array = NULL;
   PetscFunctionBegin;
   if (!call->vecs[side]) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(VecOpenHostArray(call->vecs[side], access, &array));
   call->is_open[side] = true;
-  if (side == FROM)
-    call->sf->vscat.xdata = array;
-  else
-    call->sf->vscat.ydata = array;
+  ScatterSetArray(call->sf, side, array);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -73,16 +65,15 @@ static PetscErrorCode UsesPlan(PetscSF sf, const Call *call, MPI_Op op, bool *us
   PetscMPIInt size, vec_size;
   PetscFunctionBegin;
   *uses = false;
-  // VecScatterRemap() edits the SF's indices in place, and leaves this mark.
-  if (call->sf->vscat.from_n < 0 || (op != MPI_REPLACE && op != MPIU_SUM))
+  if (ScatterWasRemapped(call->sf) || (op != MPI_REPLACE && op != MPIU_SUM))
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)sf), &size));
-  for (int side = 0; size > 1 && side < SIDES; side++) {
+  for (ScatterSide side = 0; size > 1 && side < SCATTER_SIDES; side++) {
     if (!call->vecs[side]) continue;
     PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)call->vecs[side]), &vec_size));
     if (vec_size == size) *uses = true;
   }
-  if (size == 1) *uses = call->vecs[FROM] && call->vecs[TO];
+  if (size == 1) *uses = call->vecs[SCATTER_FROM] && call->vecs[SCATTER_TO];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -94,7 +85,7 @@ static PetscErrorCode GetPlan(PetscSF sf, Call *call, bool is_reverse) {
     PetscCall(ScatterEndsOfSF(sf, &roots, &leaves));
     PetscCall(ScatterCreate(PetscObjectComm((PetscObject)sf), ((PetscObject)sf)->tag,
                             is_reverse ? leaves : roots, is_reverse ? roots : leaves,
-                            PetscMax(call->sf->vscat.bs, 1), plan));
+                            ScatterUnit(call->sf), plan));
   }
   call->plan = *plan;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -114,8 +105,8 @@ static PetscErrorCode BeginPlan(Call *call, bool adds) {
   ocl_vector from = {0}, to = {0};
   ScatterRun *run = &call->run;
   PetscFunctionBegin;
-  if (call->vecs[FROM]) PetscCall(VecGetData(call->vecs[FROM], &from));
-  if (call->vecs[TO]) PetscCall(VecGetData(call->vecs[TO], &to));
+  if (call->vecs[SCATTER_FROM]) PetscCall(VecGetData(call->vecs[SCATTER_FROM], &from));
+  if (call->vecs[SCATTER_TO]) PetscCall(VecGetData(call->vecs[SCATTER_TO], &to));
   const bool overwrites = !adds && from.array != to.array && ScatterIsOnto(call->plan, to.length);
   const ocl_access access = overwrites ? OCL_WRITE : OCL_READ_WRITE;
   *run = (ScatterRun){.on_device = DeviceIsCheaper(from, to, access), .adds = adds};
@@ -123,10 +114,10 @@ static PetscErrorCode BeginPlan(Call *call, bool adds) {
     PetscCallOpenCL(ocl_device_open(from, OCL_READ, &run->from_span));
     PetscCallOpenCL(ocl_device_open(to, access, &run->to_span));
   } else {
-    PetscCall(OpenOnHost(call, FROM, OCL_READ));
-    PetscCall(OpenOnHost(call, TO, access));
-    run->from = call->sf->vscat.xdata;
-    run->to = call->sf->vscat.ydata;
+    PetscCall(OpenOnHost(call, SCATTER_FROM, OCL_READ));
+    PetscCall(OpenOnHost(call, SCATTER_TO, access));
+    run->from = ScatterArray(call->sf, SCATTER_FROM);
+    run->to = ScatterArray(call->sf, SCATTER_TO);
   }
   PetscCall(ScatterBegin(call->plan, run));
   if (run->on_device) PetscCallOpenCL(ocl_device_close(to, OCL_WRITE));
@@ -137,7 +128,7 @@ static PetscErrorCode BeginPlan(Call *call, bool adds) {
 static PetscErrorCode EndPlan(Call *call) {
   ocl_vector to = {0};
   PetscFunctionBegin;
-  if (call->run.on_device) PetscCall(VecGetData(call->vecs[TO], &to));
+  if (call->run.on_device) PetscCall(VecGetData(call->vecs[SCATTER_TO], &to));
   PetscCallOpenCL(ocl_device_open(to, OCL_READ_WRITE, &call->run.to_span));
   PetscCall(ScatterEnd(call->plan, &call->run));
   PetscCallOpenCL(ocl_device_close(to, OCL_WRITE));
@@ -156,14 +147,16 @@ static PetscErrorCode Begin(PetscSF sf, bool is_reverse, MPI_Op op, const void *
   if (*is_taken) {
     PetscErrorCode outcome = GetPlan(sf, call, is_reverse);
     if (!outcome) outcome = BeginPlan(call, op != MPI_REPLACE);
-    if (outcome) call->vecs[FROM] = call->vecs[TO] = NULL; // PETSc will not restore their arrays
+    if (outcome)
+      call->vecs[SCATTER_FROM] = call->vecs[SCATTER_TO] =
+          NULL; // PETSc will not restore their arrays
     PetscCall(outcome);
     ((Wrapper *)SideTableFind(&wrappers, sf))->running = call;
   } else {
-    PetscCall(OpenOnHost(call, FROM, OCL_READ));
-    PetscCall(OpenOnHost(call, TO, OCL_READ_WRITE));
-    *from = call->sf->vscat.xdata;
-    *to = call->sf->vscat.ydata;
+    PetscCall(OpenOnHost(call, SCATTER_FROM, OCL_READ));
+    PetscCall(OpenOnHost(call, SCATTER_TO, OCL_READ_WRITE));
+    *from = ScatterArray(call->sf, SCATTER_FROM);
+    *to = ScatterArray(call->sf, SCATTER_TO);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -172,30 +165,44 @@ static PetscErrorCode Begin(PetscSF sf, bool is_reverse, MPI_Op op, const void *
 static Call *TakeRunning(PetscSF sf, const void *to) {
   Wrapper *wrapper = SideTableFind(&wrappers, sf);
   Call *call = wrapper->running;
-  if (!call || to != call->sf->vscat.ydata) return NULL;
+  if (!call || to != ScatterArray(call->sf, SCATTER_TO)) return NULL;
   wrapper->running = NULL;
   return call;
 }
 
-#define WRAP(operation, is_reverse)                                                                \
-  static PetscErrorCode operation##Begin(PetscSF sf, MPI_Datatype unit, PetscMemType from_memory,  \
-                                         const void *from, PetscMemType to_memory, void *to,       \
-                                         MPI_Op op) {                                              \
-    bool is_taken;                                                                                 \
-    PetscFunctionBegin;                                                                            \
-    const bool on_host = PetscMemTypeHost(from_memory) && PetscMemTypeHost(to_memory);             \
-    PetscCall(Begin(sf, is_reverse, on_host ? op : MPI_OP_NULL, &from, &to, &is_taken));           \
-    if (!is_taken)                                                                                 \
-      PetscCall(stock.operation##Begin(sf, unit, from_memory, from, to_memory, to, op));           \
-    PetscFunctionReturn(PETSC_SUCCESS);                                                            \
-  }                                                                                                \
-  static PetscErrorCode operation##End(PetscSF sf, MPI_Datatype unit, const void *from, void *to,  \
-                                       MPI_Op op) {                                                \
-    Call *call = TakeRunning(sf, to);                                                              \
-    return call ? EndPlan(call) : stock.operation##End(sf, unit, from, to, op);                    \
-  }
-WRAP(Bcast, false)
-WRAP(Reduce, true)
+static PetscErrorCode PetscSFBcastBegin_OpenCL(PetscSF sf, MPI_Datatype unit,
+                                               PetscMemType from_memory, const void *from,
+                                               PetscMemType to_memory, void *to, MPI_Op op) {
+  const bool on_host = PetscMemTypeHost(from_memory) && PetscMemTypeHost(to_memory);
+  bool is_taken;
+  PetscFunctionBegin;
+  PetscCall(Begin(sf, false, on_host ? op : MPI_OP_NULL, &from, &to, &is_taken));
+  if (!is_taken) PetscCall(stock.BcastBegin(sf, unit, from_memory, from, to_memory, to, op));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PetscSFBcastEnd_OpenCL(PetscSF sf, MPI_Datatype unit, const void *from,
+                                             void *to, MPI_Op op) {
+  Call *call = TakeRunning(sf, to);
+  return call ? EndPlan(call) : stock.BcastEnd(sf, unit, from, to, op);
+}
+
+static PetscErrorCode PetscSFReduceBegin_OpenCL(PetscSF sf, MPI_Datatype unit,
+                                                PetscMemType from_memory, const void *from,
+                                                PetscMemType to_memory, void *to, MPI_Op op) {
+  const bool on_host = PetscMemTypeHost(from_memory) && PetscMemTypeHost(to_memory);
+  bool is_taken;
+  PetscFunctionBegin;
+  PetscCall(Begin(sf, true, on_host ? op : MPI_OP_NULL, &from, &to, &is_taken));
+  if (!is_taken) PetscCall(stock.ReduceBegin(sf, unit, from_memory, from, to_memory, to, op));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PetscSFReduceEnd_OpenCL(PetscSF sf, MPI_Datatype unit, const void *from,
+                                              void *to, MPI_Op op) {
+  Call *call = TakeRunning(sf, to);
+  return call ? EndPlan(call) : stock.ReduceEnd(sf, unit, from, to, op);
+}
 
 static PetscErrorCode DropPlans(Wrapper *wrapper) {
   PetscFunctionBegin;
@@ -203,19 +210,19 @@ static PetscErrorCode DropPlans(Wrapper *wrapper) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Reset(PetscSF sf) {
+static PetscErrorCode PetscSFReset_OpenCL(PetscSF sf) {
   PetscFunctionBegin;
   PetscCall(DropPlans(SideTableFind(&wrappers, sf)));
   PetscCall(stock.Reset(sf));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Destroy(PetscSF sf) {
+static PetscErrorCode PetscSFDestroy_OpenCL(PetscSF sf) {
   Wrapper *wrapper = SideTableFind(&wrappers, sf);
   PetscFunctionBegin;
   PetscCall(stock.Destroy(sf));
   PetscCall(DropPlans(wrapper));
-  SideTableRemove(&wrappers, sf);
+  PetscCall(SideTableRemove(&wrappers, sf));
   PetscCall(PetscFree(wrapper));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -227,13 +234,13 @@ PetscErrorCode InterposeScatter(PetscObject object) {
   PetscCall(PetscNew(&wrapper));
   wrapper->own.sf = sf;
   PetscCall(SideTableAdd(&wrappers, sf, wrapper));
-  vec_deferral = (VecDeferral){Announce, Withdraw};
+  VecRegisterDeferral((VecDeferral){.begins = Announce, .ends = Withdraw});
   stock = *sf->ops;
-  sf->ops->BcastBegin = BcastBegin;
-  sf->ops->BcastEnd = BcastEnd;
-  sf->ops->ReduceBegin = ReduceBegin;
-  sf->ops->ReduceEnd = ReduceEnd;
-  sf->ops->Reset = Reset;
-  sf->ops->Destroy = Destroy;
+  sf->ops->BcastBegin = PetscSFBcastBegin_OpenCL;
+  sf->ops->BcastEnd = PetscSFBcastEnd_OpenCL;
+  sf->ops->ReduceBegin = PetscSFReduceBegin_OpenCL;
+  sf->ops->ReduceEnd = PetscSFReduceEnd_OpenCL;
+  sf->ops->Reset = PetscSFReset_OpenCL;
+  sf->ops->Destroy = PetscSFDestroy_OpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,9 +1,20 @@
-#include "plugin/mat/mat.h"
+#include "plugin/takeover/table.h"
+
+#include "plugin/mat/type/type.h"
+#include "plugin/pc/wrappers.h"
+#include "plugin/residency/mat_watch.h"
 #include "plugin/takeover/interpose.h"
-#include "plugin/vec/vec.h"
+#include "plugin/vec/type.h"
 
 #include <petscksp.h>
 #include <petscsf.h>
+
+typedef PetscErrorCode AfterCreation(PetscObject object);
+
+// Takeover leaves dense matrices on the host, but one may be made on an array of ours.
+static PetscErrorCode WatchDense(PetscObject object) {
+  return MatWatch((Mat)object);
+}
 
 static const struct {
   PetscErrorCode (*initialize)(void);
@@ -17,6 +28,8 @@ static const struct {
     {MatInitializePackage, &MatList, MATMPIAIJ, MatTakeOver},
     {MatInitializePackage, &MatList, MATSEQBAIJ, MatTakeOver},
     {MatInitializePackage, &MatList, MATMPIBAIJ, MatTakeOver},
+    {MatInitializePackage, &MatList, MATSEQDENSE, WatchDense},
+    {MatInitializePackage, &MatList, MATMPIDENSE, WatchDense},
     {MatInitializePackage, &MatList, MATHYPRE, InterposeHypre},
     {PetscSFInitializePackage, &PetscSFList, PETSCSFBASIC, InterposeScatter},
     {PCInitializePackage, &PCList, PCJACOBI, InterposeJacobi},
@@ -79,12 +92,11 @@ static PetscErrorCode Replace(PetscFunctionList *list, const char type[], AfterC
 }
 
 static PetscErrorCode ReplaceEvery(PetscFunctionList *list, AfterCreation *after) {
-  const char **types;
+  SCRATCH_ARRAY(const char *, types);
   int count;
   PetscFunctionBegin;
   PetscCall(PetscFunctionListGet(*list, &types, &count));
   for (int i = 0; i < count && types[i]; i++) PetscCall(Replace(list, types[i], after));
-  PetscCall(PetscFree(types));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,4 +1,7 @@
-// VecSetPreallocationCOO() and VecSetValuesCOO().
+#include "plugin/vec/coo.h"
+
+#include "plugin/vec/operand.h"
+#include "plugin/vec/operations.h"
 #include "plugin/vec/state.h"
 
 static PetscErrorCode VecSetPreallocationCOO_OpenCL(Vec v, PetscCount count,

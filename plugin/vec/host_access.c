@@ -1,70 +1,62 @@
-// The hooks through which PETSc and programs reach a Vec's host array. Every operation that we do
-// not replace comes this way too.
-#include "plugin/report/host_work.h"
-#include "plugin/vec/aliases.h"
+#include "plugin/vec/host_access.h"
 
-VecDeferral vec_deferral;
-int vec_running_solves;
+#include "plugin/residency/scope.h"
+#include "plugin/residency/vec_loans.h"
+#include "plugin/vec/operations.h"
+#include "plugin/vec/state.h"
 
-PetscErrorCode VecOpenHostArray(Vec v, ocl_access access, void **array) {
+static VecDeferral registered_deferral;
+
+void VecRegisterDeferral(VecDeferral deferral) {
+  registered_deferral = deferral;
+}
+
+static PetscErrorCode Lend(Vec v, bool is_read_only, ocl_access access, void **array) {
   ocl_vector data;
   PetscFunctionBegin;
   PetscCall(VecGetData(v, &data));
-  if (ocl_host_open_costs(data, access)) HostWorkBegin(v, HOST_NO_KERNEL, data.length);
-  PetscCallOpenCL(ocl_host_open(data, access, array));
+  PetscCall(VecLoanBegin(v, data, is_read_only, access, array));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// `array` is the address of the caller's pointer, and may be NULL.
+static PetscErrorCode TakeBack(Vec v, bool is_read_only, const PetscScalar *const array[]) {
+  ocl_vector data;
+  PetscFunctionBegin;
+  PetscCall(VecGetData(v, &data));
+  PetscCall(VecLoanEnd(v, data, is_read_only, array ? *array : NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecOpenHostArray(Vec v, ocl_access access, void **array) {
+  return Lend(v, access == OCL_READ, access, array);
 }
 
 PetscErrorCode VecCloseHostArray(Vec v, ocl_access access) {
-  ocl_vector data;
-  PetscFunctionBegin;
-  PetscCall(VecGetData(v, &data));
-  ocl_host_close(data, access);
-  HostWorkEnd(v);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Lend(Vec v, ocl_access access, void **array) {
-  PetscFunctionBegin;
-  PetscCall(VecOpenHostArray(v, access, array));
-  PetscCall(VecAliasesWatch(v, access, *array));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode TakeBack(Vec v, ocl_access access) {
-  PetscFunctionBegin;
-  PetscCall(VecAliasesSettle(v));
-  PetscCall(VecCloseHostArray(v, access));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return TakeBack(v, access == OCL_READ, NULL);
 }
 
 static PetscErrorCode VecGetArray_OpenCL(Vec v, PetscScalar *array[]) {
-  return Lend(v, OCL_READ_WRITE, (void **)array);
+  return Lend(v, false, OCL_READ_WRITE, (void **)array);
 }
 
 // A DM's vectors get written after a request to read: local ones by programs that set boundary
 // values, and global ones by PETSc's VecLoad() with MPI-IO. Only the Krylov vectors are trusted.
-static ocl_access AccessOfReader(Vec v) {
-  PetscObject dm = NULL;
-  if (PetscObjectQuery((PetscObject)v, "__PETSc_dm", &dm)) return OCL_READ_WRITE;
-  const bool is_local = dm && dm->comm != ((PetscObject)v)->comm;
-  return is_local || (dm && vec_running_solves == 0) ? OCL_READ_WRITE : OCL_READ;
-}
-
 static PetscErrorCode VecGetArrayRead_OpenCL(Vec v, const PetscScalar *array[]) {
-  return Lend(v, AccessOfReader(v), (void **)array);
+  PetscObject dm = NULL;
+  PetscFunctionBegin;
+  PetscCall(ObjectGetDM((PetscObject)v, &dm));
+  const bool may_be_written = dm && (dm->comm != ((PetscObject)v)->comm || !IsWithinSolve());
+  PetscCall(Lend(v, true, may_be_written ? OCL_READ_WRITE : OCL_READ, (void **)array));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode VecRestoreArray_OpenCL(Vec v, PETSC_UNUSED PetscScalar *array[]) {
-  return TakeBack(v, OCL_READ_WRITE);
+static PetscErrorCode VecRestoreArray_OpenCL(Vec v, PetscScalar *array[]) {
+  return TakeBack(v, false, (const PetscScalar **)array);
 }
 
-static PetscErrorCode VecRestoreArrayRead_OpenCL(Vec v, PETSC_UNUSED const PetscScalar *array[]) {
-  return TakeBack(v, AccessOfReader(v));
-}
-
-bool VecIsOpenCL(Vec v) {
-  return v->ops->restorearrayread == VecRestoreArrayRead_OpenCL;
+static PetscErrorCode VecRestoreArrayRead_OpenCL(Vec v, const PetscScalar *array[]) {
+  return TakeBack(v, true, array);
 }
 
 // A buffer of ours is no pointer that PETSc could use, so the memory is always the host's.
@@ -72,13 +64,16 @@ static PetscErrorCode OpenUnlessDeferred(Vec v, ocl_access access, void **array,
                                          PetscMemType *type) {
   if (type) *type = PETSC_MEMTYPE_HOST;
   *array = NULL;
-  if (vec_deferral.begins && vec_deferral.begins(v, array, access)) return PETSC_SUCCESS;
-  return Lend(v, access, array);
+  if (registered_deferral.begins && registered_deferral.begins(v, array, access))
+    return PETSC_SUCCESS;
+  return VecOpenHostArray(v, access, array);
 }
 
-static PetscErrorCode CloseUnlessDeferred(Vec v, ocl_access access, const void *array) {
-  if (array && vec_deferral.ends && vec_deferral.ends(array, access)) return PETSC_SUCCESS;
-  return TakeBack(v, access);
+static PetscErrorCode CloseUnlessDeferred(Vec v, ocl_access access,
+                                          const PetscScalar *const array[]) {
+  if (array && registered_deferral.ends && registered_deferral.ends(array, access))
+    return PETSC_SUCCESS;
+  return TakeBack(v, access == OCL_READ, array);
 }
 
 static PetscErrorCode VecGetArrayAndMemType_OpenCL(Vec v, PetscScalar *array[],
@@ -92,7 +87,7 @@ static PetscErrorCode VecGetArrayReadAndMemType_OpenCL(Vec v, const PetscScalar 
 }
 
 static PetscErrorCode VecRestoreArrayAndMemType_OpenCL(Vec v, PetscScalar *array[]) {
-  return CloseUnlessDeferred(v, OCL_READ_WRITE, array);
+  return CloseUnlessDeferred(v, OCL_READ_WRITE, (const PetscScalar **)array);
 }
 
 static PetscErrorCode VecRestoreArrayReadAndMemType_OpenCL(Vec v, const PetscScalar *array[]) {
@@ -107,7 +102,6 @@ static PetscErrorCode VecPlaceArray_OpenCL(Vec v, const PetscScalar array[]) {
   PetscCheck(!state->is_view, PETSC_COMM_SELF, PETSC_ERR_SUP,
              "No array can be placed in a subvector");
   PetscCall(VecFamilyOf(v)->stock.placearray(v, array));
-  PetscCall(VecAliasBegin(v, array));
   // A Vec with no array of its own may be placed twice.
   if (!state->hidden.array) state->hidden = ocl_vector_share(state->data, 0, state->data.length);
   PetscCall(VecStateWrapStockArray(v, state, OCL_ALWAYS_OPEN));
@@ -119,9 +113,7 @@ static PetscErrorCode VecResetArray_OpenCL(Vec v) {
   PetscFunctionBegin;
   PetscCall(VecStateGet(v, &state));
   PetscCall(VecFamilyOf(v)->stock.resetarray(v));
-  PetscCall(VecAliasEnd(v));
-  state->is_placed = false;
-  if (!state->hidden.array || !*(PetscScalar **)v->data) {
+  if (!state->hidden.array || !VecStockArray(v)) {
     ocl_vector_release(&state->hidden);
     PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_VALUES));
   } else {
@@ -130,6 +122,7 @@ static PetscErrorCode VecResetArray_OpenCL(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// PETSc will free this array, but until then a program that gave it can go on using it.
 static PetscErrorCode VecReplaceArray_OpenCL(Vec v, const PetscScalar array[]) {
   void *own = NULL;
   VecState *state = NULL;
@@ -142,7 +135,8 @@ static PetscErrorCode VecReplaceArray_OpenCL(Vec v, const PetscScalar array[]) {
     PetscCall(PetscFree(array));
   } else {
     PetscCall(VecFamilyOf(v)->stock.replacearray(v, array));
-    PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_VALUES));
+    PetscCall(VecStateWrapStockArray(
+        v, state, VecReplacementIsPetscs() ? OCL_HOLDS_VALUES : OCL_ALWAYS_OPEN));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

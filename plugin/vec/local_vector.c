@@ -1,5 +1,7 @@
 // A local vector shows a rank's part of another Vec, and shares both of its copies.
 #include "plugin/petscopencl.h"
+#include "plugin/vec/host_access.h"
+#include "plugin/vec/operations.h"
 #include "plugin/vec/state.h"
 
 #include <string.h>
@@ -23,8 +25,7 @@ static PetscErrorCode AdoptIfEmpty(Vec local) {
   PetscBool is_seq;
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)local, VECSEQ, &is_seq));
-  if (is_seq && !VecIsOpenCL(local) && !*(PetscScalar **)local->data)
-    PetscCall(VecOpenCLAttach(local));
+  if (is_seq && !VecIsOpenCL(local) && !VecStockArray(local)) PetscCall(VecOpenCLAttach(local));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

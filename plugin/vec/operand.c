@@ -1,3 +1,5 @@
+#include "plugin/vec/operand.h"
+
 #include "plugin/report/host_work.h"
 #include "plugin/vec/state.h"
 

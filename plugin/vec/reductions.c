@@ -3,9 +3,15 @@
 #include "kernels/vector/error_norm.h"
 #include "kernels/vector/extremum.h"
 #include "kernels/vector/reduction.h"
+#include "plugin/residency/device.h"
+#include "plugin/vec/operand.h"
+#include "plugin/vec/operations.h"
 #include "plugin/vec/state.h"
 
 #include <string.h>
+
+typedef enum { ON_THIS_RANK, OVER_RANKS } Reach;
+typedef enum { UNCONJUGATED, CONJUGATED } Conjugation;
 
 static PetscErrorCode OverRanks(Vec v, void *values, PetscInt count, MPI_Datatype type, MPI_Op op) {
   MPI_Comm comm = PetscObjectComm((PetscObject)v);
@@ -79,7 +85,7 @@ static PetscErrorCode VecMaxPointwiseDivide_OpenCL(Vec x, Vec y, PetscReal *larg
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Norm(Vec x, NormType type, bool global, PetscReal norms[]) {
+static PetscErrorCode Norm(Vec x, NormType type, Reach reach, PetscReal norms[]) {
   static const ocl_reduction_op ops[] = {[NORM_1] = OCL_ABS_SUM,
                                          [NORM_2] = OCL_SQUARES,
                                          [NORM_FROBENIUS] = OCL_SQUARES,
@@ -90,22 +96,22 @@ static PetscErrorCode Norm(Vec x, NormType type, bool global, PetscReal norms[])
   PetscFunctionBegin;
   PetscCall(ReduceLocally(ops[type], x, NULL, results));
   for (int j = 0; j < count; j++) norms[j] = PetscRealPart(results[j]);
-  if (global)
+  if (reach == OVER_RANKS)
     PetscCall(OverRanks(x, norms, count, MPIU_REAL, type == NORM_INFINITY ? MPIU_MAX : MPIU_SUM));
   if (type != NORM_1 && type != NORM_INFINITY) norms[count - 1] = PetscSqrtReal(norms[count - 1]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode VecNormLocal_OpenCL(Vec x, NormType type, PetscReal norms[]) {
-  return Norm(x, type, false, norms);
+  return Norm(x, type, ON_THIS_RANK, norms);
 }
 
 static PetscErrorCode VecNorm_OpenCL(Vec x, NormType type, PetscReal norms[]) {
-  return Norm(x, type, true, norms);
+  return Norm(x, type, OVER_RANKS, norms);
 }
 
-static PetscErrorCode ManyDots(Vec x, PetscInt count, const Vec ys[], bool conjugates, bool global,
-                               PetscScalar dots[]) {
+static PetscErrorCode ManyDots(Vec x, PetscInt count, const Vec ys[], Conjugation conjugation,
+                               Reach reach, PetscScalar dots[]) {
   ocl_vector data;
   PetscFunctionBegin;
   PetscCall(VecGetData(x, &data));
@@ -113,23 +119,33 @@ static PetscErrorCode ManyDots(Vec x, PetscInt count, const Vec ys[], bool conju
     ocl_scalar found[OCL_MULTI_VECTORS];
     SCOPED_BATCH(batch);
     PetscCall(VecBatchGet(count - first, ys + first, x->map->n, &batch));
-    PetscCallOpenCL(ocl_multi_dot(data, batch.count, batch.vectors, conjugates, found));
+    PetscCallOpenCL(
+        ocl_multi_dot(data, batch.count, batch.vectors, conjugation == CONJUGATED, found));
     PetscCall(VecOperandsRestore(batch.count, batch.operands));
     for (size_t j = 0; j < batch.count; j++) (dots + first)[j] = ScalarFromDevice(found[j]);
   }
-  if (global) PetscCall(OverRanks(x, dots, count, MPIU_SCALAR, MPIU_SUM));
+  if (reach == OVER_RANKS) PetscCall(OverRanks(x, dots, count, MPIU_SCALAR, MPIU_SUM));
   PetscCall(PetscLogFlops(2.0 * (PetscLogDouble)count * (PetscLogDouble)data.length));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-#define MANY_DOTS(name, conjugates, global)                                                        \
-  static PetscErrorCode name(Vec x, PetscInt count, const Vec ys[], PetscScalar dots[]) {          \
-    return ManyDots(x, count, ys, conjugates, global, dots);                                       \
-  }
-MANY_DOTS(VecMDot_OpenCL, true, true)
-MANY_DOTS(VecMDotLocal_OpenCL, true, false)
-MANY_DOTS(VecMTDot_OpenCL, false, true)
-MANY_DOTS(VecMTDotLocal_OpenCL, false, false)
+static PetscErrorCode VecMDot_OpenCL(Vec x, PetscInt count, const Vec ys[], PetscScalar dots[]) {
+  return ManyDots(x, count, ys, CONJUGATED, OVER_RANKS, dots);
+}
+
+static PetscErrorCode VecMDotLocal_OpenCL(Vec x, PetscInt count, const Vec ys[],
+                                          PetscScalar dots[]) {
+  return ManyDots(x, count, ys, CONJUGATED, ON_THIS_RANK, dots);
+}
+
+static PetscErrorCode VecMTDot_OpenCL(Vec x, PetscInt count, const Vec ys[], PetscScalar dots[]) {
+  return ManyDots(x, count, ys, UNCONJUGATED, OVER_RANKS, dots);
+}
+
+static PetscErrorCode VecMTDotLocal_OpenCL(Vec x, PetscInt count, const Vec ys[],
+                                           PetscScalar dots[]) {
+  return ManyDots(x, count, ys, UNCONJUGATED, ON_THIS_RANK, dots);
+}
 
 static PetscErrorCode Extremum(Vec x, bool largest, PetscInt *index, PetscReal *value) {
   ocl_extremum found;

@@ -1,4 +1,5 @@
 #include "plugin/vec/retype.h"
+
 #include "plugin/report/warn.h"
 
 #include <string.h>
@@ -12,8 +13,6 @@ static struct {
   bool had_our_name;
   struct _VecOps ops;
 } parked;
-
-static bool has_warned;
 
 static bool IsParked(Vec v) {
   return parked.id == ((PetscObject)v)->id && parked.state == ((PetscObject)v)->state;
@@ -59,7 +58,7 @@ static PetscErrorCode WasGhosted(Vec v, bool *was_ghosted) {
   int fits, lacks_ghosts;
   PetscFunctionBegin;
   *was_ghosted = false;
-  PetscCall(PetscObjectQuery((PetscObject)v, "__PETSc_dm", &dm));
+  PetscCall(ObjectGetDM((PetscObject)v, &dm));
   if (dm || !v->map->mapping) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ISLocalToGlobalMappingGetSize(v->map->mapping, &count));
   PetscCall(ISLocalToGlobalMappingGetIndices(v->map->mapping, &indices));
@@ -78,8 +77,8 @@ static PetscErrorCode WasGhosted(Vec v, bool *was_ghosted) {
 // Newer PETSc hands the old values over as a new array, which would have no room for the ghosts.
 static PetscErrorCode TakeOldValues(Vec v, const PetscScalar old_values[]) {
   PetscFunctionBegin;
-  v->ops->replacearray = vec_mpi_family.stock.replacearray;
-  if (old_values) PetscCall(PetscArraycpy(*(PetscScalar **)v->data, old_values, v->map->n));
+  v->ops->replacearray = VecFamilyGet(false)->stock.replacearray;
+  if (old_values) PetscCall(PetscArraycpy(VecStockArray(v), old_values, v->map->n));
   PetscCall(PetscFree(old_values));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -92,7 +91,7 @@ static PetscErrorCode RebuildGhosts(Vec v) {
   PetscCall(PetscObjectReference((PetscObject)numbering));
   PetscCall(ISLocalToGlobalMappingGetSize(numbering, &count));
   PetscCall(ISLocalToGlobalMappingGetIndices(numbering, &indices));
-  PetscCall(vec_mpi_family.create_stock(v));
+  PetscCall(VecFamilyGet(false)->create_stock(v));
   VecFamilyLearn(v);
   PetscCall(VecMPISetGhost(v, count - own, indices + own));
   PetscCall(ISLocalToGlobalMappingRestoreIndices(numbering, &indices));
@@ -102,38 +101,32 @@ static PetscErrorCode RebuildGhosts(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WarnOnce(const char message[]) {
+static PetscErrorCode Warn(Vec v, const char message[]) {
   char whole[512];
   PetscFunctionBegin;
   PetscCall(PetscSNPrintf(whole, sizeof whole, "%s%s 'petsc-opencl run' needs no -vec_type.",
                           message, COMPAT_SET_TYPE_KEEPS_VALUES ? "" : " Its values are lost."));
-  if (!has_warned) PetscCall(PluginWarn(whole));
-  has_warned = true;
+  PetscCall(PluginWarnAbout((PetscObject)v, WARNING_RETYPED_VECTOR, whole));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecRetypeFromStock(Vec v, bool *stays_stock) {
-  PetscMPIInt size;
+  bool loses_something = false;
   PetscFunctionBegin;
   *stays_stock = false;
-  // Only a stock Vec that bypassed the registry leaves this flag set: one with ghosts or a given
-  // array. Block Jacobi's sequential ones, which the mask shows to have no array, lose nothing.
-  PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)v), &size));
-  if (!v->petscnative ||
-      (size == 1 && v->offloadmask != PETSC_OFFLOAD_CPU && ((PetscObject)v)->state == 0))
-    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(VecWasOnAnotherArray(v, &loses_something));
+  if (!loses_something) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(WasGhosted(v, stays_stock));
   if (*stays_stock) PetscCall(RebuildGhosts(v));
-  PetscCall(WarnOnce(*stays_stock
-                         ? "a ghosted vector cannot be of type opencl. It is made again as a stock "
-                           "one, with an array of its own and ghost entries of zero."
-                         : "a vector that is given type opencl loses its ghosts, and any array "
-                           "that the program gave it."));
+  PetscCall(Warn(v, *stays_stock
+                        ? "a ghosted vector cannot be of type opencl. It is made again as a stock "
+                          "one, with an array of its own and ghost entries of zero."
+                        : "a vector that is given type opencl loses its ghosts, and any array "
+                          "that the program gave it."));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecRetypeFinalize(void) {
-  has_warned = false;
   parked.id = 0;
   return PetscFree(parked.values);
 }

@@ -3,13 +3,17 @@
 #ifndef PETSCOPENCL_VEC_RETYPE_H
 #define PETSCOPENCL_VEC_RETYPE_H
 
-#include "plugin/vec/state.h"
+#include "plugin/vec/family.h"
 
-// As a Vec that owns its array is destroyed, and after one of ours is created.
+// Called as a Vec that owns its array is destroyed. If it is only changing its type, this puts its
+// values and operations aside.
 PetscErrorCode VecRetypePark(Vec v);
+
+// Called after a Vec of ours is created. It gets back what was put aside for it, if anything.
 PetscErrorCode VecRetypeUnpark(Vec v);
 
-// Before one is created. A Vec that was ghosted is made a stock ghosted Vec again instead.
+// Collective. Called before a Vec of ours is created. One that was ghosted is made a stock ghosted
+// Vec again instead, and `stays_stock` tells so.
 PetscErrorCode VecRetypeFromStock(Vec v, bool *stays_stock);
 
 PetscErrorCode VecRetypeFinalize(void);

@@ -1,44 +1,16 @@
 #include "plugin/vec/state.h"
 
 #include "plugin/petsc/side_table.h"
-
-#include <string.h>
-
-VecFamily vec_seq_family, vec_mpi_family;
+#include "plugin/residency/vec_loans.h"
 
 static SideTable states;
-
-VecFamily *VecFamilyOf(Vec v) {
-  const bool is_seq = !strncmp(((PetscObject)v)->type_name, VECSEQ, strlen(VECSEQ));
-  return is_seq ? &vec_seq_family : &vec_mpi_family;
-}
-
-void VecFamilyLearn(Vec v) {
-  VecFamily *family = VecFamilyOf(v);
-  if (!family->stock.destroy) family->stock = *v->ops;
-}
-
-PetscErrorCode VecOpenCLAttach(Vec v) {
-  PetscFunctionBegin;
-  PetscCall(PluginDeviceStart());
-  VecFamilyLearn(v);
-  VecInstallLifeCycle(v->ops);
-  VecInstallHostAccess(v->ops);
-  VecInstallUpdates(v->ops);
-  VecInstallReductions(v->ops);
-  VecInstallLocalVectors(v->ops);
-  VecInstallSubvectors(v->ops);
-  VecInstallCOO(v->ops);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
 
 PetscErrorCode VecStateWrapStockArray(Vec v, VecState *state, ocl_host_memory kind) {
   ocl_vector wrapped;
   PetscFunctionBegin;
-  PetscCallOpenCL(ocl_vector_wrap(*(PetscScalar **)v->data, (size_t)v->map->n, kind, &wrapped));
+  PetscCallOpenCL(ocl_vector_wrap(VecStockArray(v), (size_t)v->map->n, kind, &wrapped));
   ocl_vector_release(&state->data);
   state->data = wrapped;
-  state->is_placed = kind == OCL_ALWAYS_OPEN;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -64,17 +36,17 @@ PetscErrorCode VecStateGet(Vec v, VecState **state) {
   PetscCall(PetscNew(state));
   **state = fresh;
   PetscCall(SideTableAdd(&states, v, *state));
-  // Only so does PETSc tell us when a read-only array is restored.
-  v->petscnative = PETSC_FALSE;
+  VecAskForEveryRestore(v);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VecStateDestroy(Vec v) {
   VecState *state = SideTableFind(&states, v);
   PetscFunctionBegin;
-  v->petscnative = PETSC_FALSE;
+  VecAskForEveryRestore(v); // which tells the next type that this one came from the registry
+  PetscCall(VecLoansEndAll(v));
   if (!state) PetscFunctionReturn(PETSC_SUCCESS);
-  SideTableRemove(&states, v);
+  PetscCall(SideTableRemove(&states, v));
   ocl_vector_release(&state->data);
   ocl_vector_release(&state->hidden);
   PetscCall(AssemblyDestroy(&state->assembly));
@@ -87,13 +59,5 @@ PetscErrorCode VecGetData(Vec v, ocl_vector *data) {
   PetscFunctionBegin;
   PetscCall(VecStateGet(v, &state));
   *data = state->data;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode VecHasPlacedArray(Vec v, bool *is_placed) {
-  VecState *state;
-  PetscFunctionBegin;
-  PetscCall(VecStateGet(v, &state));
-  *is_placed = state->is_placed;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -3,15 +3,16 @@
 #include "kernels/runtime/transfer.h"
 #include "kernels/vector/gather.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/vec/create.h"
+#include "plugin/vec/operations.h"
 #include "plugin/vec/state.h"
-
-#include <petscbt.h>
 
 static const char selection_key[] = "petsc-opencl selection",
                   scatter_key[] = "petsc-opencl scatter";
 
 // An index set on the device. It stays with the set, as solvers ask for it in every iteration.
 typedef struct {
+  bool is_filled;
   PetscObjectState set_state;
   PetscInt first, end; // the range of the Vec that it was made for
   bool is_local;       // and without repeats
@@ -22,42 +23,47 @@ static PetscErrorCode SelectionDestroy(void *data) {
   ocl_buffer_release(&((Selection *)data)->indices);
   return PetscFree(data);
 }
+COMPAT_DESTRUCTOR(DestroySelection, SelectionDestroy)
 
-static PetscErrorCode SelectionFill(Selection *selection, IS set) {
-  const PetscInt owned = selection->end - selection->first;
+static PetscErrorCode SelectionFill(Selection *selection, IS set, PetscLayout layout) {
   const PetscInt *global;
-  PetscInt count, *local;
-  PetscBT seen;
+  PetscInt count;
+  SCRATCH_ARRAY(PetscInt, local);
+  SCRATCH_ARRAY(bool, is_taken);
   PetscFunctionBegin;
   PetscCall(ISGetLocalSize(set, &count));
-  PetscCall(ISGetIndices(set, &global));
   PetscCall(PetscMalloc1(count, &local));
-  PetscCall(PetscBTCreate(owned, &seen));
+  PetscCall(PetscCalloc1(layout->n, &is_taken));
+  PetscCall(ISGetIndices(set, &global));
   selection->is_local = true;
   for (PetscInt i = 0; i < count && selection->is_local; i++) {
-    local[i] = global[i] - selection->first;
-    selection->is_local = local[i] >= 0 && local[i] < owned && !PetscBTLookupSet(seen, local[i]);
+    local[i] = global[i] - layout->rstart;
+    selection->is_local = local[i] >= 0 && local[i] < layout->n && !is_taken[local[i]];
+    if (selection->is_local) is_taken[local[i]] = true;
   }
+  PetscCall(ISRestoreIndices(set, &global));
   if (selection->is_local)
     PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, &selection->indices, local, sizeof *local,
                                        (size_t)count));
-  PetscCall(PetscBTDestroy(&seen));
-  PetscCall(PetscFree(local));
-  PetscCall(ISRestoreIndices(set, &global));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SelectionGet(Vec v, IS set, Selection **selection) {
-  const Selection wanted = {((PetscObject)set)->state, v->map->rstart, v->map->rend, false, {0}};
+static PetscErrorCode SelectionGet(Vec v, IS set, Selection **result) {
+  const PetscObject object = (PetscObject)set;
+  Selection *selection;
   PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)set, selection_key, selection));
-  if (*selection && (*selection)->set_state == wanted.set_state &&
-      (*selection)->first == wanted.first && (*selection)->end == wanted.end)
-    PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscNew(selection));
-  **selection = wanted;
-  PetscCall(SelectionFill(*selection, set));
-  PetscCall(AttachmentSet((PetscObject)set, selection_key, *selection, SelectionDestroy));
+  PetscCall(AttachmentGet(object, selection_key, &selection));
+  if (!selection || !selection->is_filled || selection->set_state != object->state ||
+      selection->first != v->map->rstart || selection->end != v->map->rend) {
+    PetscCall(
+        AttachmentCreate(object, selection_key, sizeof *selection, DestroySelection, &selection));
+    PetscCall(SelectionFill(selection, set, v->map));
+    selection->set_state = object->state;
+    selection->first = v->map->rstart;
+    selection->end = v->map->rend;
+    selection->is_filled = true;
+  }
+  *result = selection;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -76,7 +82,9 @@ static PetscErrorCode Agree(Vec v, IS set, Agreement *all, PetscInt *start, Pets
   PetscCall(VecGetBlockSize(v, &vec_block));
   PetscCall(ISContiguousLocal(set, v->map->rstart, v->map->rend, start, &is_contiguous));
   if (!is_contiguous) PetscCall(SelectionGet(v, set, &selection));
-  *all = (Agreement){is_contiguous, !selection || selection->is_local, count % vec_block == 0};
+  *all = (Agreement){.is_contiguous = is_contiguous,
+                     .is_local = !selection || selection->is_local,
+                     .keeps_blocks = count % vec_block == 0};
   PetscCallMPI(
       MPI_Allreduce(MPI_IN_PLACE, all, 3, MPI_INT, MPI_LAND, PetscObjectComm((PetscObject)set)));
   if (*block <= 1) *block = all->is_contiguous && all->keeps_blocks ? vec_block : 1;
@@ -92,7 +100,7 @@ static PetscErrorCode CreateView(Vec v, PetscInt start, PetscInt block, PetscInt
   ocl_vector data;
   PetscInt locks = 0;
   PetscFunctionBegin;
-  if (VecFamilyOf(v) == &vec_seq_family)
+  if (VecIsSequential(v))
     PetscCall(VecCreateSeqWithArray(comm, block, count, NULL, view));
   else
     PetscCall(VecCreateMPIWithArray(comm, block, count, total, NULL, view));

@@ -2,6 +2,9 @@
 // these, or a NaN in that operand would spread.
 #include "kernels/vector/elementwise.h"
 #include "kernels/vector/multi.h"
+#include "plugin/residency/device.h"
+#include "plugin/vec/operand.h"
+#include "plugin/vec/operations.h"
 #include "plugin/vec/state.h"
 
 // The operands of a row of the element-wise table.

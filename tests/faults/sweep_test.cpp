@@ -1,5 +1,6 @@
 // Makes each OpenCL call of the workload fail in turn.
 #include "plugin/petscopencl.h"
+#include "tests/faults/host_memory.h"
 #include "tests/support/exit_status.h"
 
 #include <petscksp.h>
@@ -7,6 +8,7 @@
 extern "C" {
 #include "kernels/runtime/pool.h"
 #include "kernels/runtime/program.h"
+#include "kernels/runtime/scratch.h"
 #include "plugin/residency/device.h"
 #include "tests/faults/layer.h"
 #include "tests/faults/messages.h"
@@ -103,14 +105,21 @@ struct Fault {
 
 std::optional<size_t> bytes_at_rest; // on the device, between runs
 
-// With a device that is as new, except for its programs. The results are zeros after an error.
-Results run_with(Fault given) {
+// Leaves the device as new, except for its programs.
+void renew_device() {
   free(std::exchange(ocl.recorder, nullptr));
   ocl.settle = nullptr;
   ocl.failure = OCL_OK;
   EXPECT_EQ(clFinish(ocl.queue), CL_SUCCESS);
   (void)ocl_take_late_failure();
   ocl_pool_drain();
+}
+
+// The results are zeros after an error. Only the first run may keep memory, on the host or on the
+// device, because PETSc's packages and our runtime set themselves up in it.
+Results run_with(Fault given) {
+  renew_device();
+  host_memory_begin();
   first_error.clear();
   fault = given;
   layer.fails = [](call_kind kind) {
@@ -125,6 +134,10 @@ Results run_with(Fault given) {
   const std::string cause = std::exchange(first_error, "");
   EXPECT_EQ(WorkloadDestroy(&work), PETSC_SUCCESS) << first_error << ", after " << cause;
   EXPECT_EQ(ocl.counters.bytes_in_use, bytes_at_rest.value_or(ocl.counters.bytes_in_use)) << cause;
+  renew_device();
+  const std::set<std::string> leaks = host_memory_end();
+  EXPECT_TRUE(leaks.empty() || !bytes_at_rest)
+      << "host memory leaked from " << testing::PrintToString(leaks) << " after " << cause;
   bytes_at_rest = ocl.counters.bytes_in_use;
   first_error = cause;
   return results;
@@ -150,6 +163,16 @@ protected:
 
   Results right{};
 };
+
+TEST_F(OnOneRank, TheCountOfHostMemorySeesALeakOfEitherAllocator) {
+  char *petscs = nullptr;
+  OCL_SCRATCH_ARRAY(char, ours);
+  host_memory_begin();
+  EXPECT_EQ(PetscMalloc1(8, &petscs), PETSC_SUCCESS);
+  EXPECT_EQ(ocl_host_allocate(8, 1, &ours), OCL_OK);
+  EXPECT_EQ(host_memory_end().size(), 2U);
+  EXPECT_EQ(PetscFree(petscs), PETSC_SUCCESS);
+}
 
 TEST_F(OnOneRank, AnyAllocationThatFailsIsTriedAgainToTheSameBits) {
   EXPECT_GT(sweep(CALL_ALLOCATION, 2, nullptr), 50);

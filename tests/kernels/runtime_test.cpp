@@ -4,6 +4,7 @@
 extern "C" {
 #include "kernels/factor/blocks.h"
 #include "kernels/runtime/compile.h"
+#include "kernels/runtime/fingerprint.h"
 #include "kernels/runtime/mailbox.h"
 #include "kernels/sort/sort.h"
 #include "kernels/sparse/coo.h"
@@ -191,6 +192,39 @@ TEST(Coherence, FollowsAnOpenPointerBothWays) {
   ocl_host_close(x, OCL_READ_WRITE);
   twice(x);
   EXPECT_EQ(x.read(), (Numbers{20, 16}));
+}
+
+TEST(Coherence, RunsAheadOfAnOpenArrayOnlyWhileItIsHeld) {
+  const TestVector x({1, 2});
+  EXPECT_FALSE(ocl_host_hold(x)) << "an array that nobody can see needs no hold";
+  ok(ocl_host_open_for_good(x));
+  ASSERT_TRUE(ocl_host_hold(x));
+  EXPECT_FALSE(ocl_host_hold(x));
+  const auto before = transfers();
+  twice(x);
+  twice(x);
+  ok(ocl_host_release_hold(x));
+  EXPECT_EQ(transfers() - before, 2U);
+  EXPECT_EQ(x.peek(1), Number(8));
+  twice(x);
+  EXPECT_EQ(x.peek(1), Number(16));
+}
+
+TEST(Coherence, HasAFingerprintThatShowsEveryByteAndASampleThatShowsBothEnds) {
+  std::vector<char> bytes(5003, 1);
+  const auto whole = [&] { return ocl_fingerprint(bytes.data(), bytes.size()); };
+  const auto sample = [&] { return ocl_sampled_fingerprint(bytes.data(), bytes.size(), 4); };
+  const uint64_t whole_before = whole(), sample_before = sample();
+  size_t missed = 0, sampled = 0;
+  for (char &byte : bytes) {
+    byte++;
+    missed += whole() == whole_before;
+    sampled += sample() != sample_before;
+    EXPECT_TRUE(sample() != sample_before || (&byte != &bytes.front() && &byte != &bytes.back()));
+    byte--;
+  }
+  EXPECT_EQ(missed, 0U);
+  EXPECT_EQ(sampled, 4U * 64);
 }
 
 TEST(Limits, WhatAnIndexCannotCountIsRefusedAtOnce) {

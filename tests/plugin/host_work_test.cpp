@@ -9,15 +9,15 @@ namespace {
 
 // The advice for the operations whose names start so, of those that `work` runs on the host.
 std::string advice_after(const std::string &operation, const std::function<void()> &work) {
-  const PushedOptions options;
-  options->view = PETSC_TRUE;
+  HostWorkRecord(true);
   work();
+  HostWorkRecord(false);
   size_t count = 0;
   const HostWork *works = HostWorkList(&count);
   std::string advice;
   for (size_t i = 0; i < count; i++)
     if (std::string(works[i].operation).rfind(operation, 0) == 0)
-      advice += HostWorkAdvice(&works[i]);
+      advice += HostWorkAdvice(&works[i], PluginOptionsGet()->takeover);
   HostWorkClear();
   return advice;
 }

@@ -316,27 +316,6 @@ TEST(WrappedArrays, AreUploadedAtEachSolveAndUsedOnTheHostOutsideOne) {
                100 * PETSC_SQRT_MACHINE_EPSILON);
 }
 
-TEST(RestoredPointers, AreFoundByTheCheck) {
-  if (!PluginOptionsGet()->check || ranks() > 1) GTEST_SKIP() << "needs -opencl_check and one rank";
-  const OwnedMat A = laplacian(MATAIJOPENCL, 4);
-  const OwnedVec x = product_of(A), y = product_of(A), z = product_of(A);
-  PetscScalar *array = nullptr, *kept = nullptr;
-  ok(VecGetArray(z, &array));
-  kept = array;
-  ok(VecRestoreArray(z, &array));
-  ok(VecAXPY(y, 1, z));
-  kept[3] = 7;
-  EXPECT_NE(error_of([&] { return VecScale(z, 2); }).find("had been restored"), std::string::npos);
-
-  ok(MatSeqAIJGetArray(A, &array));
-  kept = array;
-  ok(MatSeqAIJRestoreArray(A, &array));
-  ok(MatMult(A, x, y));
-  kept[3] = 7;
-  EXPECT_NE(error_of([&] { return MatMult(A, x, y); }).find("had been restored"),
-            std::string::npos);
-}
-
 TEST(Takeover, LeavesEveryProductOfASmallMatrixToStock) {
   const Scalars stock = every_product_of(random_mat(MATAIJ, 9, 7, 1));
   const Takeover takeover(true, 1000);

@@ -26,10 +26,14 @@ protected:
 
   static Finished run_on_gpus(const Words &ranks, const std::string &program,
                               const std::string &fault = "cl_khr_pci_bus_info") {
+    return run_on_four_devices(ranks, with_fault(fault) + program);
+  }
+
+  static Finished run_on_four_devices(const Words &ranks, const std::string &program) {
     return run("unset CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES GPU_DEVICE_ORDINAL "
                "ZE_AFFINITY_MASK; HWLOC_COMPONENTS=-opencl POCL_DEVICES='basic basic basic basic' "
                "OCL_ICD_VENDORS=" +
-               (pocl_driver + (" " + on_each(ranks, " " + with_fault(fault) + program))));
+               (pocl_driver + (" " + on_each(ranks, " " + program))));
   }
 };
 
@@ -99,6 +103,26 @@ TEST_F(Binding, NamesTheRankWhoseMaskIsEmpty) {
                                      "-da_grid_y 5 -da_grid_z 5 -pc_type jacobi");
   EXPECT_TRUE(has(stock.out, "Solved for"));
   EXPECT_TRUE(has(stock.err, "no usable GPU was found for every rank"));
+}
+
+TEST_F(Binding, SaysWhyObjectsStayOnTheHost) {
+  const std::string poisson = "petsc-opencl run poisson -da_grid_x 5 -da_grid_y 5 -da_grid_z 5 "
+                              "-pc_type jacobi -opencl_view -info :mat ";
+  const std::string masked =
+      run_on_gpus(under_masks({"2", ""}), poisson + "-opencl_min_size 0").out;
+  EXPECT_TRUE(has(masked, "a Mat of 125 rows runs on the host: rank 1 has no usable GPU"));
+  EXPECT_TRUE(has(lines_with(masked, " Vec on the host"), "rank 1 has no usable GPU"));
+  const std::string small = run_on_gpus(Words(2), poisson).out;
+  EXPECT_TRUE(has(lines_with(small, " Vec on the host"), "fewer than 10000 rows a rank"));
+  const std::string large = run_on_gpus(Words(2), poisson + "-opencl_min_size 20").out;
+  EXPECT_TRUE(has(large, "a Mat of 125 rows runs on the device: at least 20 rows a rank"));
+}
+
+// The second rank alone has nothing but the CPU, as on a node whose driver is broken.
+TEST_F(Binding, PassesOnAWarningThatOnlyALaterRankHas) {
+  const Finished done = run_on_four_devices({with_fault("cl_khr_pci_bus_info"), ""}, "linked");
+  EXPECT_TRUE(has(done.out, "The norm is 300"));
+  EXPECT_EQ(count_of(done.err, "no usable GPU was found"), 1U);
 }
 
 TEST_F(Binding, CountsOnlyTheRanksThatShareAGpu) {

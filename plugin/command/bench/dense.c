@@ -1,11 +1,10 @@
 // Dense LU of a random matrix that is on the device already, as peers/cusolver_lu.cu times it; and
 // the product at its heart, beside CLBlast's where that library is installed.
-#include "plugin/dense/dense.h"
 #include "kernels/runtime/transfer.h"
-
 #include "plugin/command/bench/bench.h"
 #include "plugin/command/problems/matrices.h"
 #include "plugin/petscopencl.h"
+#include "plugin/residency/mat_store.h"
 
 #include <dlfcn.h>
 
@@ -105,7 +104,7 @@ static PetscErrorCode TimeProducts(Bench *bench, const char subject[], Result re
   ocl_dense whole;
   OCL_SCRATCH(sums);
   PetscFunctionBegin;
-  PetscCall(MatGetDeviceDense(p->A, &whole));
+  PetscCall(MatStoreGetDeviceDense(p->A, &whole));
   const size_t n = whole.rows, depth = ocl_min(n, DEPTH);
   PetscCallOpenCL(ocl_buffer_acquire(n * n * sizeof(PetscScalar), &sums));
   p->a = ocl_dense_part(whole, 0, n, 0, depth);

@@ -1,7 +1,7 @@
 // MatMult and MatMultTranspose: steady, for the first time after assembly on the host, and after
 // new values.
 #include "plugin/command/bench/bench.h"
-#include "plugin/mat/state.h"
+#include "plugin/mat/mat.h"
 
 enum { ASSEMBLIES = 3 };
 
@@ -56,7 +56,7 @@ static PetscErrorCode DescribeOurs(const Product *product, size_t bytes_before, 
   DistributedRows rows;
   PetscFunctionBegin;
   if (!MatIsOpenCL(A)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatGetDeviceRows(A, &rows));
+  PetscCall(MatStoreGetDevice(A, OCL_READ, &rows));
   const size_t csr_bytes =
       ocl_csr_bytes(&rows.diagonal->csr) + (rows.halo ? ocl_csr_bytes(&rows.off_diagonal->csr) : 0);
   ocl_matrix *used = rows.diagonal;

@@ -1,5 +1,5 @@
 #include "plugin/command/check/checks.h"
-#include "plugin/mat/state.h"
+#include "plugin/mat/mat.h"
 #include "plugin/options.h"
 
 enum { ROWS = 5000 };
@@ -9,7 +9,7 @@ static PetscErrorCode ExpectRequestedLayout(Trial *trial, Mat A) {
   ocl_matrix *block;
   PetscFunctionBegin;
   if (!trial->is_ours || requested == OCL_SPMV_AUTO) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatGetDeviceDiagonalBlock(A, &block));
+  PetscCall(MatStoreGetDeviceBlock(A, &block, NULL));
   TrialExpect(trial, block->kind == requested, "the kernel was %s, not %s",
               ocl_spmv_names[block->kind], ocl_spmv_names[requested]);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -3,8 +3,9 @@
 #include "kernels/dense/dense_inverse.h"
 #include "plugin/dense/dense.h"
 #include "plugin/pc/amg/hierarchy.h"
+#include "plugin/residency/scope.h"
 
-static PetscErrorCode SetUp(PC pc) {
+static PetscErrorCode PCSetUp_DenseInverse(PC pc) {
   ocl_buffer *inverse;
   const ocl_csr *csr;
   Mat A;
@@ -27,20 +28,21 @@ static PetscErrorCode Solve(PC pc, ProductForm form, Vec b, Vec x) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Apply(PC pc, Vec b, Vec x) {
+static PetscErrorCode PCApply_DenseInverse(PC pc, Vec b, Vec x) {
   return Solve(pc, FORM_PLAIN, b, x);
 }
 
-static PetscErrorCode ApplyTranspose(PC pc, Vec b, Vec x) {
+static PetscErrorCode PCApplyTranspose_DenseInverse(PC pc, Vec b, Vec x) {
   return Solve(pc, FORM_TRANSPOSE, b, x);
 }
 
-static PetscErrorCode Destroy(PC pc) {
+static PetscErrorCode PCDestroy_DenseInverse(PC pc) {
   ocl_buffer *inverse;
   PetscFunctionBegin;
   PetscCall(PCShellGetContext(pc, &inverse));
   ocl_buffer_release(inverse);
   PetscCall(PetscFree(inverse));
+  PetscCall(ShellSetIsOurs((PetscObject)pc, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -51,10 +53,11 @@ PetscErrorCode UseDenseInverse(PC pc) {
   PetscCall(PCSetType(pc, PCSHELL));
   PetscCall(PetscNew(&inverse));
   PetscCall(PCShellSetContext(pc, inverse));
-  PetscCall(PCShellSetDestroy(pc, Destroy));
+  PetscCall(PCShellSetDestroy(pc, PCDestroy_DenseInverse));
+  PetscCall(ShellSetIsOurs((PetscObject)pc, true));
   PetscCall(PCShellSetName(pc, "dense inverse on the device"));
-  PetscCall(PCShellSetSetUp(pc, SetUp));
-  PetscCall(PCShellSetApply(pc, Apply));
-  PetscCall(PCShellSetApplyTranspose(pc, ApplyTranspose));
+  PetscCall(PCShellSetSetUp(pc, PCSetUp_DenseInverse));
+  PetscCall(PCShellSetApply(pc, PCApply_DenseInverse));
+  PetscCall(PCShellSetApplyTranspose(pc, PCApplyTranspose_DenseInverse));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -43,11 +43,11 @@ static PetscErrorCode OptionSaysOtherwise(KSP ksp, const char name[], const char
 // Chebyshev forgets the bounds that it was given only with its type.
 static PetscErrorCode SetBounds(KSP ksp, PetscReal largest) {
   static const char mark[] = "petsc-opencl bounds";
-  void *had_bounds;
+  bool had_bounds;
   PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)ksp, mark, &had_bounds));
+  PetscCall(AttachmentGetFlag((PetscObject)ksp, mark, &had_bounds));
   if (largest > 0) {
-    PetscCall(AttachmentSet((PetscObject)ksp, mark, ksp, NULL));
+    PetscCall(AttachmentSetFlag((PetscObject)ksp, mark, true));
     PetscCall(KSPChebyshevSetEigenvalues(ksp, upper_bound * largest, lower_bound * largest));
   } else if (had_bounds) {
     PetscCall(AttachmentDrop((PetscObject)ksp, mark));

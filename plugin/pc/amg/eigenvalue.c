@@ -16,7 +16,7 @@ static void EstimatorRelease(Estimator *self) {
   (void)VecDestroy(&self->y);
 }
 
-// For a random b, b^H A A b equals |A b|^2 only then.
+// For a random b, b^H A A b equals |A b|^2 only if A is Hermitian.
 static PetscErrorCode IsHermitian(Mat A, Estimator *self, bool *is_hermitian) {
   PetscScalar twice, square;
   PetscFunctionBegin;
@@ -80,6 +80,7 @@ PetscErrorCode EstimateLargestEigenvalue(Mat A, PetscReal *largest) {
   if (is_hermitian) PetscCall(Iterate(A, KSPCG, &self, largest));
   if (*largest == 0) PetscCall(ScaleByRootOfDiagonal(A, &self));
   if (*largest == 0) PetscCall(Iterate(A, KSPGMRES, &self, largest));
-  *largest = PetscMax(*largest, 1); // their mean
+  // The trace of D^-1 A is its number of rows, so its largest eigenvalue is at least 1.
+  *largest = PetscMax(*largest, 1);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

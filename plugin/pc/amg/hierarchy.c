@@ -1,6 +1,6 @@
 #include "plugin/pc/amg/hierarchy.h"
 
-#include "plugin/mat/entries.h"
+#include "plugin/mat/assembly/entries.h"
 #include "plugin/petscopencl.h"
 #include "plugin/vec/vec.h"
 
@@ -8,12 +8,13 @@
 static const double least_useful_coarsening = 0.8;
 
 static ProductOperands GalerkinOperands(const Level *level) {
-  return (ProductOperands){PRODUCT_PHAP, &level->coarsening->a, &level->coarsening->p};
+  return (ProductOperands){
+      .kind = PRODUCT_PHAP, .a = &level->coarsening->a, .b = &level->coarsening->p};
 }
 
 static PetscErrorCode DropCoarsening(Level *level) {
   PetscFunctionBegin;
-  PetscCall(MatProductPlanDestroy(&level->galerkin));
+  PetscCall(MatSymbolicProductDestroy(&level->galerkin));
   if (level->coarsening && !level->P) {
     PetscCall(CoarseningDestroy(level->coarsening));
     PetscCall(PetscFree(level->coarsening));
@@ -51,7 +52,7 @@ static PetscErrorCode CreateCoarseMatrix(Level *level, Mat *coarse) {
   PetscCall(MatCreate(PetscObjectComm((PetscObject)level->A), coarse));
   PetscCall(MatSetLayouts(*coarse, layout, layout));
   PetscCall(MatSetType(*coarse, MATAIJOPENCL));
-  PetscCall(MatProductPlanCreate(*coarse, GalerkinOperands(level), false, &level->galerkin));
+  PetscCall(MatSymbolicProductCreate(*coarse, GalerkinOperands(level), false, &level->galerkin));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -85,12 +86,12 @@ static PetscErrorCode FindCoarseMatrix(Level *level, ocl_buffer *modes, Mat *coa
   PetscCall(CoarseningSmooth(level->coarsening, level->largest_eigenvalue, modes));
   PetscCall(PetscObjectStateIncrease((PetscObject)level->P));
   if (!*coarse) PetscCall(CreateCoarseMatrix(level, coarse));
-  PetscCall(MatProductPlanFill(*coarse, GalerkinOperands(level), &level->galerkin));
+  PetscCall(MatSymbolicProductFill(*coarse, GalerkinOperands(level), &level->galerkin));
   CoarseningRest(level->coarsening);
   ocl_chain_shrink(&level->galerkin.product.chain);
   PetscCall(CloseEmptyRows(*coarse));
   (*coarse)->spd = level->A->spd;
-  PetscCall(MatGetDeviceDiagonalBlock(*coarse, &block));
+  PetscCall(MatStoreGetDeviceBlock(*coarse, &block, NULL));
   block->saves_memory = true;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -105,7 +106,7 @@ static PetscErrorCode SetUpLevel(Hierarchy *self, PetscInt index, HierarchyRules
   if (is_new ? is_small : !level->P && level->largest_eigenvalue == 0)
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(EstimateLargestEigenvalue(level->A, &level->largest_eigenvalue));
-  PetscCall(MatGetDeviceRows(level->A, &rows));
+  PetscCall(MatStoreGetDevice(level->A, OCL_READ, &rows));
   if (level->P)
     PetscCall(StripJoinValues(&level->coarsening->a, rows));
   else if (is_new && index + 1 < PetscMin(rules.levels, MOST_LEVELS))

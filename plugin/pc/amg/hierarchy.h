@@ -3,7 +3,7 @@
 #define PETSCOPENCL_AMG_HIERARCHY_H
 
 #include "mpi/coarsening.h"
-#include "plugin/mat/product_plan.h"
+#include "plugin/mat/products/result.h"
 
 #include <petscksp.h>
 
@@ -20,7 +20,7 @@ typedef struct {
   // From the next level. P is a shell, which owns the coarsening.
   Mat P;
   Coarsening *coarsening;
-  MatProductPlan galerkin;
+  MatSymbolicProduct galerkin;
 } Level;
 
 // All zeros has no levels.
@@ -33,28 +33,42 @@ typedef struct {
 // levels keep their aggregates and patterns, and A must be as before except for its values.
 PetscErrorCode HierarchySetUp(Hierarchy *self, Mat A, MatNullSpace near_null_space,
                               HierarchyRules rules, bool is_new);
+
+// Destroys the levels, and leaves none.
 PetscErrorCode HierarchyDestroy(Hierarchy *self);
 
-// The parts of a set-up. All are collective.
+// The parts of a set-up follow. All are collective.
+
+// Estimates the largest eigenvalue of D^-1 A, where D is A's diagonal.
 PetscErrorCode EstimateLargestEigenvalue(Mat A, PetscReal *largest);
-PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *loaded);
+
+// Counts the modes of the near null space, which may be NULL.
 PetscErrorCode CountModes(Mat A, MatNullSpace near_null_space, PetscInt *count);
-// Rigid body modes, unless a node has not one unknown for each dimension.
+
+// Copies those modes to a new buffer, which the caller releases.
+PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, ocl_buffer *loaded);
+
+// Creates the rigid body modes, unless a node has not one unknown for each dimension.
 PetscErrorCode CreateModesOfBody(Mat A, PetscInt dimension, PetscInt points,
                                  const PetscReal given[], MatNullSpace *modes);
-// Takes over the coarsening, which is from PetscNew().
+
+// Creates the prolongator as a Mat. It takes over the coarsening, which is from PetscNew().
 PetscErrorCode InterpolationCreate(Coarsening *coarsening, Mat *P);
-// P^H. PETSc's own has no transposed product with complex scalars.
+
+// Creates P^H as a Mat. PETSc's own has no transposed product with complex scalars.
 PetscErrorCode RestrictionCreate(Mat P, Mat *R);
 
-// The first gives a PCMG as many levels, with the solvers that they have unless options say
-// otherwise. The second gives it their matrices.
+// Gives a PCMG as many levels as the hierarchy, with the solvers that they have unless options say
+// otherwise.
 PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy);
+
+// Gives those levels their matrices, and their smoothers the eigenvalues.
 PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy);
-// The smoothers' preconditioner, for which the eigenvalue is estimated.
+
+// Gives a KSP the smoothers' preconditioner, for which the eigenvalue is estimated.
 PetscErrorCode UsePlainJacobi(KSP ksp);
 
-// For a matrix whose rows are all on one rank.
+// Makes the PC an exact solve for a matrix whose rows are all on one rank.
 PetscErrorCode UseDenseInverse(PC pc);
 
 #endif

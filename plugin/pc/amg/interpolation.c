@@ -1,6 +1,8 @@
 // A prolongator as a Mat. It lives on the device alone, so it is a shell that only multiplies.
+#include "plugin/mat/multiply/multiply.h"
 #include "plugin/pc/amg/hierarchy.h"
 #include "plugin/petscopencl.h"
+#include "plugin/residency/scope.h"
 #include "plugin/vec/vec.h"
 
 #define SET(A, operation, function)                                                                \
@@ -14,11 +16,31 @@ static PetscErrorCode Multiply(Mat P, ProductForm form, Vec x, Vec addend, Vec z
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-DEFINE_PRODUCTS(Plain, PlainAdd, Multiply, FORM_PLAIN)
-DEFINE_PRODUCTS(Transposed, TransposedAdd, Multiply, FORM_TRANSPOSE)
-DEFINE_PRODUCTS(Hermitian, HermitianAdd, Multiply, FORM_HERMITIAN)
+static PetscErrorCode MatMult_Prolongator(Mat A, Vec x, Vec z) {
+  return Multiply(A, FORM_PLAIN, x, NULL, z);
+}
 
-static PetscErrorCode Destroy(Mat P) {
+static PetscErrorCode MatMultAdd_Prolongator(Mat A, Vec x, Vec addend, Vec z) {
+  return Multiply(A, FORM_PLAIN, x, addend, z);
+}
+
+static PetscErrorCode MatMultTranspose_Prolongator(Mat A, Vec x, Vec z) {
+  return Multiply(A, FORM_TRANSPOSE, x, NULL, z);
+}
+
+static PetscErrorCode MatMultTransposeAdd_Prolongator(Mat A, Vec x, Vec addend, Vec z) {
+  return Multiply(A, FORM_TRANSPOSE, x, addend, z);
+}
+
+static PetscErrorCode MatMultHermitianTranspose_Prolongator(Mat A, Vec x, Vec z) {
+  return Multiply(A, FORM_HERMITIAN, x, NULL, z);
+}
+
+static PetscErrorCode MatMultHermitianTransposeAdd_Prolongator(Mat A, Vec x, Vec addend, Vec z) {
+  return Multiply(A, FORM_HERMITIAN, x, addend, z);
+}
+
+static PetscErrorCode MatDestroy_Prolongator(Mat P) {
   Coarsening *coarsening;
   PetscFunctionBegin;
   PetscCall(MatShellGetContext(P, &coarsening));
@@ -31,20 +53,21 @@ PetscErrorCode InterpolationCreate(Coarsening *coarsening, Mat *P) {
   PetscLayout fine = coarsening->p.row_layout, coarse = coarsening->p.column_layout;
   PetscFunctionBegin;
   PetscCall(MatCreateShell(fine->comm, fine->n, coarse->n, fine->N, coarse->N, coarsening, P));
+  PetscCall(ShellSetIsOurs((PetscObject)*P, true));
   PetscCall(MatShellSetVecType(*P, VECOPENCL));
-  SET(*P, MATOP_DESTROY, Destroy);
-  SET(*P, MATOP_MULT, Plain);
-  SET(*P, MATOP_MULT_ADD, PlainAdd);
-  SET(*P, MATOP_MULT_TRANSPOSE, Transposed);
-  SET(*P, MATOP_MULT_TRANSPOSE_ADD, TransposedAdd);
+  SET(*P, MATOP_DESTROY, MatDestroy_Prolongator);
+  SET(*P, MATOP_MULT, MatMult_Prolongator);
+  SET(*P, MATOP_MULT_ADD, MatMultAdd_Prolongator);
+  SET(*P, MATOP_MULT_TRANSPOSE, MatMultTranspose_Prolongator);
+  SET(*P, MATOP_MULT_TRANSPOSE_ADD, MatMultTransposeAdd_Prolongator);
   // The names of these two differ between versions of PETSc.
-  (*P)->ops->multhermitiantranspose = Hermitian;
-  (*P)->ops->multhermitiantransposeadd = HermitianAdd;
+  (*P)->ops->multhermitiantranspose = MatMultHermitianTranspose_Prolongator;
+  (*P)->ops->multhermitiantransposeadd = MatMultHermitianTransposeAdd_Prolongator;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // z = addend + conj(P conj(x))
-static PetscErrorCode ConjugateAdd(Mat R, Vec x, Vec addend, Vec z) {
+static PetscErrorCode MatMultTransposeAdd_Restriction(Mat R, Vec x, Vec addend, Vec z) {
   SCRATCH_VEC(coarse);
   SCRATCH_VEC(fine);
   Mat P;
@@ -60,15 +83,15 @@ static PetscErrorCode ConjugateAdd(Mat R, Vec x, Vec addend, Vec z) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Conjugate(Mat R, Vec x, Vec z) {
-  return ConjugateAdd(R, x, NULL, z);
+static PetscErrorCode MatMultTranspose_Restriction(Mat R, Vec x, Vec z) {
+  return MatMultTransposeAdd_Restriction(R, x, NULL, z);
 }
 
-static PetscErrorCode Restrict(Mat R, Vec x, Vec z) {
+static PetscErrorCode MatMult_Restriction(Mat R, Vec x, Vec z) {
   Mat P;
   PetscFunctionBegin;
   PetscCall(MatShellGetContext(R, &P));
-  PetscCall(Hermitian(P, x, z));
+  PetscCall(MatMultHermitianTranspose_Prolongator(P, x, z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -77,9 +100,10 @@ PetscErrorCode RestrictionCreate(Mat P, Mat *R) {
   PetscFunctionBegin;
   PetscCall(MatCreateShell(fine->comm, coarse->n, fine->n, coarse->N, fine->N, P, R));
   PetscCall(PetscObjectCompose((PetscObject)*R, "petsc-opencl P", (PetscObject)P));
+  PetscCall(ShellSetIsOurs((PetscObject)*R, true));
   PetscCall(MatShellSetVecType(*R, VECOPENCL));
-  SET(*R, MATOP_MULT, Restrict);
-  SET(*R, MATOP_MULT_TRANSPOSE, Conjugate);
-  SET(*R, MATOP_MULT_TRANSPOSE_ADD, ConjugateAdd);
+  SET(*R, MATOP_MULT, MatMult_Restriction);
+  SET(*R, MATOP_MULT_TRANSPOSE, MatMultTranspose_Restriction);
+  SET(*R, MATOP_MULT_TRANSPOSE_ADD, MatMultTransposeAdd_Restriction);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

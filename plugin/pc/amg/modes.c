@@ -55,7 +55,7 @@ PetscErrorCode CreateModesOfBody(Mat A, PetscInt dimension, PetscInt points,
                                  const PetscReal given[], MatNullSpace *modes) {
   PetscInt block = 0;
   PetscScalar *entries;
-  Vec coordinates;
+  SCRATCH_VEC(coordinates);
   PetscFunctionBegin;
   PetscCall(MatGetBlockSize(A, &block));
   if (block != dimension || dimension < 2) PetscFunctionReturn(PETSC_SUCCESS);
@@ -68,6 +68,5 @@ PetscErrorCode CreateModesOfBody(Mat A, PetscInt dimension, PetscInt points,
   for (PetscInt i = 0; i < rows; i++) entries[i] = given[i / block * repeats * block + i % block];
   PetscCall(VecRestoreArrayWrite(coordinates, &entries));
   PetscCall(MatNullSpaceCreateRigidBody(coordinates, modes));
-  PetscCall(VecDestroy(&coordinates));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

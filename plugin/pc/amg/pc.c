@@ -1,15 +1,15 @@
 // The PC type: its options, its set-up and its view.
 #include "plugin/pc/amg/amg.h"
 #include "plugin/pc/amg/hierarchy.h"
+#include "plugin/petsc/solver_internals.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/warn.h"
 #include "plugin/residency/device.h"
-
-#include <petsc/private/pcmgimpl.h>
+#include "plugin/residency/scope.h"
 
 // What the aggregates and the patterns were made for.
 typedef struct {
-  PatternKey pattern;
+  MatVersions versions;
   PetscInt block, modes;
 } Shape;
 
@@ -62,47 +62,48 @@ static PetscErrorCode CopyToDevice(PC pc, AMG *self) {
 
 // PCMG's options can be read only once there are levels, whose number they must leave alone.
 static PetscErrorCode ReadCycleOptions(PC pc, const AMG *self) {
-  static const char name[] = "PCMGSetLevels_C";
-  PetscErrorCode (*set_levels)(PC, PetscInt, MPI_Comm *);
   PetscFunctionBegin;
-  PetscCall(PetscObjectQueryFunction((PetscObject)pc, name, &set_levels));
-  PetscCall(PetscObjectComposeFunction((PetscObject)pc, name, NULL));
-  PetscObjectOptionsBegin((PetscObject)pc);
-  PetscCall(self->mg.setfromoptions(pc, PetscOptionsObject));
-  PetscOptionsEnd();
-  PetscCall(PetscObjectComposeFunction((PetscObject)pc, name, set_levels));
+  PetscCall(PCMGReadOptionsKeepingLevels(pc, self->mg.setfromoptions));
   PetscCall(PCMGSetGalerkin(pc, PC_MG_GALERKIN_EXTERNAL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WarnIfNotCoarsened(const AMG *self) {
-  static bool has_warned;
-  if (has_warned || self->hierarchy.count > 1 || self->rules.levels == 1) return PETSC_SUCCESS;
-  has_warned = true;
-  return PluginWarn("amgopencl cannot coarsen a matrix, as too few of its rows are coupled to "
-                    "others, and only smooths it. -pc_type jacobi may do as well.");
+static PetscErrorCode WarnIfNotCoarsened(PC pc, const AMG *self) {
+  if (self->hierarchy.count > 1 || self->rules.levels == 1) return PETSC_SUCCESS;
+  return PluginWarnAbout((PetscObject)pc, WARNING_NOT_COARSENED,
+                         "amgopencl cannot coarsen a matrix, as too few of its rows are coupled to "
+                         "others, and only smooths it. -pc_type jacobi may do as well.");
 }
 
-static PetscErrorCode Build(PC pc, AMG *self, Mat A) {
+// None of the program's code runs in here, so a matrix on its arrays is uploaded only once.
+static PetscErrorCode SetUpLevels(PC pc, AMG *self, Mat A, Shape *shape, bool *is_new) {
   MatNullSpace modes;
-  Shape shape = {0};
+  SOLVE_SCOPE(scope, true);
   PetscFunctionBegin;
   PetscCall(MatGetNearNullSpace(pc->pmat, &modes));
   if (!modes) modes = self->rigid_body;
-  PetscCall(MatGetPatternKey(A, &shape.pattern));
-  PetscCall(MatGetBlockSize(A, &shape.block));
-  PetscCall(CountModes(A, modes, &shape.modes));
-  const bool is_new = !self->hierarchy.count || !self->reuses_aggregates ||
-                      !PatternKeysMatch(shape.pattern, self->shape.pattern) ||
-                      shape.block != self->shape.block || shape.modes != self->shape.modes;
+  PetscCall(MatStoreHasChanged(A, MAT_CHANGED_PATTERN, self->shape.versions, is_new));
+  PetscCall(MatStoreGetVersions(A, &shape->versions));
+  PetscCall(MatGetBlockSize(A, &shape->block));
+  PetscCall(CountModes(A, modes, &shape->modes));
+  if (!self->hierarchy.count || !self->reuses_aggregates || shape->block != self->shape.block ||
+      shape->modes != self->shape.modes)
+    *is_new = true;
   self->shape = (Shape){0};
-  // The cycle's vectors make room for the set-up's.
-  PetscCall(self->mg.reset(pc));
-  PetscCall(HierarchySetUp(&self->hierarchy, A, modes, self->rules, is_new));
+  PetscCall(HierarchySetUp(&self->hierarchy, A, modes, self->rules, *is_new));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Build(PC pc, AMG *self, Mat A) {
+  Shape shape = {0};
+  bool is_new = true;
+  PetscFunctionBegin;
+  PetscCall(self->mg.reset(pc)); // the cycle's vectors make room for the set-up's
+  PetscCall(SetUpLevels(pc, self, A, &shape, &is_new));
   if (is_new) PetscCall(CycleCreate(pc, &self->hierarchy));
   PetscCall(CycleUpdate(pc, &self->hierarchy));
   if (is_new) PetscCall(ReadCycleOptions(pc, self));
-  PetscCall(WarnIfNotCoarsened(self));
+  PetscCall(WarnIfNotCoarsened(pc, self));
   PetscCall(self->mg.setup(pc));
   self->shape = shape;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -115,14 +116,12 @@ static PetscErrorCode PCSetUp_AMGOpenCL(PC pc) {
   pc->setupcalled = PETSC_FALSE; // so that PCMG starts afresh, and a failure leaves no stale cycle
   PetscCall(CheckMatrix(pc->pmat));
   PetscCall(PluginDeviceStart());
-  PetscCall(MatBelongsOnDevice(pc->pmat, &on_device));
+  PetscCall(MatRunsOnDevice(pc->pmat, &on_device));
   PetscCall(on_device ? MatDestroy(&self->copy) : CopyToDevice(pc, self));
   Mat A = on_device ? pc->pmat : self->copy;
-  PetscCall(MatHoldStill(A, true));
   ocl_pool_be_frugal(true);
   const PetscErrorCode outcome = Build(pc, self, A);
   ocl_pool_be_frugal(false);
-  PetscCall(MatHoldStill(A, false));
   PetscCall(outcome);
   ocl_pool_drain();
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -133,9 +132,10 @@ static PetscErrorCode PCSetFromOptions_AMGOpenCL(PC pc, CompatOptionItems PetscO
   HierarchyRules *rules = &self->rules;
   PetscFunctionBegin;
   PetscOptionsHeadBegin(PetscOptionsObject, "amgopencl options");
-  PetscCall(PetscOptionsReal("-pc_amgopencl_threshold",
-                             "The share of a node's strongest link that makes a link strong", NULL,
-                             rules->threshold, &rules->threshold, NULL));
+  PetscCall(
+      PetscOptionsReal("-pc_amgopencl_threshold",
+                       "The share of a node's strongest connection that makes a connection strong",
+                       NULL, rules->threshold, &rules->threshold, NULL));
   PetscCall(PetscOptionsRangeInt("-pc_amgopencl_coarse_eq_limit", "Most rows of the coarsest level",
                                  NULL, rules->coarse_rows, &rules->coarse_rows, NULL, 1,
                                  LARGEST_DENSE_SOLVE));

@@ -1,0 +1,55 @@
+// What we rely on inside PETSc's KSP and its preconditioners.
+//
+// Checked against src/ksp/ksp/interface/itfunc.c, src/ksp/ksp/impls/{gmres,gcr} and
+// src/ksp/pc/impls/{bjacobi,jacobi,mg} of PETSc 3.18, 3.23 and 3.26.
+#ifndef PETSCOPENCL_PETSC_SOLVER_INTERNALS_H
+#define PETSCOPENCL_PETSC_SOLVER_INTERNALS_H
+
+#include "plugin/petsc/compat.h"
+
+#include <petsc/private/kspimpl.h>
+#include <petsc/private/pcmgimpl.h>
+
+// The operators of a KSP, or NULL. Unlike KSPGetOperators(), this creates none.
+void KSPPeekOperators(KSP ksp, Mat *A, Mat *P);
+
+// Whether the method uses a Vec's array after it has restored it.
+PetscErrorCode KSPKeepsPointers(KSP ksp, bool *keeps);
+
+// Whether the KSP has a monitor that may run the program's code.
+bool KSPHasProgramMonitor(KSP ksp);
+
+// Whether the KSP has a callback of the program's that KSPSolve() calls before or after the
+// method's own solve.
+PetscErrorCode KSPHasProgramCallbackAround(KSP ksp, bool *has_one);
+
+// Whether the method orthogonalizes with a routine of the program's.
+PetscErrorCode KSPHasProgramOrthogonalization(KSP ksp, bool *has_one);
+
+// Makes a KSP that has just been given its type note which callback it is given for modifying the
+// preconditioner. The flexible methods keep that where we cannot read it.
+PetscErrorCode KSPWatchModifyPC(KSP ksp);
+
+// Whether such a KSP has been given a callback of the program's.
+PetscErrorCode KSPHasProgramModifyPC(KSP ksp, bool *has_one);
+
+// Whether a PC may call the program back when a KSP is about to use it: from a set-up that is due,
+// or before the solve.
+bool PCHasProgramCallbackAround(PC pc);
+
+// The solvers of block Jacobi, from within its set-up, when PETSc does not give them yet.
+PetscErrorCode PCBJacobiPeekSolvers(PC pc, KSP *solvers[]);
+
+// Destroys the vectors that PCJACOBI holds, which it makes again when it needs them.
+void PCJacobiDropDiagonals(PC pc);
+
+// A cycle of PCMG borrows its right-hand side, which is a Vec or a Mat. After an error stock still
+// holds it, and would destroy it. This takes it away.
+void PCMGReturnBorrowed(PC pc, const void *borrowed);
+
+typedef PetscErrorCode PCOptionsReader(PC pc, CompatOptionItems items);
+
+// Calls PCMG's reader of options so that it leaves the number of levels alone.
+PetscErrorCode PCMGReadOptionsKeepingLevels(PC pc, PCOptionsReader *read);
+
+#endif

@@ -1,0 +1,239 @@
+#include "plugin/takeover/program_code.h"
+
+#include "plugin/petsc/attachment.h"
+#include "plugin/petsc/symbols.h"
+#include "plugin/petscopencl.h"
+#include "plugin/residency/scope.h"
+
+#include <petsc/private/matimpl.h>
+#include <string.h>
+
+static const char foreign_type_key[] = "petsc-opencl type of the program's";
+
+// Each of these sets `found` if it meets the program's code, and leaves it alone otherwise.
+static PetscErrorCode SearchInnerKSP(KSP ksp, bool *found);
+static PetscErrorCode SearchMat(Mat A, bool *found);
+static PetscErrorCode SearchPC(PC pc, bool *found);
+
+// The list ends with NULL.
+static bool IsOneOf(const void *object, const char *const types[]) {
+  const char *type = ((PetscObject)object)->type_name;
+  for (; type && *types; types++)
+    if (!strcmp(type, *types)) return true;
+  return false;
+}
+
+#define HAS_TYPE(object, ...) IsOneOf(object, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool IsProgramFunction(void *function) {
+  return function && !IsInPetsc(function) && !IsInPlugin(function);
+}
+
+static PetscErrorCode SearchShell(PetscObject shell, bool *found) {
+  bool is_ours = false;
+  PetscFunctionBegin;
+  PetscCall(ShellIsOurs(shell, &is_ours));
+  if (!is_ours) *found = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A matrix of a stock type may still have operations from MatSetOperation().
+static bool HasProgramOperation(Mat A) {
+  const struct _MatOps *ops = A->ops;
+  void *const used[] = {(void *)ops->mult,
+                        (void *)ops->multadd,
+                        (void *)ops->multtranspose,
+                        (void *)ops->multtransposeadd,
+                        (void *)ops->multhermitiantranspose,
+                        (void *)ops->getdiagonal,
+                        (void *)ops->sor,
+                        (void *)ops->residual};
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(used); i++)
+    if (IsProgramFunction(used[i])) return true;
+  return (A->nullsp && A->nullsp->remove) || (A->transnullsp && A->transnullsp->remove);
+}
+
+static PetscErrorCode SearchNest(Mat A, bool *found) {
+  PetscInt rows, columns;
+  Mat **blocks;
+  PetscFunctionBegin;
+  PetscCall(MatNestGetSubMats(A, &rows, &columns, &blocks));
+  for (PetscInt i = 0; i < rows; i++)
+    for (PetscInt j = 0; j < columns; j++) PetscCall(SearchMat(blocks[i][j], found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SearchSchurComplement(Mat S, bool *found) {
+  Mat blocks[3];
+  KSP ksp;
+  PetscFunctionBegin;
+  PetscCall(MatSchurComplementGetSubMatrices(S, NULL, NULL, &blocks[0], &blocks[1], &blocks[2]));
+  for (int i = 0; i < 3; i++) PetscCall(SearchMat(blocks[i], found));
+  PetscCall(MatSchurComplementGetKSP(S, &ksp));
+  PetscCall(SearchInnerKSP(ksp, found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SearchMat(Mat A, bool *found) {
+  PetscFunctionBegin;
+  if (!A || *found) PetscFunctionReturn(PETSC_SUCCESS);
+  if (HasProgramOperation(A)) *found = true;
+  if (HAS_TYPE(A, MATSHELL))
+    PetscCall(SearchShell((PetscObject)A, found));
+  else if (HAS_TYPE(A, MATNEST))
+    PetscCall(SearchNest(A, found));
+  else if (HAS_TYPE(A, MATSCHURCOMPLEMENT))
+    PetscCall(SearchSchurComplement(A, found));
+  else if (!HAS_TYPE(A, MATSEQAIJOPENCL, MATMPIAIJOPENCL, MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ,
+                     MATMPIBAIJ, MATSEQSBAIJ, MATMPISBAIJ, MATSEQMAIJ, MATMPIMAIJ, MATSEQSELL,
+                     MATMPISELL, MATSEQDENSE, MATMPIDENSE, MATSEQDENSEOPENCL, MATMPIDENSEOPENCL))
+    *found = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc exports its own residuals, and reaches a Fortran program's through one that it does not.
+static PetscErrorCode SearchLevels(PC pc, bool *found) {
+  const PC_MG *mg = pc->data;
+  PetscFunctionBegin;
+  for (PetscInt i = 0; mg->levels && i < mg->nlevels; i++) {
+    const PC_MG_Levels *level = mg->levels[i];
+    void *const residuals[] = {(void *)level->residual, (void *)level->residualtranspose};
+    for (int j = 0; j < 2; j++)
+      if (residuals[j] && !PetscsNameAt(residuals[j])) *found = true;
+    PetscCall(SearchInnerKSP(level->smoothd, found));
+    if (level->smoothu != level->smoothd) PetscCall(SearchInnerKSP(level->smoothu, found));
+    PetscCall(SearchInnerKSP(level->cr, found));
+    PetscCall(SearchMat(level->A, found));
+    PetscCall(SearchMat(level->interpolate, found));
+    PetscCall(SearchMat(level->restrct, found));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef PetscErrorCode SolversGetter(PC pc, PetscInt *count, PetscInt *first, KSP *solvers[]);
+
+static PetscErrorCode SearchSubdomains(PC pc, SolversGetter *get, bool *found) {
+  PetscInt count;
+  KSP *solvers;
+  PetscFunctionBegin;
+  PetscCall(get(pc, &count, NULL, &solvers));
+  for (PetscInt i = 0; i < count; i++) PetscCall(SearchInnerKSP(solvers[i], found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The blocks beside the diagonal are parts of the operators, which have been searched.
+static PetscErrorCode SearchSplits(PC pc, bool *found) {
+  SCRATCH_ARRAY(KSP, solvers);
+  PCCompositeType type;
+  PetscInt count;
+  PetscFunctionBegin;
+  PetscCall(PCFieldSplitGetType(pc, &type));
+  PetscCall((type == PC_COMPOSITE_SCHUR ? PCFieldSplitSchurGetSubKSP
+                                        : PCFieldSplitGetSubKSP)(pc, &count, &solvers));
+  for (PetscInt i = 0; i < count; i++) PetscCall(SearchInnerKSP(solvers[i], found));
+  if (type == PC_COMPOSITE_GKB) *found = true; // it has monitors that we cannot see
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SearchComposite(PC pc, bool *found) {
+  PetscInt count;
+  PC part;
+  PetscFunctionBegin;
+  PetscCall(PCCompositeGetNumberPC(pc, &count));
+  for (PetscInt i = 0; i < count; i++) {
+    PetscCall(PCCompositeGetPC(pc, i, &part));
+    if (PCHasProgramCallbackAround(part)) *found = true;
+    PetscCall(SearchMat(part->mat, found));
+    PetscCall(SearchMat(part->pmat, found));
+    PetscCall(SearchPC(part, found));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SearchOnlySolver(PC pc, PetscErrorCode get(PC, KSP *), bool *found) {
+  KSP ksp;
+  PetscFunctionBegin;
+  PetscCall(get(pc, &ksp));
+  PetscCall(SearchInnerKSP(ksp, found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool HasNoInnerSolver(PC pc) {
+  return HAS_TYPE(pc, PCNONE, PCJACOBI, PCPBJACOBI, PCVPBJACOBI, PCSOR, PCEISENSTAT, PCILU, PCICC,
+                  PCLU, PCCHOLESKY, PCSVD, PCKACZMARZ, PCMAT, PCHYPRE);
+}
+
+// What a preconditioner will hold is not known before its set-up.
+static PetscErrorCode SearchPC(PC pc, bool *found) {
+  if (*found || HasNoInnerSolver(pc)) return PETSC_SUCCESS;
+  if (HAS_TYPE(pc, PCSHELL)) return SearchShell((PetscObject)pc, found);
+  if (pc->setupcalled) {
+    if (HAS_TYPE(pc, PCAMGOPENCL, PCMG, PCGAMG, PCML, PCHMG)) return SearchLevels(pc, found);
+    if (HAS_TYPE(pc, PCBJACOBI)) return SearchSubdomains(pc, PCBJacobiGetSubKSP, found);
+    if (HAS_TYPE(pc, PCASM)) return SearchSubdomains(pc, PCASMGetSubKSP, found);
+    if (HAS_TYPE(pc, PCGASM)) return SearchSubdomains(pc, PCGASMGetSubKSP, found);
+    if (HAS_TYPE(pc, PCFIELDSPLIT)) return SearchSplits(pc, found);
+    if (HAS_TYPE(pc, PCCOMPOSITE)) return SearchComposite(pc, found);
+    if (HAS_TYPE(pc, PCREDUNDANT)) return SearchOnlySolver(pc, PCRedundantGetKSP, found);
+    if (HAS_TYPE(pc, PCKSP)) return SearchOnlySolver(pc, PCKSPGetKSP, found);
+  }
+  *found = true;
+  return PETSC_SUCCESS;
+}
+
+static PetscErrorCode SearchMethod(KSP ksp, bool *found) {
+  bool is_foreign = false, orthogonalizes = false, modifies = false;
+  PetscFunctionBegin;
+  PetscCall(AttachmentGetFlag((PetscObject)ksp, foreign_type_key, &is_foreign));
+  PetscCall(KSPHasProgramOrthogonalization(ksp, &orthogonalizes));
+  PetscCall(KSPHasProgramModifyPC(ksp, &modifies));
+  if (is_foreign || orthogonalizes || modifies || IsProgramFunction((void *)ksp->ops->solve) ||
+      HAS_TYPE(ksp, KSPPYTHON, KSPFETIDP, KSPHPDDM))
+    *found = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// During a solve, PCEISENSTAT puts a shell of its own in the place of the operator.
+static PetscErrorCode SearchIteration(KSP ksp, bool *found) {
+  Mat A, P;
+  PetscFunctionBegin;
+  KSPPeekOperators(ksp, &A, &P);
+  if (!ksp->pc) *found = true;
+  if (*found) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SearchMethod(ksp, found));
+  if (A != P && !HAS_TYPE(ksp->pc, PCEISENSTAT)) PetscCall(SearchMat(A, found));
+  PetscCall(SearchMat(P, found));
+  PetscCall(SearchPC(ksp->pc, found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SearchInnerKSP(KSP ksp, bool *found) {
+  PetscFunctionBegin;
+  if (!ksp || *found) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(KSPHasProgramCallbackAround(ksp, found));
+  if (KSPHasProgramCallback(ksp) || (ksp->pc && PCHasProgramCallbackAround(ksp->pc))) *found = true;
+  PetscCall(SearchIteration(ksp, found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode KSPRunsProgramCode(KSP ksp, bool *runs) {
+  *runs = false;
+  return SearchIteration(ksp, runs);
+}
+
+bool KSPHasProgramCallback(KSP ksp) {
+  return KSPHasProgramMonitor(ksp) || !IsHarmlessKSPCallback((void *)ksp->converged);
+}
+
+PetscErrorCode KSPWatchForProgramCode(KSP ksp) {
+  PetscFunctionBegin;
+  PetscCall(AttachmentSetFlag((PetscObject)ksp, foreign_type_key,
+                              IsProgramFunction((void *)ksp->ops->setup)));
+  PetscCall(KSPWatchModifyPC(ksp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool KSPHasClosedPC(KSP ksp) {
+  return HasNoInnerSolver(ksp->pc) || HAS_TYPE(ksp->pc, PCBJACOBI, PCASM, PCGASM, PCGAMG, PCML,
+                                               PCREDUNDANT, PCFIELDSPLIT, PCAMGOPENCL);
+}

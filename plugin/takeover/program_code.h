@@ -1,0 +1,23 @@
+// Whether the program's own code can run inside a solve, at any depth of sub-solvers. Whatever we
+// do not know counts as the program's. Nothing here is collective, and ranks may find different
+// things.
+#ifndef PETSCOPENCL_TAKEOVER_PROGRAM_CODE_H
+#define PETSCOPENCL_TAKEOVER_PROGRAM_CODE_H
+
+#include "plugin/petsc/solver_internals.h"
+
+// Notes what must be known from the time that a KSP gets its type.
+PetscErrorCode KSPWatchForProgramCode(KSP ksp);
+
+// Looks at a KSP that is about to iterate. Its own monitors and convergence test are left out, as
+// callbacks.h can make way for those.
+PetscErrorCode KSPRunsProgramCode(KSP ksp, bool *runs);
+
+// Whether one of those two is the program's.
+bool KSPHasProgramCallback(KSP ksp);
+
+// Whether the preconditioner is of a type that hands the KSP's very vectors to none of the
+// program's code. This needs no set-up.
+bool KSPHasClosedPC(KSP ksp);
+
+#endif

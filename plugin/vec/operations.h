@@ -1,0 +1,15 @@
+// The files that hold the operations of our Vec. Each of these puts its own in a table.
+#ifndef PETSCOPENCL_VEC_OPERATIONS_H
+#define PETSCOPENCL_VEC_OPERATIONS_H
+
+#include "plugin/petsc/vec_internals.h"
+
+void VecInstallDuplication(VecOps ops);
+void VecInstallHostAccess(VecOps ops);
+void VecInstallUpdates(VecOps ops);
+void VecInstallReductions(VecOps ops);
+void VecInstallLocalVectors(VecOps ops);
+void VecInstallSubvectors(VecOps ops);
+void VecInstallCOO(VecOps ops);
+
+#endif
