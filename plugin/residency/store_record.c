@@ -8,7 +8,7 @@
 
 static const char store_key[] = "petsc-opencl store";
 
-// The samples are taken at every use, so together they are only about 2 KB.
+// Outside a solve the samples are taken at every use, so together they are only about 2 KB.
 enum { VALUE_SAMPLES = 20, COLUMN_SAMPLES = 8, ROW_SAMPLES = 3 };
 
 PetscErrorCode StoreReleaseDevice(MatStore *store) {
@@ -63,22 +63,30 @@ static uint64_t PatternPrintOf(const MatArrays *arrays, bool is_whole) {
          Print(arrays->column, arrays->entries * sizeof(PetscInt), COLUMN_SAMPLES, is_whole);
 }
 
-static PetscErrorCode TakeSignature(Mat block, MatSignature *signature) {
-  const bool is_whole = PluginOptionsGet()->check;
-  const MatArrays *arrays = &signature->arrays;
+// Fills all of a signature but its fingerprints.
+static PetscErrorCode TakeStates(Mat block, MatSignature *signature) {
   PetscFunctionBegin;
   PetscCall(MatPeekArrays(block, &signature->arrays));
   signature->state = ((PetscObject)block)->state;
   signature->structure = MatStructureKeyOf(block, (MatBlocks){.diagonal = block});
-  signature->pattern_print = PatternPrintOf(arrays, is_whole);
-  signature->values_print =
-      Print(arrays->values, arrays->value_count * sizeof(PetscScalar), VALUE_SAMPLES, is_whole);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void TakePrints(MatSignature *signature) {
+  const bool is_whole = PluginOptionsGet()->check;
+  const MatArrays *arrays = &signature->arrays;
+  signature->quiet_stretch = QuietStretch();
+  signature->pattern_print = PatternPrintOf(arrays, is_whole);
+  signature->values_print =
+      Print(arrays->values, arrays->value_count * sizeof(PetscScalar), VALUE_SAMPLES, is_whole);
+}
+
 PetscErrorCode StoreSign(Mat block, MatStore *store) {
+  PetscFunctionBegin;
   store->has_new_values = store->has_new_pattern = false;
-  return TakeSignature(block, &store->seen);
+  PetscCall(TakeStates(block, &store->seen));
+  TakePrints(&store->seen);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 void StoreComparePattern(Mat block, MatStore *store, const MatArrays *arrays) {
@@ -138,17 +146,26 @@ static PetscErrorCode MeetUnannouncedChange(Mat block, const MatStore *store, Ma
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The samples miss the processor's caches, which a multigrid cycle would feel on its small levels.
+// They look for the program's writes, so once in a quiet stretch is enough.
+static bool WasSampledInThisStretch(const MatStore *store) {
+  return QuietStretch() && store->seen.quiet_stretch == QuietStretch() &&
+         !PluginOptionsGet()->check;
+}
+
 PetscErrorCode StoreLookAtBlock(Mat block, MatStore *store) {
   MatSignature now;
   PetscFunctionBegin;
-  PetscCall(TakeSignature(block, &now));
+  PetscCall(TakeStates(block, &now));
   AllowForTheProgram(block, store, &now.arrays);
   if (ShowsNewPattern(&store->seen, &now)) store->has_new_pattern = true;
+  if (store->has_new_pattern || ShowsNewValues(&store->seen, &now)) store->has_new_values = true;
+  if (!store->has_new_values && WasSampledInThisStretch(store)) PetscFunctionReturn(PETSC_SUCCESS);
+  TakePrints(&now);
   if (!store->has_new_pattern && now.pattern_print != store->seen.pattern_print) {
     PetscCall(MeetUnannouncedChange(block, store, MAT_CHANGED_PATTERN));
-    store->has_new_pattern = true;
+    store->has_new_pattern = store->has_new_values = true;
   }
-  if (store->has_new_pattern || ShowsNewValues(&store->seen, &now)) store->has_new_values = true;
   if (!store->has_new_values && now.values_print != store->seen.values_print) {
     PetscCall(MeetUnannouncedChange(block, store, MAT_CHANGED_VALUES));
     store->has_new_values = true;

@@ -13,6 +13,7 @@ typedef struct {
   MatStructureKey structure;
   MatArrays arrays;
   uint64_t pattern_print, values_print; // of samples, or under -opencl_check of everything
+  uint64_t quiet_stretch;               // in which those were taken, or 0
 } MatSignature;
 
 // A fingerprint of a whole pattern, with the nonzero state at which it was taken.
