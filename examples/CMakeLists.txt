@@ -1,6 +1,8 @@
-# A plain PETSc program, which knows nothing of the plugin.
-add_executable(poisson poisson.c)
-target_link_libraries(poisson PRIVATE PETSc::PETSc m)
+# Plain PETSc programs, which know nothing of the plugin.
+foreach(example poisson cells)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE PETSc::PETSc m)
+endforeach()
 
 foreach(example linked sort_keys dense_lu)
   add_executable(${example} ${example}.c)

@@ -13,13 +13,15 @@ static uint64_t HashText(uint64_t hash, const char *text) {
 
 // A scheduler that confines each task to its GPU numbers that GPU 0 in every task's mask, so only
 // the device files tell the tasks apart. access() obeys the confinement and wakes no driver.
-static uint64_t HashDeviceFiles(uint64_t hash) {
+static void AddDeviceFiles(NodePlace *place) {
   glob_t files = {0};
-  if (glob("/dev/{nvidia,dri/renderD}[0-9]*", GLOB_BRACE, NULL, &files) == 0)
-    for (size_t i = 0; i < files.gl_pathc; i++)
-      if (access(files.gl_pathv[i], R_OK | W_OK) == 0) hash = HashText(hash, files.gl_pathv[i]);
+  if (glob("/dev/{nvidia,dri/renderD}[0-9]*", GLOB_BRACE, NULL, &files) != 0) files.gl_pathc = 0;
+  for (size_t i = 0; i < files.gl_pathc; i++) {
+    if (access(files.gl_pathv[i], R_OK | W_OK) != 0) continue;
+    place->view = HashText(place->view, files.gl_pathv[i]);
+    place->device_files++;
+  }
   globfree(&files);
-  return hash;
 }
 
 PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place) {
@@ -28,7 +30,8 @@ PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place) {
   MPI_Comm alike;
   PetscFunctionBegin;
   PetscCallMPI(MPI_Get_processor_name(node, &length));
-  place->view = HashDeviceFiles(HashText(HashText(OCL_HASH_SEED, node), ocl_device_masks()));
+  *place = (NodePlace){.view = HashText(HashText(OCL_HASH_SEED, node), ocl_device_masks())};
+  AddDeviceFiles(place);
   // Should two views of a huge job get one colour, the key keeps the ranks of each consecutive,
   // and so they still spread evenly.
   const int colour = (int)(place->view & INT_MAX), key = (int)(place->view >> 33);

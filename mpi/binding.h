@@ -9,7 +9,8 @@
 // scheduler gave the same masks and device files.
 typedef struct {
   int rank, size;
-  uint64_t view; // a hash of the node's name, the masks and the device files
+  uint64_t view;    // a hash of the node's name, the masks and the device files
+  int device_files; // of GPUs, that the rank may open
 } NodePlace;
 
 // Finds this rank's place, without starting OpenCL. Collective on `comm`, which is why it belongs

@@ -21,7 +21,6 @@ void PluginOptionsPop(const PluginOptionsScope *scope) {
   innermost = scope->outer;
 }
 
-enum { DEFAULT_MIN_SIZE = 10000 }; // docs/performance.md has the crossover
 enum { LIST_SIZE = 512, MAX_OPTIONS = 32 };
 
 // One of `flag`, `number` and `text` takes the value.
@@ -168,7 +167,9 @@ PetscErrorCode PluginOptionsRead(void) {
        .choices = ocl_spmv_names, .choice_count = OCL_SPMV_KINDS},
       {"-opencl_takeover", "Accelerate stock seq, mpi, aij and baij objects too",
        .flag = &options->takeover, .is_collective = true},
-      {"-opencl_min_size", "Under takeover, objects with fewer rows a rank stay on the host",
+      {"-opencl_gather", "Under takeover, ranks that share a device solve through one of them",
+       .flag = &options->gather, .is_collective = true},
+      {"-opencl_min_size", "Under takeover, objects with fewer rows a device stay on the host",
        .number = &options->min_size, .is_collective = true},
       {"-opencl_view", "At the end, report what each rank's device did", .flag = &options->view,
        .is_collective = true},
@@ -184,7 +185,7 @@ PetscErrorCode PluginOptionsRead(void) {
        .flag = &options->synchronizes}};
   _Static_assert(PETSC_STATIC_ARRAY_LENGTH(table) <= MAX_OPTIONS, "raise MAX_OPTIONS");
   PetscFunctionBegin;
-  *options = (PluginOptions){.min_size = DEFAULT_MIN_SIZE};
+  *options = (PluginOptions){.gather = PETSC_TRUE, .min_size = DEFAULT_MIN_SIZE};
   PetscCall(DefaultCacheDirectory(options->cache_directory));
   PetscCall(ReadValues(table, PETSC_STATIC_ARRAY_LENGTH(table)));
   PetscCall(CheckRanksAgree(table, PETSC_STATIC_ARRAY_LENGTH(table)));

@@ -5,14 +5,16 @@
 #include "kernels/spmv/spmv.h"
 #include "plugin/petsc/compat.h"
 
+enum { DEFAULT_MIN_SIZE = 10000 }; // docs/performance.md has the crossover
+
 typedef struct {
   char device[OCL_NAME_SIZE];               // empty for the default
   char cache_directory[PETSC_MAX_PATH_LEN]; // empty for no cache
   ocl_spmv_kind spmv;
   ocl_fusion fusion;
   ocl_shape shape;
-  PetscInt min_size; // rows a rank, under takeover
-  PetscBool takeover, view, check, portable, synchronizes;
+  PetscInt min_size; // under takeover: rows a rank, or rows a group in a gathered solve
+  PetscBool takeover, gather, view, check, portable, synchronizes;
 } PluginOptions;
 
 // Reads the user's options from PETSc's database. It refuses a bad value, and options that must be

@@ -6,12 +6,14 @@
 #include "plugin/pc/amg/amg.h"
 #include "plugin/petsc/abi.h"
 #include "plugin/petscopencl.h"
+#include "plugin/report/gathered_work.h"
 #include "plugin/report/host_work.h"
 #include "plugin/report/report.h"
 #include "plugin/report/warn.h"
 #include "plugin/residency/aliases.h"
 #include "plugin/residency/device.h"
 #include "plugin/residency/placement.h"
+#include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/table.h"
 #include "plugin/vec/type.h"
 
@@ -27,6 +29,8 @@ static PetscErrorCode FinalizePackage(void) {
     PetscCall(PluginReport((ReportFacts){.is_under_takeover = options->takeover,
                                          .ranks_per_device = PluginRanksPerDevice()}));
   HostWorkClear();
+  GatheredWorkClear();
+  PetscCall(GatheredVecsFinalize());
   PetscCall(VecOpenCLFinalize());
   PetscCall(AliasesStop());
   PetscCall(PlacementFinalize());
@@ -45,8 +49,8 @@ static PetscErrorCode RegisterTypes(void) {
   PetscCall(MatOpenCLRegister());
   PetscCall(MatDenseOpenCLRegister());
   PetscCall(FactorsRegister());
-  PetscCall(InterposeAll());
   PetscCall(AMGRegister());
+  PetscCall(InterposeAll());
   AliasesStart();
   PetscFunctionReturn(PETSC_SUCCESS);
 }

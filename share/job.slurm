@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Runs a PETSc program with one rank on each GPU. Options to sbatch replace those below:
+# Runs a PETSc program on a node's cores and its GPUs. The ranks that share a GPU solve through one of
+# them. Options to sbatch replace those below:
 #
-#   sbatch --ntasks=8 job.slurm ./app -ksp_type cg -pc_type jacobi
+#   sbatch --nodes=2 --ntasks-per-node=64 --gpus-per-node=4 job.slurm ./app -ksp_type cg
 #
 #SBATCH --job-name=petsc-opencl
-#SBATCH --ntasks=2
-#SBATCH --gpus-per-task=1
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=16
+#SBATCH --gpus-per-node=1
 #SBATCH --time=00:30:00
 set -euo pipefail
 

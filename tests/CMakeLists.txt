@@ -110,7 +110,7 @@ foreach(ranks 1 3)
   set(run ${on_ranks} ${ranks} ${checked_tests})
   add_suite_in_both_shapes(
     plugin.ranks-${ranks} ${run}
-    --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*:*/Mutators.*)
+    --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*:*/Mutators.*:Gather.*)
   # Their kernels are used once, and the ranks each compile them.
   add_suite_in_both_shapes(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
                            -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
@@ -123,6 +123,13 @@ foreach(ranks 1 2)
   add_suite_in_both_shapes(plugin.mutators-${ranks} ${on_ranks} ${ranks} ${checked_tests}
                            --gtest_filter=*/Mutators.*)
 endforeach()
+add_suite_in_both_shapes(plugin.gather-3 ${on_ranks} 3 ${checked_tests} --gtest_filter=Gather.*)
+# Two of PoCL's devices make two groups, whose ranks alternate.
+add_suite(plugin.gather-two-groups "${CMAKE_COMMAND}" -E env "POCL_DEVICES=basic basic" ${on_ranks} 4
+          ${checked_tests} --gtest_filter=Gather.*)
+add_suite(plugin.gather-by-messages "${CMAKE_COMMAND}" -E env "POCL_DEVICES=basic basic"
+          OPENCL_FAULT=no-shared-memory ${on_ranks} 4 env LD_PRELOAD=$<TARGET_FILE:faulty_opencl>
+          ${checked_tests} --gtest_filter=Gather.*:GroupTransfers.*)
 foreach(ranks 2 4)
   add_suite_in_both_shapes(plugin.assembly-ranks-${ranks} ${on_ranks} ${ranks} ${checked_tests}
                            --gtest_filter=*Coo.*:Transposes.*:Products.*:Amg.GivesTheSameBits*)
@@ -156,19 +163,22 @@ endforeach()
 add_suite_in_both_shapes(faults.one-rank fault_tests -opencl_portable --gtest_filter=OnOneRank.*)
 add_suite_in_both_shapes(faults.any-rank OPTIONAL ${on_ranks} 2 $<TARGET_FILE:fault_tests>
                          --gtest_filter=OnAnyRank.* -one_in 7)
+add_suite(faults.gathered ${on_ranks} 2 $<TARGET_FILE:fault_tests> -opencl_portable -opencl_takeover
+          -opencl_min_size 0 -opencl_device 0 -one_in 3 --gtest_filter=Gathered*)
 
 # Whole programs, run as a user would run them.
 add_library(faulty_opencl MODULE support/faulty_opencl.c)
 target_include_directories(faulty_opencl PRIVATE "${PROJECT_SOURCE_DIR}" ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(faulty_opencl PRIVATE ${CMAKE_DL_LIBS})
 add_library(user_plugin MODULE support/user_plugin.c)
+add_dependencies(plugin_tests faulty_opencl)
 set_target_properties(faulty_opencl user_plugin PROPERTIES C_VISIBILITY_PRESET default)
 # The system's Python is the one that has the system's packages.
 find_program(PYTHON python3 HINTS "${PETSC_PREFIX}/bin" /usr/bin)
 list(GET PETSC_LINK_LIBRARIES 0 petsc_library)
 
 add_test_program(program_tests programs)
-add_dependencies(program_tests petsc-opencl petscopencl poisson linked sort_keys dense_lu elements
+add_dependencies(program_tests petsc-opencl petscopencl poisson cells linked sort_keys dense_lu elements
                  faulty_opencl user_plugin fault_job)
 foreach(client laplace eigenvalue)
   if(TARGET ${client})
@@ -201,6 +211,7 @@ endif()
 add_suite(programs.command program_tests --gtest_filter=Command.*)
 add_suite(programs.check program_tests --gtest_filter=Check.*-*Advises)
 add_suite(programs.check-advice program_tests --gtest_filter=Check.*Advises)
+add_suite(programs.gather program_tests --gtest_filter=Gathering.*)
 add_suite(programs.options program_tests --gtest_filter=Options.*)
 add_suite(faults.jobs program_tests --gtest_filter=Job.*)
 add_suite(programs.solve program_tests --gtest_filter=Solve.*)
@@ -226,6 +237,7 @@ add_optional_suite(programs.public-matrices program_tests --gtest_filter=PublicM
 set_property(TEST kernels.double-cpu kernels.single-gpu kernels.complex-double-gpu
                   kernels.complex-single-gpu plugin.random-programs-3 plugin.steady-solves
                   plugin.public-matrices-ranks-1 plugin.public-matrices-ranks-3 plugin.endurance-1
+                  plugin.gather-two-groups plugin.gather-by-messages faults.gathered
                   plugin.empty-ranks programs.check programs.check-advice programs.binding
                   programs.shared-cache programs.install-from-git programs.packages
                   programs.tutorials programs.public-matrices
@@ -259,6 +271,6 @@ if(PYTHON AND EXISTS "${PETSC_EXAMPLES}/../config/testparse.py")
   add_custom_target(petsc-suite ${run_suite} DEPENDS petsc-opencl petscopencl USES_TERMINAL)
   add_custom_target(petsc-suite-sample
                     COMMAND ${run_suite} --one-in 100
-                    COMMAND ${run_suite} --one-in 100 --shape gpu
+                    COMMAND ${run_suite} --one-in 100 --shape gpu --gather false
                     DEPENDS petsc-opencl petscopencl USES_TERMINAL)
 endif()

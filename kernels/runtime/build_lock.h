@@ -10,7 +10,8 @@
 #include <stdint.h>
 
 typedef struct {
-  int file;
+  int file; // empty, and there only while the lock is held
+  char path[64];
 } ocl_build_lock;
 
 #define OCL_NO_BUILD_LOCK ((ocl_build_lock){.file = -1})

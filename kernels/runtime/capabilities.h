@@ -24,9 +24,10 @@ typedef struct {
   bool needs_build_lock; // see kernels/runtime/build_lock.h
 
   // Vendor paths. None changes a bit of any result.
-  bool polled_results;  // kernels write reductions to host memory, which the host polls
-  bool streaming_loads; // inline PTX keeps matrix entries from evicting x from the caches
-  bool tensor_cores;    // inline PTX multiplies small dense matrices of real doubles
+  bool polled_results;    // kernels write reductions to host memory, which the host polls
+  bool pins_given_memory; // a buffer that is made on the host's memory page-locks it
+  bool streaming_loads;   // inline PTX keeps matrix entries from evicting x from the caches
+  bool tensor_cores;      // inline PTX multiplies small dense matrices of real doubles
   // A group that has started keeps running, so another may wait for its results. It gives up after
   // this many looks; 0 for no waiting.
   unsigned patience;

@@ -3,7 +3,6 @@
 #include "kernels/runtime/queue.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <semaphore.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,6 +25,7 @@ typedef struct {
 
 static helper helpers[MAX_HELPERS];
 static size_t helper_count;
+static cpu_set_t lent_cores;
 
 static void copy_share(const share *own) {
   const size_t begin = own->begin, end = own->end, bytes = (end - begin) * sizeof(int32_t);
@@ -46,6 +46,10 @@ static void copy_share(const share *own) {
   }
 }
 
+void ocl_host_copy_alone(void *to, const void *from, size_t bytes, ocl_copy_kind kind) {
+  copy_share(&(share){.to = to, .from = from, .end = bytes / sizeof(int32_t), .kind = kind});
+}
+
 // Only a signal makes it fail.
 static void await(sem_t *semaphore) {
   while (sem_wait(semaphore) != 0) continue;
@@ -53,6 +57,7 @@ static void await(sem_t *semaphore) {
 
 static void *help(void *argument) {
   helper *self = argument;
+  if (CPU_COUNT(&lent_cores)) (void)sched_setaffinity(0, sizeof lent_cores, &lent_cores);
   for (await(&self->has_work); self->work.to; await(&self->has_work)) {
     copy_share(&self->work);
     sem_post(&self->is_done);
@@ -73,11 +78,18 @@ static bool start_helper(helper *fresh) {
          pthread_create(&fresh->thread, NULL, help, fresh) == 0;
 }
 
-// No more threads in all than the cores that the launcher bound this rank to.
+void ocl_host_copy_borrow_cores(const cpu_set_t *cores) {
+  if (CPU_EQUAL(cores, &lent_cores)) return;
+  ocl_host_copy_close();
+  lent_cores = *cores;
+}
+
+// No more threads in all than the cores that this rank was bound to, or has been lent.
 static size_t enlist_helpers(size_t bytes) {
   size_t threads = ocl_min(1 + MAX_HELPERS, bytes / MIN_BYTES_PER_THREAD);
   cpu_set_t cores;
   if (threads <= 1 || sched_getaffinity(0, sizeof cores, &cores) != 0) return 0;
+  CPU_OR(&cores, &cores, &lent_cores);
   threads = ocl_min(threads, (size_t)CPU_COUNT(&cores));
   while (helper_count + 1 < threads && start_helper(&helpers[helper_count])) helper_count++;
   return ocl_min(helper_count, threads - 1);

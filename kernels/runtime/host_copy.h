@@ -4,6 +4,7 @@
 #ifndef OCL_HOST_COPY_H
 #define OCL_HOST_COPY_H
 
+#include <sched.h>
 #include <stddef.h>
 
 typedef enum {
@@ -16,6 +17,12 @@ typedef enum {
 // Copies or converts an array, and returns when that is done. `bytes` is a multiple of 4, and
 // counts the narrower side. It needs no device, and works in a forked child too.
 void ocl_host_copy(void *to, const void *from, size_t bytes, ocl_copy_kind kind);
+
+// The same on the calling thread, for when all the cores are copying.
+void ocl_host_copy_alone(void *to, const void *from, size_t bytes, ocl_copy_kind kind);
+
+// Runs the helper threads on these cores from now on, whatever this process is bound to.
+void ocl_host_copy_borrow_cores(const cpu_set_t *cores);
 
 // Asks the system for huge pages, for memory that is about to be written for the first time, when
 // page faults cost the most.

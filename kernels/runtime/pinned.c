@@ -1,9 +1,8 @@
 #include "kernels/runtime/pinned.h"
 
-static cl_int adopt(cl_mem mem, size_t bytes, ocl_pinned *pinned) {
+static cl_int adopt(cl_mem mem, cl_map_flags access, size_t bytes, ocl_pinned *pinned) {
   cl_int code = CL_SUCCESS;
-  void *host = clEnqueueMapBuffer(ocl.queue, mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
-                                  NULL, NULL, &code);
+  void *host = clEnqueueMapBuffer(ocl.queue, mem, CL_TRUE, access, 0, bytes, 0, NULL, NULL, &code);
   if (code == CL_SUCCESS)
     *pinned = (ocl_pinned){.mem = mem, .host = host};
   else
@@ -15,7 +14,7 @@ static cl_int create(size_t bytes, void *pinned) {
   cl_int code = CL_SUCCESS;
   cl_mem mem =
       clCreateBuffer(ocl.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
-  return code == CL_SUCCESS ? adopt(mem, bytes, pinned) : code;
+  return code == CL_SUCCESS ? adopt(mem, CL_MAP_READ | CL_MAP_WRITE, bytes, pinned) : code;
 }
 
 static cl_int create_visible(size_t bytes, void *pinned) {
@@ -28,7 +27,7 @@ static cl_int create_visible(size_t bytes, void *pinned) {
   if (!creator.call) return create(bytes, pinned);
   cl_mem mem =
       creator.call(ocl.context, CL_MEM_READ_WRITE, MEM_LOCATION_HOST_NV, bytes, NULL, &code);
-  return code == CL_SUCCESS ? adopt(mem, bytes, pinned) : code;
+  return code == CL_SUCCESS ? adopt(mem, CL_MAP_READ | CL_MAP_WRITE, bytes, pinned) : code;
 }
 
 ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned) {
@@ -37,6 +36,14 @@ ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned) {
 
 ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned) {
   return ocl_allocate(create_visible, bytes, pinned);
+}
+
+// No kernel uses the buffer. It is mapped only for reading, so that unmapping copies nothing.
+void ocl_pinned_wrap(void *host, size_t bytes, ocl_pinned *pinned) {
+  cl_int code = CL_SUCCESS;
+  if (!ocl.can.pins_given_memory || bytes == 0) return;
+  cl_mem mem = clCreateBuffer(ocl.context, CL_MEM_USE_HOST_PTR, bytes, host, &code);
+  if (code == CL_SUCCESS) (void)adopt(mem, CL_MAP_READ, bytes, pinned);
 }
 
 // The queue is in order, so a wait for one transfer is a wait for all before it.

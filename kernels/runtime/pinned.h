@@ -18,6 +18,10 @@ ocl_status ocl_pinned_create(size_t bytes, ocl_pinned *pinned);
 // paths may count on that. The caller must destroy it.
 ocl_status ocl_pinned_create_visible(size_t bytes, ocl_pinned *pinned);
 
+// Page-locks memory that the caller owns, which nobody may write meanwhile. The caller must destroy
+// `pinned` before it frees the memory. Where the driver cannot do that, `pinned` stays all zeros.
+void ocl_pinned_wrap(void *host, size_t bytes, ocl_pinned *pinned);
+
 // Waits for any transfer in flight, frees the memory and zeroes the struct. It accepts all zeros.
 void ocl_pinned_destroy(ocl_pinned *pinned);
 

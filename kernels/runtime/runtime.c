@@ -1,6 +1,7 @@
 #include "kernels/runtime/runtime.h"
 
 #include "kernels/runtime/alarm.h"
+#include "kernels/runtime/early_start.h"
 #include "kernels/runtime/mailbox.h"
 #include "kernels/runtime/program.h"
 #include "kernels/runtime/transfer.h"
@@ -17,12 +18,10 @@ static const char *keep_directory(const char *directory) {
 }
 
 ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
-  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                              (cl_context_properties)device->platform, 0};
   cl_int code = CL_SUCCESS;
   OCL_TRY(ocl_watch_for_fork());
-  cl_context context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
-  OCL_TRY(ocl_check(code, "clCreateContext"));
+  cl_context context = ocl_take_early_context(device);
+  if (!context) OCL_TRY(ocl_create_context(device, &context));
   cl_command_queue queue = clCreateCommandQueue(context, device->id, 0, &code);
   if (code != CL_SUCCESS) OCL_CLEAN_UP(clReleaseContext, context);
   OCL_TRY(ocl_check(code, "clCreateCommandQueue"));
@@ -38,6 +37,7 @@ ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
 }
 
 ocl_status ocl_close(void) {
+  (void)ocl_take_early_context(NULL);
   if (!ocl_is_open()) return OCL_OK;
   free(ocl.recorder); // nobody can ask for what it still holds
   ocl.settle = NULL;

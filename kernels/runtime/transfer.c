@@ -10,6 +10,7 @@ enum { CHUNK_BYTES = 4 << 20 };
 typedef struct {
   bool is_upload;
   bool is_wide; // the host holds 64-bit indices
+  bool is_pinned;
   char *host;
   ocl_buffer buffer;
   size_t offset, bytes; // on the device
@@ -57,7 +58,7 @@ static ocl_status copy_in_stages(const copy_job *job) {
   return OCL_OK;
 }
 
-// A CPU device shares the host's memory, so a stage would only add a copy.
+// For pinned memory, or a CPU device, a stage would only add a copy.
 static ocl_status copy_directly(const copy_job *job) {
   OCL_TRY(ocl_settle());
   ocl.counters.waits++;
@@ -76,8 +77,8 @@ static ocl_status copy(ocl_cargo cargo, copy_job job) {
   ocl_count_traffic(job.is_upload ? &ocl.counters.uploads[cargo] : &ocl.counters.downloads[cargo],
                     job.bytes);
   ocl_begin(activity);
-  OCL_TRY(ocl_end(activity,
-                  ocl.can.gpu_shaped || job.is_wide ? copy_in_stages(&job) : copy_directly(&job)));
+  const bool needs_stages = (ocl.can.gpu_shaped && !job.is_pinned) || job.is_wide;
+  OCL_TRY(ocl_end(activity, needs_stages ? copy_in_stages(&job) : copy_directly(&job)));
   return job.is_upload ? OCL_OK : ocl_check_after_wait();
 }
 
@@ -96,6 +97,16 @@ ocl_status ocl_download(ocl_cargo cargo, void *to, ocl_buffer from, size_t offse
                                 .is_wide = false,
                                 .host = to,
                                 .buffer = from,
+                                .offset = offset,
+                                .bytes = bytes});
+}
+
+ocl_status ocl_transfer_pinned(ocl_cargo cargo, bool is_upload, void *host, ocl_buffer buffer,
+                               size_t offset, size_t bytes) {
+  return copy(cargo, (copy_job){.is_upload = is_upload,
+                                .is_pinned = true,
+                                .host = host,
+                                .buffer = buffer,
                                 .offset = offset,
                                 .bytes = bytes});
 }

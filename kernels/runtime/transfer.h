@@ -12,6 +12,10 @@ ocl_status ocl_upload(ocl_cargo cargo, ocl_buffer to, size_t offset, const void 
 // Copies `bytes` from a buffer at `offset` to the host. It waits for all that was queued before.
 ocl_status ocl_download(ocl_cargo cargo, void *to, ocl_buffer from, size_t offset, size_t bytes);
 
+// Copies `bytes` between page-locked memory and a buffer at `offset`, in one piece.
+ocl_status ocl_transfer_pinned(ocl_cargo cargo, bool is_upload, void *host, ocl_buffer buffer,
+                               size_t offset, size_t bytes);
+
 // Acquires `to`, and copies `bytes` from the host into it.
 ocl_status ocl_upload_new(ocl_cargo cargo, ocl_buffer *to, const void *from, size_t bytes);
 

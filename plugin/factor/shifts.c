@@ -2,6 +2,7 @@
 // counts is whether there is one, and stock's own functions can choose the shifts.
 #include "plugin/factor/sparse_factor.h"
 #include "plugin/petsc/aij_hooks.h"
+#include "plugin/residency/mat_store.h"
 
 enum { MOST_HALVINGS = 5, MOST_ATTEMPTS = 200 };
 
@@ -53,6 +54,7 @@ PetscErrorCode FactorOnDevice(Mat F, SparseFactor *factor, const ocl_csr *matrix
     const bool refines = pivoting.test == OCL_PIVOT_POSITIVE && !FactorIsSymmetric(F);
     if (*is_done && refines && TriesSmallerShift(&shifts)) continue;
     if (*is_done || pivoting.test == OCL_PIVOT_ABSOLUTE) break;
+    PetscCall(MatStoreGetHost(factor->matrix, OCL_READ));
     if (attempt == 0) shifts.shift_top = LargestShift(factor->matrix, info->zeropivot);
     PetscCall(MatPivotCheck(F, factor->matrix, info, &shifts, 0)); // with a pivot of zero
   }

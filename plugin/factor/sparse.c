@@ -36,6 +36,7 @@ static PetscErrorCode RunStockSymbolic(Mat F, SparseFactor *factor) {
   PetscCheck(A->nonzerostate == factor->nonzero_state, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "petsc-opencl: this needs the factor on the host, but the matrix has a new pattern. "
              "Factor it again");
+  PetscCall(MatStoreGetHost(A, OCL_READ));
   if (!FactorIsSymmetric(F) && factor->is_complete)
     CALL_STOCK(F, factor, lufactorsymbolic(F, A, factor->rows, factor->columns, info));
   else if (!FactorIsSymmetric(F))
@@ -53,6 +54,7 @@ static PetscErrorCode GetMatrixAsFactored(const SparseFactor *factor, Mat *A) {
   MatVersions versions;
   MatInfo info;
   PetscFunctionBegin;
+  PetscCall(MatStoreGetHost(factor->matrix, OCL_READ));
   PetscCall(MatStoreGetVersions(factor->matrix, &versions));
   if (!factor->has_triangles || versions.values == factor->values_version) {
     PetscCall(PetscObjectReference((PetscObject)factor->matrix));

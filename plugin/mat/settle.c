@@ -50,7 +50,8 @@ static PetscErrorCode Settle(Mat A, Placement *placement) {
   if (!MatIsOpenCL(A) || !A->assembled || A->factortype) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PlacementExamine(A, &is_news));
   *placement = PlacementOf(A);
-  if (placement->reason == KEPT_SMALL || placement->reason == KEPT_FOR_RANK_WITHOUT_DEVICE)
+  if (placement->reason == KEPT_SMALL || placement->reason == KEPT_FOR_RANK_WITHOUT_DEVICE ||
+      placement->reason == KEPT_FOR_GATHERING)
     PetscCall(MatReturnToHost(A));
   if (!is_news) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatSettleBlocks(A));

@@ -6,6 +6,7 @@
 #include "plugin/pc/wrappers.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/solver_internals.h"
+#include "plugin/petsc/symbols.h"
 #include "plugin/residency/placement.h"
 
 static const char wrapper_key[] = "petsc-opencl multigrid";
@@ -54,8 +55,9 @@ static PetscErrorCode PCApplyRichardson_MGOpenCL(PC pc, Vec b, Vec x, Vec work, 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// An operation of the plugin's is ours already, or leads to it.
 #define WRAP(operation, ours)                                                                      \
-  if (pc->ops->operation && pc->ops->operation != (ours)) {                                        \
+  if (pc->ops->operation && !IsInPlugin((void *)pc->ops->operation)) {                             \
     wrapper->stock.operation = pc->ops->operation;                                                 \
     pc->ops->operation = (ours);                                                                   \
   }
@@ -83,8 +85,7 @@ static PetscErrorCode PCSetUp_MGOpenCL(PC pc) {
   wrapper->rule = on_device ? PLACE_WITH_HIERARCHY : PLACE_AS_USUAL;
   PLACEMENT_SCOPE(wrapper->rule);
   PetscCall(wrapper->stock.setup(pc));
-  if (!on_device) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(ExpandTransfers(pc));
+  if (on_device) PetscCall(ExpandTransfers(pc));
   WRAP(apply, PCApply_MGOpenCL)
   WRAP(applytranspose, PCApplyTranspose_MGOpenCL)
   WRAP(matapply, PCMatApply_MGOpenCL)

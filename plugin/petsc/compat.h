@@ -33,6 +33,16 @@
 #define COMPAT_STATE_AT_SET_UP(pc) ((pc)->matstate)
 #endif
 
+// Whether KSPSetDiagonalScale() is in force, for as long as PETSc had it.
+#if PETSC_VERSION_GE(3, 26, 0)
+#define COMPAT_KSP_SCALES(ksp) false
+#else
+#define COMPAT_KSP_SCALES(ksp) ((ksp)->dscale)
+#endif
+
+// By how much PCFIELDSPLIT indents the first field's solver while it solves with the complement.
+#define COMPAT_SCHUR_INDENT (PETSC_VERSION_GE(3, 22, 0) ? 1 : 0)
+
 // What VecPointwiseDivide() makes of 0 / 0.
 #define COMPAT_ZERO_OVER_ZERO (PETSC_VERSION_GE(3, 26, 0) ? 1 : 0)
 

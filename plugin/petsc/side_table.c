@@ -34,7 +34,7 @@ PetscErrorCode SideTableRemove(SideTable *table, const void *key) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SideTableTakeAll(SideTable *table, PetscInt *count, void **values[]) {
+PetscErrorCode SideTableList(const SideTable *table, PetscInt *count, void **values[]) {
   PetscHMapAddress map = table->map;
   PetscInt written = 0;
   PetscFunctionBegin;
@@ -44,7 +44,16 @@ PetscErrorCode SideTableTakeAll(SideTable *table, PetscInt *count, void **values
   PetscCall(PetscHMapAddressGetSize(map, count));
   PetscCall(PetscMalloc1(*count, values));
   PetscCall(PetscHMapAddressGetVals(map, &written, *values));
-  PetscCall(PetscHMapAddressDestroy(&map));
-  table->map = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SideTableClear(SideTable *table) {
+  PetscHMapAddress map = table->map;
+  table->map = NULL;
+  return PetscHMapAddressDestroy(&map);
+}
+
+PetscErrorCode SideTableTakeAll(SideTable *table, PetscInt *count, void **values[]) {
+  const PetscErrorCode outcome = SideTableList(table, count, values);
+  return outcome ? outcome : SideTableClear(table);
 }

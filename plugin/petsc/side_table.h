@@ -19,7 +19,12 @@ PetscErrorCode SideTableAdd(SideTable *table, const void *key, void *value);
 // Forgets an address, which need not be in the table.
 PetscErrorCode SideTableRemove(SideTable *table, const void *key);
 
-// Empties the table, and gives its values in no particular order. The caller frees the list.
+// Gives the table's values in no particular order. The caller frees the list.
+PetscErrorCode SideTableList(const SideTable *table, PetscInt *count, void **values[]);
+
+PetscErrorCode SideTableClear(SideTable *table);
+
+// Lists the values and empties the table.
 PetscErrorCode SideTableTakeAll(SideTable *table, PetscInt *count, void **values[]);
 
 static inline bool SideTableIsEmpty(const SideTable *table) {

@@ -16,6 +16,21 @@ PetscErrorCode KSPKeepsPointers(KSP ksp, bool *keeps) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Older versions look the reason's viewer up in the options at every solve.
+PetscErrorCode KSPOnlyAppliesItsPC(KSP ksp, bool *does) {
+  const PetscObject object = (PetscObject)ksp;
+  PetscBool applies_once, shows_reason;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny(object, &applies_once, KSPPREONLY, KSPNONE, ""));
+  PetscCall(
+      PetscOptionsHasName(object->options, object->prefix, "-ksp_converged_reason", &shows_reason));
+  const bool views = ksp->view || ksp->viewPre || ksp->viewRate || ksp->viewMat || ksp->viewPMat ||
+                     ksp->viewRhs || ksp->viewSol || ksp->viewFinalRes;
+  *does = applies_once && !shows_reason && !views && !ksp->numbermonitors &&
+          !ksp->numberreasonviews && !COMPAT_KSP_SCALES(ksp);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 bool KSPHasProgramMonitor(KSP ksp) {
   for (PetscInt i = 0; i < ksp->numbermonitors; i++)
     if (!IsHarmlessKSPCallback((void *)ksp->monitor[i])) return true;

@@ -16,6 +16,9 @@ void KSPPeekOperators(KSP ksp, Mat *A, Mat *P);
 // Whether the method uses a Vec's array after it has restored it.
 PetscErrorCode KSPKeepsPointers(KSP ksp, bool *keeps);
 
+// Whether a solve of the KSP applies its preconditioner once, and neither prints nor does more.
+PetscErrorCode KSPOnlyAppliesItsPC(KSP ksp, bool *does);
+
 // Whether the KSP has a monitor that may run the program's code.
 bool KSPHasProgramMonitor(KSP ksp);
 

@@ -2,6 +2,7 @@
 
 #include "kernels/runtime/runtime.h"
 #include "plugin/report/advice.h"
+#include "plugin/report/gathered_work.h"
 #include "plugin/report/placements.h"
 
 #include <inttypes.h>
@@ -34,6 +35,14 @@ static void DescribePlacements(char *text) {
            placed[i].text);
 }
 
+static void DescribeGatheredWork(char *text) {
+  const GatheredWork *work = GatheredWorkGet();
+  if (work->solves) APPEND(text, "    gathered solves: %zu\n", work->solves);
+  for (const HostStep *step = work->steps; step < work->steps + work->step_kinds; step++)
+    APPEND(text, "      %s (%zu times): ran on the ranks' cores, so its vectors crossed the bus\n",
+           step->name, step->count);
+}
+
 static void DescribeHostWork(char *text, ReportFacts facts) {
   size_t count;
   const HostWork *works = HostWorkList(&count);
@@ -52,15 +61,16 @@ static void DescribeRank(char *text, int rank, ReportFacts facts) {
   const ocl_counters *counters = &ocl.counters;
   *text = '\0';
   if (!ocl_is_open()) {
-    APPEND(text, "  rank %d: no object used the device\n", rank);
+    APPEND(text, "  rank %d: %s\n", rank,
+           GatheredWorkGet()->solves ? "another rank used the device for it"
+                                     : "no object used the device");
     DescribePlacements(text);
     return;
   }
   APPEND(text, "  rank %d: %s (%s, %s)\n", rank, ocl.device.name, ocl_device_kind(&ocl.device),
          ocl.device.platform_name);
   if (ocl_is_gpu(&ocl.device) && facts.ranks_per_device > 1)
-    APPEND(text, "    %d ranks take turns on a GPU; one rank a GPU is fastest\n",
-           facts.ranks_per_device);
+    APPEND(text, "    %d ranks take turns on a GPU, which is slow\n", facts.ranks_per_device);
   APPEND(text, "    launches: %" PRIu64 ", of which reductions: %" PRIu64 "\n", counters->launches,
          counters->reductions);
   APPEND(text, "    fused: %" PRIu64 " operations in %" PRIu64 " kernels; waits: %" PRIu64 "\n",
@@ -70,6 +80,7 @@ static void DescribeRank(char *text, int rank, ReportFacts facts) {
   APPEND(text, "    peak device memory: %.3f MB\n", Megabytes(counters->peak_bytes_held));
   DescribeTransfers(text);
   DescribePlacements(text);
+  DescribeGatheredWork(text);
   DescribeHostWork(text, facts);
 }
 

@@ -3,6 +3,7 @@
 #include "plugin/petsc/object_watch.h"
 #include "plugin/petsc/side_table.h"
 #include "plugin/petsc/vec_internals.h"
+#include "plugin/residency/work_vectors.h"
 
 #include <petscmat.h>
 #include <stdatomic.h>
@@ -110,8 +111,9 @@ PetscErrorCode AliasesFindNew(void) {
 }
 
 static PetscErrorCode OnCreation(PetscObject object) {
-  return object->classid == VEC_CLASSID ? SideTableAdd(&new_vectors, object, object)
-                                        : PETSC_SUCCESS;
+  if (object->classid != VEC_CLASSID) return PETSC_SUCCESS;
+  const PetscErrorCode outcome = SideTableAdd(&new_vectors, object, object);
+  return outcome ? outcome : WorkVectorsNoteCreation(object);
 }
 
 static PetscErrorCode OnDestruction(PetscObject object) {
@@ -119,6 +121,7 @@ static PetscErrorCode OnDestruction(PetscObject object) {
   if (object->classid != VEC_CLASSID && object->classid != MAT_CLASSID)
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SideTableRemove(&new_vectors, object));
+  PetscCall(WorkVectorsNoteDestruction(object));
   PetscCall(AliasEnd(object, RANGE_WRAPPED));
   PetscCall(AliasEnd(object, RANGE_PLACED));
   PetscCall(HostRangesEndAll(object->id));
@@ -130,10 +133,9 @@ void AliasesStart(void) {
 }
 
 PetscErrorCode AliasesStop(void) {
-  SCRATCH_ARRAY(void *, vectors);
-  PetscInt count;
   PetscFunctionBegin;
   ObjectWatchStop();
-  PetscCall(SideTableTakeAll(&new_vectors, &count, &vectors));
+  PetscCall(SideTableClear(&new_vectors));
+  PetscCall(WorkVectorsFinalize());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

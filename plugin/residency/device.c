@@ -1,12 +1,16 @@
 #include "plugin/residency/device.h"
 
+#include "kernels/runtime/early_start.h"
 #include "plugin/options.h"
+#include "plugin/report/gathered_work.h"
 #include "plugin/report/warn.h"
 
 enum { MAX_RANKS_ON_A_GPU = 8 }; // docs/performance.md has the crossover
 
 // A build that starts just within it still ends within a second.
 static const double build_allowance = 0.5;
+
+static const bool needs_fp64 = sizeof(PetscReal) == sizeof(double);
 
 static NodePlace place;
 static int ranks_per_device;
@@ -21,6 +25,7 @@ PetscErrorCode PluginDeviceRegister(void) {
   PetscCall(PetscClassIdRegister("OpenCL", &class_id));
   for (int i = 0; i < OCL_ACTIVITY_KINDS; i++)
     PetscCall(PetscLogEventRegister(names[i], class_id, &events[i]));
+  PetscCall(GatherEventsRegister(class_id));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -32,8 +37,9 @@ static void LogActivity(ocl_activity activity, bool begins) {
 }
 
 static ocl_status Choose(const char request[], ocl_device_list *list, ocl_choice *choice) {
+  ocl_await_early_start();
   OCL_TRY(ocl_list_devices(list));
-  return ocl_choose_device(list, request, sizeof(PetscReal) == sizeof(double), place.rank, choice);
+  return ocl_choose_device(list, request, needs_fp64, place.rank, choice);
 }
 
 ocl_status PluginDeviceChoose(ocl_device_list *list, ocl_choice *choice) {
@@ -44,10 +50,25 @@ NodePlace PluginNodePlace(void) {
   return place;
 }
 
-bool PluginHasGpu(void) {
+static const char *RequestOfTakeover(void) {
+  return *PluginOptionsGet()->device ? PluginOptionsGet()->device : "gpu";
+}
+
+// A device that the user names must work, so its absence is an error when it starts.
+int PluginCountDevices(void) {
   ocl_device_list list;
   ocl_choice choice;
-  return Choose("gpu", &list, &choice) == OCL_OK;
+  if (Choose(RequestOfTakeover(), &list, &choice) == OCL_OK) return PetscMax(choice.peers, 1);
+  return *PluginOptionsGet()->device ? 1 : 0;
+}
+
+int PluginRanksOnOneOf(int devices) {
+  return place.size / devices + (place.rank % devices < place.size % devices);
+}
+
+void PluginDeviceStartEarly(void) {
+  if (!ocl_is_open() && place.rank < PetscMax(place.device_files, 1))
+    ocl_start_early(RequestOfTakeover(), needs_fp64, place.rank);
 }
 
 int PluginRanksPerDevice(void) {
@@ -68,23 +89,23 @@ static PetscErrorCode Advise(ocl_choice choice) {
     PetscCall(PluginWarnOnce(WARNING_CPU_DEVICE, place.rank == 0, message));
   }
   if (ocl_is_gpu(device) && ranks_per_device > MAX_RANKS_ON_A_GPU) {
-    PetscCall(PetscSNPrintf(message, sizeof message,
-                            "%d ranks share a GPU and take turns, which is slower than their "
-                            "cores. Run one rank for each GPU.",
-                            ranks_per_device));
+    PetscCall(PetscSNPrintf(
+        message, sizeof message,
+        "%d ranks share a GPU and take turns, which is slower than their "
+        "cores. Run one rank for each GPU, or use stock types under 'petsc-opencl run'.",
+        ranks_per_device));
     PetscCall(PluginWarnOnce(WARNING_SHARED_GPU, PetscGlobalRank == 0, message));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Start(void) {
+static PetscErrorCode Start(bool takes_turns) {
   const PluginOptions *options = PluginOptionsGet();
   ocl_device_list list;
   ocl_choice choice = {0};
   PetscFunctionBegin;
   const ocl_settings settings = {
-      .precision = {.is_double = sizeof(PetscReal) == sizeof(double),
-                    .is_complex = sizeof(PetscScalar) > sizeof(PetscReal)},
+      .precision = {.is_double = needs_fp64, .is_complex = sizeof(PetscScalar) > sizeof(PetscReal)},
       .shape = options->shape,
       .portable = options->portable,
       .check = options->check,
@@ -95,12 +116,15 @@ static PetscErrorCode Start(void) {
       .observer = LogActivity};
   PetscCallOpenCL(PluginDeviceChoose(&list, &choice));
   PetscCallOpenCL(ocl_open(&list.devices[choice.index], &settings));
-  const int peers = PetscMax(choice.peers, 1);
-  ranks_per_device = place.size / peers + (place.rank % peers < place.size % peers);
+  ranks_per_device = takes_turns ? PluginRanksOnOneOf(PetscMax(choice.peers, 1)) : 1;
   PetscCall(Advise(choice));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PluginDeviceStart(void) {
-  return ocl_is_open() ? PETSC_SUCCESS : Start();
+  return ocl_is_open() ? PETSC_SUCCESS : Start(true);
+}
+
+PetscErrorCode PluginDeviceStartForGroup(void) {
+  return ocl_is_open() ? PETSC_SUCCESS : Start(false);
 }

@@ -17,15 +17,25 @@ ocl_status PluginDeviceChoose(ocl_device_list *list, ocl_choice *choice);
 // This rank's place among those that see the same devices.
 NodePlace PluginNodePlace(void);
 
-// Whether this rank could start on a GPU.
-bool PluginHasGpu(void);
+// The devices over which takeover would deal those ranks: GPUs, unless the user names others. It
+// starts the drivers, but opens no device.
+int PluginCountDevices(void);
 
-// The ranks that take this rank's device, itself included, once it has started. Ranks whose masks
-// differ are taken to have different devices.
+// How many of those ranks, this one included, would take its device if there are that many. Ranks
+// whose masks differ are taken to have different devices.
+int PluginRanksOnOneOf(int devices);
+
+// The ranks that take turns on this rank's device, once it has started.
 int PluginRanksPerDevice(void);
 
 // Opens this rank's device, and does nothing after the first time. Not collective.
 PetscErrorCode PluginDeviceStart(void);
+
+// The same for a leader, whose followers will not open the device.
+PetscErrorCode PluginDeviceStartForGroup(void);
+
+// On a rank that is likely to lead a group, starts the driver in the background.
+void PluginDeviceStartEarly(void);
 
 static inline ocl_scalar ScalarToDevice(PetscScalar value) {
   return (ocl_scalar){PetscRealPart(value), PetscImaginaryPart(value)};

@@ -16,9 +16,9 @@ static PetscErrorCode FetchIfFactor(Mat A, ocl_access access) {
   return outcome || !valid.device ? outcome : MatStoreGetHost(A, access);
 }
 
-static PetscErrorCode Record(Mat A, RangeUse use, const PetscScalar values[], size_t count) {
+static PetscErrorCode GiveAway(Mat A, const PetscScalar values[], size_t count) {
   const HostRange range = {.holder = ((PetscObject)A)->id,
-                           .use = use,
+                           .use = RANGE_GIVEN_AWAY,
                            .begin = values,
                            .length = count,
                            .access = OCL_READ_WRITE};
@@ -30,14 +30,14 @@ static PetscErrorCode Lend(Mat A) {
   MatArrays arrays;
   PetscFunctionBegin;
   PetscCall(MatPeekArrays(A, &arrays));
-  PetscCall(Record(A, RANGE_LENT_TO_WRITE, arrays.values, arrays.value_count));
+  PetscCall(HostRangeLendValues(((PetscObject)A)->id, arrays.values, arrays.value_count));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode EndLoan(Mat A, PetscScalar *values[]) {
   const PetscScalar *given = values ? *values : NULL;
   const PetscErrorCode outcome = AliasesFindNew();
-  return outcome ? outcome : HostRangeEnd(((PetscObject)A)->id, RANGE_LENT_TO_WRITE, given, NULL);
+  return outcome ? outcome : HostRangeRestoreValues(((PetscObject)A)->id, given);
 }
 
 // For the calls after which PETSc raises no state.
@@ -58,7 +58,8 @@ static PetscErrorCode MatSeqAIJGetArray_Watched(Mat A, PetscScalar *values[]) {
   const PetscErrorCode outcome = FetchIfFactor(A, OCL_READ_WRITE);
   const AIJArrays arrays = MatSeqAIJPeek(A);
   *values = arrays.values;
-  return outcome ? outcome : Record(A, RANGE_LENT_TO_WRITE, *values, EntriesOf(A, arrays));
+  return outcome ? outcome
+                 : HostRangeLendValues(((PetscObject)A)->id, *values, EntriesOf(A, arrays));
 }
 
 static PetscErrorCode MatSeqAIJRestoreArray_Watched(Mat A, PetscScalar *values[]) {
@@ -92,7 +93,7 @@ static PetscErrorCode MatSeqAIJGetCSRAndMemType_Watched(Mat A, const PetscInt *r
   if (column) *column = arrays.column;
   if (values) *values = arrays.values;
   if (memory) *memory = PETSC_MEMTYPE_HOST;
-  if (exposes) PetscCall(Record(A, RANGE_GIVEN_AWAY, arrays.values, EntriesOf(A, arrays)));
+  if (exposes) PetscCall(GiveAway(A, arrays.values, EntriesOf(A, arrays)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -218,7 +219,7 @@ static PetscErrorCode MatDensePlaceArray_Watched(Mat A, const PetscScalar array[
   PetscCall(HostRangeEnd(((PetscObject)A)->id, RANGE_GIVEN_AWAY, NULL, NULL));
   PetscCall(AliasBegin((PetscObject)A, RANGE_PLACED, array));
   PetscCall(MatPeekArrays(A, &arrays));
-  PetscCall(Record(A, RANGE_GIVEN_AWAY, arrays.values, arrays.value_count));
+  PetscCall(GiveAway(A, arrays.values, arrays.value_count));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

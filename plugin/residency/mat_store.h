@@ -74,8 +74,8 @@ PetscErrorCode MatStoreRestoreValues(Mat A);
 // Collective. Keeps the device copy valid through an epilogue of PETSc's that is about to run.
 PetscErrorCode MatStoreExpect(Mat A, MatEpilogue epilogue);
 
-// Matrices that live on the device alone. Their owner holds the device's data, and the store says
-// whether that or the host's is valid.
+// Matrices that live on the device alone. The store says which copy is valid. A factor's owner
+// holds the device's data itself.
 
 // Gives a sequential matrix the policy MAT_STORE_DEVICE_ONLY.
 PetscErrorCode MatStoreKeepOnDevice(Mat A, MatHostFetcher *fetch);

@@ -24,6 +24,7 @@ PetscErrorCode MatStoreDeviceFilled(Mat A) {
   MatStore *store;
   PetscFunctionBegin;
   PetscCall(StoreGet(A, &store));
+  ocl_matrix_note_new_values(&store->sparse);
   store->on_device.values = store->versions.values;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

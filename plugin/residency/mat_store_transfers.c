@@ -76,6 +76,9 @@ static PetscErrorCode UpdateValues(Mat block, MatStore *store, ocl_status upload
   const MatArrays *host = &store->seen.arrays;
   PetscFunctionBegin;
   if (HasValues(store)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCheck(store->policy != MAT_STORE_DEVICE_ONLY, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "petsc-opencl: the matrix has lost its values in an earlier failure. Set the solver "
+             "up again");
   PetscCheck(host->values || !host->value_count, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The matrix has a structure only, and no values");
   if (store->was_exposed && store->on_device.values)

@@ -6,6 +6,7 @@
 #include "plugin/petscopencl.h"
 #include "plugin/report/placements.h"
 #include "plugin/residency/census.h"
+#include "plugin/residency/gathering.h"
 #include "plugin/residency/mat_store.h"
 
 #include <petsc/private/vecimpl.h>
@@ -50,6 +51,7 @@ static Placement Because(PlacementReason reason) {
 // The one decision. OpenCL is left alone until an object is large enough.
 static PetscErrorCode Choose(PetscObject object, PetscInt global_rows, bool has_our_name,
                              Placement *placement) {
+  bool gathers = false;
   PetscMPIInt size;
   int rank;
   PetscFunctionBegin;
@@ -63,7 +65,12 @@ static PetscErrorCode Choose(PetscObject object, PetscInt global_rows, bool has_
     *placement = Because(is_large ? PLACED_BY_SIZE : PLACED_WITH_HIERARCHY);
   else
     *placement = Because(KEPT_SMALL);
-  if (has_our_name || !placement->on_device) PetscFunctionReturn(PETSC_SUCCESS);
+  if (has_our_name) PetscFunctionReturn(PETSC_SUCCESS);
+  const bool may_be_gathered = size > 1 && GatheringPays(global_rows, size, 1);
+  if (placement->on_device || may_be_gathered) PetscCall(GatheringIsInForce(object, &gathers));
+  if (gathers) *placement = Because(KEPT_FOR_GATHERING);
+  if (gathers && may_be_gathered) PetscCall(GatheringExpectSolve());
+  if (!placement->on_device) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(CensusFindRankWithoutDevice(object, &rank));
   if (rank >= 0) *placement = (Placement){.reason = KEPT_FOR_RANK_WITHOUT_DEVICE, .rank = rank};
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -71,6 +78,7 @@ static PetscErrorCode Choose(PetscObject object, PetscInt global_rows, bool has_
 
 static void Describe(Placement placement, char text[PLACEMENT_TEXT_SIZE]) {
   static const char *const reasons[] = {
+      [KEPT_FOR_GATHERING] = "ranks share a device, so only solves go there (-opencl_gather)",
       [KEPT_FOR_FOREIGN_BLOCK] = "a rank's diagonal block is of another subclass",
       [KEPT_IN_FORKED_CHILD] = "a forked child cannot use its parent's device",
       [PLACED_BY_TYPE] = "the type was chosen by name",
@@ -241,6 +249,9 @@ bool PlacementWasConverted(Mat A) {
 }
 
 PetscErrorCode PlacementFinalize(void) {
+  PetscFunctionBegin;
   PlacementCountsClear();
-  return CensusFinalize();
+  PetscCall(GatheringsFinalize());
+  PetscCall(CensusFinalize());
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

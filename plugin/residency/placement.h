@@ -14,6 +14,7 @@ typedef enum {
   KEPT_UNDECIDED,
   KEPT_SMALL,
   KEPT_FOR_RANK_WITHOUT_DEVICE,
+  KEPT_FOR_GATHERING,
   KEPT_FOR_FOREIGN_BLOCK,
   KEPT_IN_FORKED_CHILD,
   PLACED_BY_TYPE, // from here on, the object is on the device

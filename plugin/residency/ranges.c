@@ -10,7 +10,13 @@ typedef struct {
   HostRange ranges[RECENT_RANGES]; // the latest last
 } Recent;
 
-static _Thread_local Recent recent;
+// In a shared library each use of the variable is a call, and compilers repeat it unless the
+// address is hidden from them.
+static inline Recent *OwnRecent(void) {
+  static _Thread_local Recent recent;
+  Recent *volatile address = &recent;
+  return address;
+}
 
 // Equal ranges share a node, so that a program which never restores its arrays makes no long list.
 typedef struct Node {
@@ -48,20 +54,24 @@ static PetscErrorCode AddToList(HostRange *range) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The first step, which is usually the only one, stands apart from the loop and its memmove().
 static void RemoveRecent(Recent *own, int place) {
   own->count--;
-  for (int i = place; i < own->count; i++) own->ranges[i] = own->ranges[i + 1];
+  if (place < own->count) own->ranges[place] = own->ranges[place + 1];
+  for (int i = place + 1; i < own->count; i++) own->ranges[i] = own->ranges[i + 1];
+}
+
+static PetscErrorCode RetireOldest(Recent *own) {
+  const PetscErrorCode outcome = AddToList(&own->ranges[0]);
+  if (!outcome) RemoveRecent(own, 0);
+  return outcome;
 }
 
 PetscErrorCode HostRangeAdd(const HostRange *range) {
-  Recent *own = &recent;
-  if (own->count == RECENT_RANGES) {
-    const PetscErrorCode outcome = AddToList(&own->ranges[0]);
-    if (outcome) return outcome;
-    RemoveRecent(own, 0);
-  }
-  own->ranges[own->count++] = *range;
-  return PETSC_SUCCESS;
+  Recent *own = OwnRecent();
+  const PetscErrorCode outcome = own->count == RECENT_RANGES ? RetireOldest(own) : PETSC_SUCCESS;
+  if (!outcome) own->ranges[own->count++] = *range;
+  return outcome;
 }
 
 // Where a range is recorded: at a place among the recent ones, or behind a link of a list.
@@ -73,7 +83,7 @@ typedef struct {
 typedef bool RangeTest(const HostRange *range, const HostRange *wanted);
 
 static inline Record Find(RangeTest *test, HostRange wanted, int first_list) {
-  Recent *own = &recent;
+  Recent *own = OwnRecent();
   for (int i = own->count - 1; i >= 0; i--)
     if (test(&own->ranges[i], &wanted)) return (Record){.range = &own->ranges[i]};
   for (int list = first_list; list < LISTS; list++)
@@ -84,7 +94,7 @@ static inline Record Find(RangeTest *test, HostRange wanted, int first_list) {
 
 static PetscErrorCode End(Record record) {
   if (!record.link) {
-    Recent *own = &recent;
+    Recent *own = OwnRecent();
     Close(record.range);
     RemoveRecent(own, (int)(record.range - own->ranges));
     return PETSC_SUCCESS;
@@ -118,6 +128,33 @@ PetscErrorCode HostRangeEnd(PetscObjectId holder, RangeUse use, const void *hint
   if (!record.range) record = Find(HasHolderAndUse, wanted, OF_VECTORS);
   if (ended) *ended = record.range != NULL;
   return record.range ? End(record) : PETSC_SUCCESS;
+}
+
+// Writing the fields in place, and taking the latest range back, spare several copies of a range.
+PetscErrorCode HostRangeLendValues(PetscObjectId holder, const PetscScalar values[], size_t count) {
+  Recent *own = OwnRecent();
+  const PetscErrorCode outcome = own->count == RECENT_RANGES ? RetireOldest(own) : PETSC_SUCCESS;
+  if (outcome) return outcome;
+  HostRange *range = &own->ranges[own->count++];
+  range->holder = holder;
+  range->use = RANGE_LENT_TO_WRITE;
+  range->begin = values;
+  range->length = count;
+  range->vector = (ocl_vector){0};
+  range->access = OCL_READ_WRITE;
+  return PETSC_SUCCESS;
+}
+
+PetscErrorCode HostRangeRestoreValues(PetscObjectId holder, const PetscScalar values[]) {
+  Recent *own = OwnRecent();
+  for (int place = own->count - 1; place >= 0; place--) {
+    const HostRange *range = &own->ranges[place];
+    if (range->holder != holder || range->use != RANGE_LENT_TO_WRITE || range->begin != values)
+      continue;
+    RemoveRecent(own, place);
+    return PETSC_SUCCESS;
+  }
+  return HostRangeEnd(holder, RANGE_LENT_TO_WRITE, values, NULL);
 }
 
 PetscErrorCode HostRangesEndAll(PetscObjectId holder) {
@@ -159,5 +196,5 @@ bool HostRangesExpose(const PetscScalar values[], size_t count) {
 }
 
 bool HostRangesExist(void) {
-  return recent.count > 0 || lists[OF_VECTORS] || lists[OF_MATRICES];
+  return OwnRecent()->count > 0 || lists[OF_VECTORS] || lists[OF_MATRICES];
 }

@@ -33,6 +33,11 @@ PetscErrorCode HostRangeAdd(const HostRange *range);
 // `ended` tells whether there was any, and may be NULL.
 PetscErrorCode HostRangeEnd(PetscObjectId holder, RangeUse use, const void *hint, bool *ended);
 
+// The same two for a writable pointer to a matrix's values, which MatSetValues() takes at every
+// call.
+PetscErrorCode HostRangeLendValues(PetscObjectId holder, const PetscScalar values[], size_t count);
+PetscErrorCode HostRangeRestoreValues(PetscObjectId holder, const PetscScalar values[]);
+
 // Ends all the holder's ranges.
 PetscErrorCode HostRangesEndAll(PetscObjectId holder);
 

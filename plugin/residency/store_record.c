@@ -156,6 +156,7 @@ static bool WasSampledInThisStretch(const MatStore *store) {
 PetscErrorCode StoreLookAtBlock(Mat block, MatStore *store) {
   MatSignature now;
   PetscFunctionBegin;
+  if (store->policy == MAT_STORE_DEVICE_ONLY) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(TakeStates(block, &now));
   AllowForTheProgram(block, store, &now.arrays);
   if (ShowsNewPattern(&store->seen, &now)) store->has_new_pattern = true;

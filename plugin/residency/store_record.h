@@ -65,7 +65,7 @@ PetscErrorCode StoreReleaseDevice(MatStore *store);
 void StoreAdvance(MatStore *store, MatChange change);
 
 // Compares a sequential matrix with its signature, and advances the versions if it has changed.
-// Afterwards `seen.arrays` are its arrays.
+// Afterwards `seen.arrays` are its arrays. One that lives on the device alone is left as it is.
 PetscErrorCode StoreLookAtBlock(Mat block, MatStore *store);
 
 // Takes the signature of a sequential matrix that the store itself has just written.

@@ -5,24 +5,14 @@
 // The callback finds the KSP as it would without us, and may change x, or the callbacks.
 static PetscErrorCode Call(Callbacks *callbacks, KSP ksp, PetscInt iteration, PetscReal norm,
                            KSPConvergedReason *reason) {
-  const Twins *twins = callbacks->twins;
-  const PetscObject x = (PetscObject)twins->solution.original;
   PetscFunctionBegin;
-  PetscCall(HoldsEnd(callbacks->holds));
-  PetscCall(TwinsNoteNewSolution(twins));
-  const PetscObjectState state = x ? x->state : 0;
+  PetscCall(callbacks->before(callbacks->context));
   CallbacksRestore(callbacks, ksp);
-  TwinsShowOriginals(twins, ksp, true);
-  SolveScopeInterrupt(callbacks->scope);
   const PetscErrorCode outcome = reason ? ksp->converged(ksp, iteration, norm, reason, ksp->cnvP)
                                         : KSPMonitor(ksp, iteration, norm);
-  SolveScopeResume(callbacks->scope);
-  TwinsShowOriginals(twins, ksp, false);
   CallbacksDivert(callbacks, ksp);
   PetscCall(outcome);
-  if (x && x->state != state)
-    PetscCall(PetscObjectStateIncrease((PetscObject)twins->solution.twin));
-  PetscCall(HoldsBegin(callbacks->holds, ksp, false));
+  PetscCall(callbacks->after(callbacks->context));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -3,15 +3,12 @@
 #ifndef PETSCOPENCL_TAKEOVER_CALLBACKS_H
 #define PETSCOPENCL_TAKEOVER_CALLBACKS_H
 
-#include "plugin/residency/scope.h"
-#include "plugin/takeover/holds.h"
-#include "plugin/takeover/twins.h"
+#include "plugin/petsc/solver_internals.h"
 
 typedef struct {
-  // What the solve has put in place.
-  SolveScope *scope;
-  Twins *twins;
-  Holds *holds;
+  // How the solve breaks off, and how it goes on after a callback that has not failed.
+  PetscErrorCode (*before)(void *context), (*after)(void *context);
+  void *context;
   // The KSP's own callbacks, while ours are in their place.
   PetscInt monitor_count;
   PetscErrorCode (*first_monitor)(KSP, PetscInt, PetscReal, void *);

@@ -5,10 +5,16 @@
 #include "plugin/mat/multiply/multiply.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/residency/placement.h"
+#include "plugin/residency/scope.h"
+#include "plugin/residency/work_vectors.h"
 #include "plugin/takeover/callbacks.h"
+#include "plugin/takeover/gather/solve.h"
+#include "plugin/takeover/gather/vec.h"
+#include "plugin/takeover/holds.h"
 #include "plugin/takeover/interpose.h"
 #include "plugin/takeover/null_space.h"
 #include "plugin/takeover/program_code.h"
+#include "plugin/takeover/twins.h"
 #include "plugin/vec/host_access.h"
 #include "plugin/vec/vec.h"
 
@@ -77,18 +83,21 @@ static PetscErrorCode SmoothsFromZero(KSP ksp, bool *from_zero) {
   PetscBool is_smoother = PETSC_FALSE, is_known = PETSC_FALSE;
   PetscReal norm = 1;
   PetscFunctionBegin;
-  if (IsWithinHierarchy() && !ksp->guess_zero && ksp->normtype == KSP_NORM_NONE &&
-      VecIsOpenCL(ksp->vec_sol))
+  const bool is_ours =
+      VecIsOpenCL(ksp->vec_sol) ? IsWithinHierarchy() : VecIsGathered(ksp->vec_sol);
+  if (is_ours && !ksp->guess_zero && ksp->normtype == KSP_NORM_NONE)
     PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &is_smoother));
   if (is_smoother) PetscCall(VecNormAvailable(ksp->vec_sol, NORM_INFINITY, &is_known, &norm));
   *from_zero = is_known && norm == 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunStockSolve(KSP ksp, const Wrapper *wrapper) {
+static PetscErrorCode RunStockSolve(KSP ksp) {
   bool from_zero = false;
   Vec x = ksp->vec_sol;
+  const Wrapper *wrapper;
   PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)ksp, wrapper_key, &wrapper));
   PetscCall(SmoothsFromZero(ksp, &from_zero));
   if (from_zero) ksp->guess_zero = PETSC_TRUE;
   const PetscErrorCode outcome = wrapper->stock_solve(ksp);
@@ -103,7 +112,7 @@ static PetscErrorCode FirstError(PetscErrorCode first, PetscErrorCode second) {
 }
 
 // These methods refuse a right-hand side that is not stock, so a twin shows them its array.
-static PetscErrorCode SolveWithStockRightHandSide(KSP ksp, const Wrapper *wrapper) {
+static PetscErrorCode SolveWithStockRightHandSide(KSP ksp) {
   Vec b = ksp->vec_rhs;
   SCRATCH_VEC(twin);
   void *array;
@@ -112,22 +121,55 @@ static PetscErrorCode SolveWithStockRightHandSide(KSP ksp, const Wrapper *wrappe
   PetscCall(VecOpenHostArray(b, OCL_READ, &array));
   ksp->vec_rhs = twin;
   PetscErrorCode outcome = VecPlaceArray(twin, array);
-  if (!outcome) outcome = RunStockSolve(ksp, wrapper);
+  if (!outcome) outcome = RunStockSolve(ksp);
   ksp->vec_rhs = b;
   PetscCall(FirstError(outcome, VecCloseHostArray(b, OCL_READ)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // For the methods that use a pointer after they have restored it.
-static PetscErrorCode SolveWithOpenArrays(KSP ksp, const Wrapper *wrapper) {
+static PetscErrorCode SolveWithOpenArrays(KSP ksp) {
   Vec x = VecIsOpenCL(ksp->vec_sol) ? ksp->vec_sol : NULL;
   void *array;
   PetscFunctionBegin;
   if (x) PetscCall(VecOpenHostArray(x, OCL_READ_WRITE, &array));
   const PetscErrorCode outcome =
-      (VecIsOpenCL(ksp->vec_rhs) ? SolveWithStockRightHandSide : RunStockSolve)(ksp, wrapper);
+      (VecIsOpenCL(ksp->vec_rhs) ? SolveWithStockRightHandSide : RunStockSolve)(ksp);
   if (x) PetscCall(VecCloseHostArray(x, OCL_READ_WRITE));
   PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A solve in which the device runs ahead of x and b.
+typedef struct {
+  KSP ksp;
+  SolveScope *scope;
+  Twins *twins;
+  Holds holds;
+  PetscObjectState state; // of x, before a callback
+} Lead;
+
+static PetscErrorCode CatchUp(void *context) {
+  Lead *lead = context;
+  const PetscObject x = (PetscObject)lead->twins->solution.original;
+  PetscFunctionBegin;
+  PetscCall(HoldsEnd(&lead->holds));
+  PetscCall(TwinsNoteNewSolution(lead->twins));
+  if (x) lead->state = x->state;
+  TwinsShowOriginals(lead->twins, lead->ksp, true);
+  SolveScopeInterrupt(lead->scope);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunAheadAgain(void *context) {
+  Lead *lead = context;
+  const Twin *x = &lead->twins->solution;
+  PetscFunctionBegin;
+  SolveScopeResume(lead->scope);
+  TwinsShowOriginals(lead->twins, lead->ksp, false);
+  if (x->original && ((PetscObject)x->original)->state != lead->state)
+    PetscCall(PetscObjectStateIncrease((PetscObject)x->twin));
+  PetscCall(HoldsBegin(&lead->holds, lead->ksp, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -135,16 +177,16 @@ static PetscErrorCode SolveWithOpenArrays(KSP ksp, const Wrapper *wrapper) {
 static PetscErrorCode SolveAhead(KSP ksp, Wrapper *wrapper, SolveScope *scope, bool has_callbacks) {
   const bool is_zero = ksp->guess_zero && ksp->reason != KSP_DIVERGED_PC_FAILED;
   NullSpaceCopies copies = {0};
-  Holds holds = {0};
-  Callbacks callbacks = {.scope = scope, .twins = &wrapper->twins, .holds = &holds};
+  Lead lead = {.ksp = ksp, .scope = scope, .twins = &wrapper->twins};
+  Callbacks callbacks = {.before = CatchUp, .after = RunAheadAgain, .context = &lead};
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, TWINS_ON_DEVICE);
-  if (!outcome) outcome = HoldsBegin(&holds, ksp, is_zero);
+  if (!outcome) outcome = HoldsBegin(&lead.holds, ksp, is_zero);
   if (!outcome && !has_callbacks) outcome = NullSpaceCopiesBegin(ksp->pc->mat, &copies);
   if (has_callbacks) CallbacksDivert(&callbacks, ksp);
-  if (!outcome) outcome = RunStockSolve(ksp, wrapper);
+  if (!outcome) outcome = RunStockSolve(ksp);
   CallbacksRestore(&callbacks, ksp);
   NullSpaceCopiesEnd(&copies);
-  outcome = FirstError(outcome, HoldsEnd(&holds));
+  outcome = FirstError(outcome, HoldsEnd(&lead.holds));
   outcome = FirstError(outcome, TwinsNoteNewSolution(&wrapper->twins));
   return FirstError(outcome, TwinsLeave(&wrapper->twins, ksp));
 }
@@ -163,7 +205,10 @@ static PetscErrorCode NoteMissingVecType(KSP ksp) {
 static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
   TwinPlace place = TWINS_NONE;
   Quietness agreed = {0};
+  bool is_gathered = false;
   PetscFunctionBegin;
+  PetscCall(KSPTryGatheredSolve(ksp, RunStockSolve, &is_gathered));
+  if (is_gathered) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ChoosePlace(ksp, &place));
   PetscCall(AgreeOnQuietness(ksp, &agreed));
   const bool runs_ahead = agreed.is_quiet && place == TWINS_ON_DEVICE;
@@ -171,7 +216,7 @@ static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
   if (runs_ahead)
     PetscCall(SolveAhead(ksp, wrapper, &scope, agreed.has_callbacks));
   else
-    PetscCall((place == TWINS_ON_HOST ? SolveWithOpenArrays : RunStockSolve)(ksp, wrapper));
+    PetscCall((place == TWINS_ON_HOST ? SolveWithOpenArrays : RunStockSolve)(ksp));
   if (place == TWINS_ON_DEVICE) PetscCall(NoteMissingVecType(ksp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -190,7 +235,9 @@ static PetscErrorCode KSPSolve_Wrapped(KSP ksp) {
 
 static PetscErrorCode SetUpWithTwins(KSP ksp, Wrapper *wrapper, TwinPlace place) {
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, place);
+  WorkVectorsPush();
   if (!outcome) outcome = wrapper->stock_set_up(ksp);
+  WorkVectorsPop();
   return FirstError(outcome, TwinsLeave(&wrapper->twins, ksp));
 }
 

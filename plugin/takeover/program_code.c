@@ -6,6 +6,7 @@
 #include "plugin/residency/scope.h"
 
 #include <petsc/private/matimpl.h>
+#include <petsc/private/vecimpl.h>
 #include <string.h>
 
 static const char foreign_type_key[] = "petsc-opencl type of the program's";
@@ -194,14 +195,15 @@ static PetscErrorCode SearchMethod(KSP ksp, bool *found) {
 }
 
 // During a solve, PCEISENSTAT puts a shell of its own in the place of the operator.
-static PetscErrorCode SearchIteration(KSP ksp, bool *found) {
+static PetscErrorCode SearchIteration(KSP ksp, bool includes_operator, bool *found) {
   Mat A, P;
   PetscFunctionBegin;
   KSPPeekOperators(ksp, &A, &P);
   if (!ksp->pc) *found = true;
   if (*found) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SearchMethod(ksp, found));
-  if (A != P && !HAS_TYPE(ksp->pc, PCEISENSTAT)) PetscCall(SearchMat(A, found));
+  if (includes_operator && A != P && !HAS_TYPE(ksp->pc, PCEISENSTAT))
+    PetscCall(SearchMat(A, found));
   PetscCall(SearchMat(P, found));
   PetscCall(SearchPC(ksp->pc, found));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -212,13 +214,28 @@ static PetscErrorCode SearchInnerKSP(KSP ksp, bool *found) {
   if (!ksp || *found) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(KSPHasProgramCallbackAround(ksp, found));
   if (KSPHasProgramCallback(ksp) || (ksp->pc && PCHasProgramCallbackAround(ksp->pc))) *found = true;
-  PetscCall(SearchIteration(ksp, found));
+  PetscCall(SearchIteration(ksp, true, found));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode KSPRunsProgramCode(KSP ksp, bool *runs) {
   *runs = false;
-  return SearchIteration(ksp, runs);
+  return SearchIteration(ksp, true, runs);
+}
+
+PetscErrorCode KSPRunsProgramCodeBesideOperator(KSP ksp, bool *runs) {
+  *runs = false;
+  return SearchIteration(ksp, false, runs);
+}
+
+bool VecHasProgramOperation(Vec v) {
+  const struct _VecOps *ops = v->ops;
+  void *const used[] = {(void *)ops->duplicate, (void *)ops->duplicatevecs, (void *)ops->dot,
+                        (void *)ops->tdot,      (void *)ops->mdot,          (void *)ops->norm,
+                        (void *)ops->axpy,      (void *)ops->copy,          (void *)ops->set};
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(used); i++)
+    if (IsProgramFunction(used[i])) return true;
+  return false;
 }
 
 bool KSPHasProgramCallback(KSP ksp) {

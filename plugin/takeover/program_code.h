@@ -13,7 +13,13 @@ PetscErrorCode KSPWatchForProgramCode(KSP ksp);
 // callbacks.h can make way for those.
 PetscErrorCode KSPRunsProgramCode(KSP ksp, bool *runs);
 
-// Whether one of those two is the program's.
+// The same, but without the operator where the method itself multiplies by it.
+PetscErrorCode KSPRunsProgramCodeBesideOperator(KSP ksp, bool *runs);
+
+// Whether the program has replaced one of the operations that a solver calls on a Vec.
+bool VecHasProgramOperation(Vec v);
+
+// Whether a monitor or the convergence test is the program's.
 bool KSPHasProgramCallback(KSP ksp);
 
 // Whether the preconditioner is of a type that hands the KSP's very vectors to none of the

@@ -2,7 +2,10 @@
 
 #include "plugin/mat/type/type.h"
 #include "plugin/pc/wrappers.h"
+#include "plugin/petscopencl.h"
 #include "plugin/residency/mat_watch.h"
+#include "plugin/takeover/gather/amg.h"
+#include "plugin/takeover/gather/deferred_lu.h"
 #include "plugin/takeover/interpose.h"
 #include "plugin/vec/type.h"
 
@@ -35,11 +38,14 @@ static const struct {
     {PCInitializePackage, &PCList, PCJACOBI, InterposeJacobi},
     {PCInitializePackage, &PCList, PCBJACOBI, InterposeBlockJacobi},
     {PCInitializePackage, &PCList, PCILU, InterposeILU},
+    {PCInitializePackage, &PCList, PCLU, InterposeLU},
+    {PCInitializePackage, &PCList, PCREDUNDANT, InterposeRedundant},
     {PCInitializePackage, &PCList, PCPBJACOBI, InterposePointBlocks},
     {PCInitializePackage, &PCList, PCVPBJACOBI, InterposePointBlocks},
     {PCInitializePackage, &PCList, PCFIELDSPLIT, InterposeFieldSplit},
     {PCInitializePackage, &PCList, PCMG, InterposeMultigrid},
     {PCInitializePackage, &PCList, PCGAMG, InterposeMultigrid},
+    {PCInitializePackage, &PCList, PCAMGOPENCL, InterposeAMG},
     {KSPInitializePackage, &KSPList, NULL, InterposeKSP},
 };
 

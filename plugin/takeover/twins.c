@@ -45,11 +45,13 @@ static PetscErrorCode StepDown(Twin *twin) {
   return shares_array ? VecResetArray(twin->twin) : PETSC_SUCCESS;
 }
 
+// Both step down whatever fails, or a later solve would be shown a Vec that it does not own.
 PetscErrorCode TwinsLeave(Twins *twins, KSP ksp) {
   PetscFunctionBegin;
   TwinsShowOriginals(twins, ksp, true);
-  PetscCall(StepDown(&twins->solution));
+  const PetscErrorCode outcome = StepDown(&twins->solution);
   PetscCall(StepDown(&twins->rhs));
+  PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

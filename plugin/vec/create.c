@@ -26,16 +26,20 @@ static PetscErrorCode SetTypeLikeWithoutArray(Vec v, Vec model) {
 
 // Zeroing a host array costs more than several iterations on the device, and a work vector's is
 // seldom used. So the array is left untouched until the host asks for it.
-static PetscErrorCode SetTypeLikeLazily(Vec v, Vec model) {
+static PetscErrorCode SetTypeLazily(Vec v, Vec model, VecTypeSetter *set_type) {
   PetscScalar *array = NULL;
   VecState *state;
   PetscFunctionBegin;
-  PetscCall(VecSetTypeWithoutArray(v, model, VecSetTypeLike));
+  PetscCall(VecSetTypeWithoutArray(v, model, set_type));
   PetscCall(PetscMalloc1(v->map->n, &array));
   PetscCall(VecFamilyOf(v)->stock.replacearray(v, array));
   PetscCall(VecStateGet(v, &state));
   PetscCall(VecStateWrapStockArray(v, state, OCL_HOLDS_NOTHING));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetTypeLikeLazily(Vec v, Vec model) {
+  return SetTypeLazily(v, model, VecSetTypeLike);
 }
 
 PetscErrorCode VecCreateTwin(Vec model, VecTwinKind kind, Vec *twin) {
@@ -49,14 +53,35 @@ PetscErrorCode VecCreateTwin(Vec model, VecTwinKind kind, Vec *twin) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v) {
-  PetscMPIInt size;
+static PetscErrorCode CreateWithoutType(PetscLayout layout, Vec *v) {
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_size(layout->comm, &size));
   PetscCall(VecCreate(layout->comm, v));
   PetscCall(PetscLayoutReference(layout, &(*v)->map));
-  PetscCall(VecFamilyGet(size == 1)->create_stock(*v));
-  PetscCall(VecOpenCLAttach(*v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetStandardType(Vec v) {
+  return VecFamilyGet(v->map->size == 1)->create_stock(v);
+}
+
+PetscErrorCode VecCreateStandard(PetscLayout layout, Vec *v) {
+  PetscFunctionBegin;
+  PetscCall(CreateWithoutType(layout, v));
+  PetscCall(SetStandardType(*v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetDeviceType(Vec v, PETSC_UNUSED Vec model) {
+  PetscFunctionBegin;
+  PetscCall(SetStandardType(v));
+  PetscCall(VecOpenCLAttach(v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v) {
+  PetscFunctionBegin;
+  PetscCall(CreateWithoutType(layout, v));
+  PetscCall(SetTypeLazily(*v, NULL, SetDeviceType));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,4 +1,4 @@
-// Vecs that the plugin creates for itself. They are on the device whatever their size.
+// Vecs that the plugin creates for itself. Their size does not decide where they are.
 #ifndef PETSCOPENCL_VEC_CREATE_H
 #define PETSCOPENCL_VEC_CREATE_H
 
@@ -22,7 +22,11 @@ PetscErrorCode VecCreateTwin(Vec model, VecTwinKind kind, Vec *twin);
 // takes it beside any other.
 PetscErrorCode VecCreateOnDevice(PetscLayout layout, Vec *v);
 
-// Creates such a vector, with entries that look random and depend on their global index alone.
+// Creates a standard Vec for such a layout, which takeover leaves on the host.
+PetscErrorCode VecCreateStandard(PetscLayout layout, Vec *v);
+
+// Creates a work vector on the device, with entries that look random and depend on their global
+// index alone.
 PetscErrorCode VecCreateNoise(PetscLayout layout, Vec *noise);
 
 // Declares a Vec that is destroyed when it goes out of scope, on an early return too.

@@ -77,14 +77,20 @@ bool fail_in_a_copy(call_kind kind) {
   return false;
 }
 
-TEST(OnAnyRank, AFailureReturnsAnErrorAndSendsNoMessage) {
+using Job = PetscErrorCode(MPI_Comm, Workload *);
+
+PetscErrorCode with_named_types(MPI_Comm comm, Workload *work) {
+  return WorkloadRun(comm, MATAIJOPENCL, work);
+}
+
+void fail_each_call_in_a_copy(Job *job, bool uses_device) {
   ASSERT_EQ(PluginDeviceStart(), PETSC_SUCCESS);
   if (ocl_is_gpu(&ocl.device)) GTEST_SKIP() << "a GPU's driver does not survive fork()";
   ASSERT_EQ(PetscOptionsGetInt(nullptr, nullptr, "-one_in", &one_in, nullptr), PETSC_SUCCESS);
   Workload work{};
   layer.fails = fail_in_a_copy;
 
-  const PetscErrorCode outcome = WorkloadRun(PETSC_COMM_WORLD, MATAIJOPENCL, &work);
+  const PetscErrorCode outcome = job(PETSC_COMM_WORLD, &work);
 
   if (layer.is_cut_off && !(outcome && says("petsc-opencl: ")))
     end_copy("no cause in: " + first_error);
@@ -94,7 +100,16 @@ TEST(OnAnyRank, AFailureReturnsAnErrorAndSendsNoMessage) {
   EXPECT_EQ(outcome, PETSC_SUCCESS) << first_error;
   EXPECT_EQ(WorkloadDestroy(&work), PETSC_SUCCESS);
   for (const call_kind kind : {CALL_ALLOCATION, CALL_BUILD, CALL_LAUNCH, CALL_TRANSFER})
-    EXPECT_GT(calls_seen[kind], 10);
+    EXPECT_EQ(calls_seen[kind] > 10, uses_device) << call_names[kind];
+}
+
+TEST(OnAnyRank, AFailureReturnsAnErrorAndSendsNoMessage) {
+  fail_each_call_in_a_copy(with_named_types, true);
+}
+
+// The tests whose names start so need takeover, on ranks that share a device.
+TEST(GatheredSolves, ALeadersFailureReturnsAnErrorAndSendsNoMessage) {
+  fail_each_call_in_a_copy(WorkloadRunGathered, PetscGlobalRank == 0);
 }
 
 struct Fault {
@@ -117,7 +132,7 @@ void renew_device() {
 
 // The results are zeros after an error. Only the first run may keep memory, on the host or on the
 // device, because PETSc's packages and our runtime set themselves up in it.
-Results run_with(Fault given) {
+Results run_with(Fault given, Job *job = with_named_types) {
   renew_device();
   host_memory_begin();
   first_error.clear();
@@ -127,7 +142,7 @@ Results run_with(Fault given) {
   };
   Workload work{};
   Results results{};
-  if (WorkloadRun(PETSC_COMM_WORLD, MATAIJOPENCL, &work) == PETSC_SUCCESS)
+  if (job(PETSC_COMM_SELF, &work) == PETSC_SUCCESS)
     std::copy(std::begin(work.results), std::end(work.results), results.begin());
   layer.fails = nullptr;
   EXPECT_TRUE(has_intact_inputs(work));
@@ -147,7 +162,7 @@ class OnOneRank : public testing::Test {
 protected:
   void SetUp() override {
     ASSERT_EQ(PluginDeviceStart(), PETSC_SUCCESS);
-    right = run_with({CALL_KINDS, 0, 0});
+    right = run_with({CALL_KINDS, 0, 0}, job);
     ASSERT_GT(right.back(), 0) << first_error;
   }
 
@@ -155,14 +170,32 @@ protected:
   long sweep(call_kind kind, long count, const char *cause) {
     for (long first = 0;; first++) {
       SCOPED_TRACE(call_names[kind] + (" " + std::to_string(first)));
-      const Results found = run_with({kind, first, count});
+      const Results found = run_with({kind, first, count}, job);
       if (fault.seen <= first) return first;
       EXPECT_TRUE(found == right || (cause && found == Results{} && says(cause))) << first_error;
     }
   }
 
+  Job *job = with_named_types;
   Results right{};
 };
+
+// Each rank is a group by itself, so one that has failed can go on to the next run.
+class GatheredAlone : public OnOneRank {
+protected:
+  GatheredAlone() {
+    job = WorkloadRunGathered;
+  }
+};
+
+TEST_F(GatheredAlone, NoFailureGoesUnnoticedOrLeaks) {
+  if (PetscGlobalRank == 0) {
+    EXPECT_GT(sweep(CALL_ALLOCATION, LONG_MAX, "out of device memory"), 50);
+    EXPECT_GT(sweep(CALL_TRANSFER, 1, "CL_OUT_OF_RESOURCES"), 20);
+  } else {
+    EXPECT_GT(sweep(CALL_LAUNCH, 1, "CL_OUT_OF_RESOURCES"), 100);
+  }
+}
 
 TEST_F(OnOneRank, TheCountOfHostMemorySeesALeakOfEitherAllocator) {
   char *petscs = nullptr;

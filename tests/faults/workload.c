@@ -81,6 +81,16 @@ PetscErrorCode WorkloadRun(MPI_Comm comm, MatType type, Workload *work) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode WorkloadRunGathered(MPI_Comm comm, Workload *work) {
+  static const PCType types[WORKLOAD_RESULTS] = {PCSOR, PCASM, PCPBJACOBI, PCAMGOPENCL};
+  PetscFunctionBegin;
+  PetscCall(Assemble(comm, MATAIJ, &work->A));
+  PetscCall(CreateVectors(work));
+  work->has_inputs = true;
+  for (int i = 0; i < WORKLOAD_RESULTS; i++) PetscCall(Solve(work, types[i], &work->results[i]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode WorkloadCheckInputs(const Workload *work, bool *are_intact) {
   const PetscScalar *b, *values;
   const PetscInt *columns;

@@ -18,6 +18,8 @@ typedef struct {
 } Workload;
 
 PetscErrorCode WorkloadRun(MPI_Comm comm, MatType type, Workload *work);
+// Solves with stock types, and with a preconditioner for each kind of twin.
+PetscErrorCode WorkloadRunGathered(MPI_Comm comm, Workload *work);
 // Not collective. Whether the host still has A and b as they were given.
 PetscErrorCode WorkloadCheckInputs(const Workload *work, bool *are_intact);
 PetscErrorCode WorkloadDestroy(Workload *work);

@@ -149,6 +149,14 @@ TEST(Coarsen, NamesTheFirstRowWithAZeroDiagonal) {
   EXPECT_EQ(fault, 2U);
 }
 
+TEST(Coarsen, ExpandsAMatrixToAllItsEntries) {
+  const Rows a = {{{0, 1}, {2, -3}}, {}, {{1, 4}}};
+  TestBuffer dense;
+  const Csr matrix(a);
+  ok(ocl_dense_expand(&matrix.csr, dense.out()));
+  EXPECT_EQ(read_numbers(dense, 9), (Numbers{1, 0, -3, 0, 0, 0, 0, 4, 0}));
+}
+
 TEST(Coarsen, InvertsASingularMatrixInTheGeneralSense) {
   const Rows a = {{{0, 1}, {1, -1}}, {{0, -1}, {1, 1}}, {{2, 4}, {3, 1}}, {{2, 2}, {3, 3}}, {}};
   TestBuffer inverse;

@@ -32,6 +32,7 @@ class Verdict:
     kind: str
     detail: str = ""
     launched: bool = False
+    gathered: bool = False
 
 
 def filtered(case: Case, outcome: Outcome) -> str:
@@ -57,7 +58,7 @@ def run_with_plugin(
 ) -> Outcome:
     tool = shlex.quote(str(options.tool))
     ours = f"-opencl_check -opencl_view -opencl_device {options.device}"
-    ours += f" -opencl_shape {options.shape}"
+    ours += f" -opencl_shape {options.shape} -opencl_gather {options.gather}"
     if case.named_args:
         args = f'-dll_append "$({tool} path)" {ours} {case.named_args}'
         return programs.run(case, program, "", args, seconds)
@@ -80,16 +81,17 @@ def judge(case: Case, programs: Programs, options: argparse.Namespace) -> Verdic
         cause = " ".join(error[0].splitlines()[1:]) if error else ours.errors[:200]
         return Verdict(FAILS, "hangs" if ours.status == TIMED_OUT else f"{ours.status}: {cause}")
     launched = bool(re.search(r"^    launches: [1-9]", ours.output, re.MULTILINE))
+    gathered = "\n    gathered solves: " in ours.output
     difference = first_difference(filtered(case, stock), filtered(case, ours))
     if not difference:
-        return Verdict(AGREES, launched=launched)
+        return Verdict(AGREES, "", launched, gathered)
     if reason := known_reason(case):
-        return Verdict(KNOWN, reason, launched)
+        return Verdict(KNOWN, reason, launched, gathered)
     for _ in range(STOCK_REPEATS):
         again = programs.run(case, program, "", case.args, STOCK_SECONDS)
         if first_difference(filtered(case, stock), filtered(case, again)):
             return Verdict(SKIPPED, "stock PETSc prints something else each run")
-    return Verdict(DIFFERS, difference, launched)
+    return Verdict(DIFFERS, difference, launched, gathered)
 
 
 def summarise(cases: list[Case], verdicts: list[Verdict]) -> bool:
@@ -106,7 +108,8 @@ def summarise(cases: list[Case], verdicts: list[Verdict]) -> bool:
     print(
         f"{compared} compared ({named} with the named types), of which {kinds[AGREES]} agree, "
         f"{kinds[KNOWN]} differ for a listed reason, {kinds[DIFFERS]} differ otherwise, "
-        f"{kinds[FAILS]} fail; {sum(v.launched for v in verdicts)} launched kernels"
+        f"{kinds[FAILS]} fail; {sum(v.launched for v in verdicts)} launched kernels, "
+        f"{sum(v.gathered for v in verdicts)} in gathered solves"
     )
     may_differ = -(-compared // 100)
     is_taken_over = any(v.launched for c, v in zip(cases, verdicts) if not c.named_args)
@@ -126,6 +129,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--device", default="cpu", help="as -opencl_device")
     shapes = ["auto", "gpu", "cpu"]
     parser.add_argument("--shape", default="auto", choices=shapes, help="as -opencl_shape")
+    parser.add_argument(
+        "--gather", default="true", choices=["true", "false"], help="as -opencl_gather"
+    )
+    parser.add_argument("--ranks", choices=["one", "several"], help="run only such cases")
     parser.add_argument("--folders", default="vec,mat,ksp,snes")
     parser.add_argument("--only", default="", help="a pattern that the names of cases must hold")
     parser.add_argument("--one-in", type=int, default=1, help="run a fixed sample of the cases")
@@ -141,6 +148,7 @@ def main() -> int:
         case
         for case in find_cases(options.sources, options.folders.split(","), programs.petsc)
         if re.search(options.only, case.name)
+        and options.ranks in (None, "one" if case.ranks == 1 else "several")
         and zlib.crc32(case.name.encode()) % options.one_in == 0
     ]
 

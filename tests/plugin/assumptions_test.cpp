@@ -19,6 +19,7 @@ extern "C" {
 #include "plugin/petsc/mat_surgery.h"
 #include "plugin/petsc/object_watch.h"
 #include "plugin/petsc/scatter_internals.h"
+#include "plugin/petsc/schur_settings.h"
 #include "plugin/petsc/solver_internals.h"
 #include "plugin/petsc/symbols.h"
 #include "plugin/petsc/vec_internals.h"
@@ -370,6 +371,18 @@ TEST(PetscAssumption, BlockJacobiGivesItsSolversToWhoeverSeemsSetUp) {
   ok(PCBJacobiPeekSolvers((+ksp)->pc, &peeked));
   (+ksp)->pc->setupcalled = PETSC_TRUE;
   EXPECT_EQ(peeked, given);
+}
+
+TEST(PetscAssumption, ASchurFactorizationsSettersOnlyStoreTheirArguments) {
+  const OwnedMat A = laplacian(MATAIJ, 6);
+  const OwnedKSP ksp =
+      solver(A, "-pc_type fieldsplit -pc_fieldsplit_block_size 2 -pc_fieldsplit_type schur "
+                "-pc_fieldsplit_schur_fact_type upper -pc_fieldsplit_schur_scale 3");
+  SchurSettings settings{};
+  ok(KSPSetUp(ksp));
+  ok(PCGetSchurSettings((+ksp)->pc, &settings));
+  EXPECT_EQ(settings.factorization, PC_FIELDSPLIT_SCHUR_FACT_UPPER);
+  EXPECT_EQ(settings.scale, PetscScalar(3));
 }
 
 TEST(PetscAssumption, MultigridReadsItsOptionsWithoutTheComposedFunctionForLevels) {

@@ -192,7 +192,8 @@ void Trial::observe(Mat A, const std::function<void()> &change) {
     const OwnedMat current = diagonal_block_of(A);
     if (Mat(current) != Mat(block)) block_product_ = multiply(current, MatMult, false);
   }
-  diagonal_ = is_ours_ ? diagonal_of(A) : diagonal_from_rows(A);
+  // With a leading dimension of its own, MPIDENSE gets its diagonal wrong, and ours is stock's.
+  diagonal_ = is_ours_ || is_dense ? diagonal_of(A) : diagonal_from_rows(A);
   product_ = multiply(A, MatMult, true);
   transposed_product_ = multiply(A, MatMultTranspose, true);
   EXPECT_EQ(type_of(A), type);

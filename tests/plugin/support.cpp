@@ -42,6 +42,7 @@ Takeover::Takeover(bool is_on, PetscInt min_size) {
   ok(PluginDeviceStart());
   ok(PetscStrncpy(options_->device, ocl.device.name, sizeof options_->device));
   options_->takeover = is_on ? PETSC_TRUE : PETSC_FALSE;
+  options_->gather = PETSC_FALSE;
   options_->min_size = min_size;
 }
 

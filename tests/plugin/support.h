@@ -82,7 +82,7 @@ private:
   mutable PluginOptionsScope scope_{};
 };
 
-// -opencl_takeover, for as long as this lives. It takes any device.
+// -opencl_takeover without gathering, for as long as this lives. It takes any device.
 class Takeover {
 public:
   explicit Takeover(bool is_on = true, PetscInt min_size = 0);

@@ -205,14 +205,15 @@ done)");
     run(hosts + "ip netns delete ${host}1; ip netns delete ${host}2");
   }
 
-  // One rank on each host. The script takes the place of ssh.
-  Finished run_on_both(const std::string &program) const {
+  // Neighbouring ranks are on different hosts. The script takes the place of ssh.
+  Finished run_on_both(const std::string &program, int ranks = 2) const {
     const std::string enter = scratch.write("enter", "#!/bin/sh\n" + hosts + R"(n=${1##*.}; shift
 exec ip netns exec $host$n unshare --uts sh -c "echo node$n >/proc/sys/kernel/hostname; $*")");
     std::filesystem::permissions(enter, std::filesystem::perms::owner_all);
     return run("export OMPI_MCA_plm_rsh_agent=" + enter + " PRTE_MCA_plm_ssh_agent=" + enter +
                " OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self; " + enter + " 10.0.0.1 \"timeout 300 " +
-               on_ranks(2) + "--host 10.0.0.1,10.0.0.2 " + program + "\"");
+               on_ranks(ranks) + "--host 10.0.0.1:2,10.0.0.2:2 --map-by node:oversubscribe " +
+               program + "\"");
   }
 
   double bytes_sent_by_second_host() const {
@@ -232,12 +233,25 @@ TEST_F(Network, SolvesOverTcpAsOnOneHost) {
   const Finished apart = run_on_both(solve + " -opencl_view");
   ASSERT_EQ(apart.status, 0);
   const std::string history = lines_with(apart.out, "Residual norm");
-  EXPECT_EQ(history, lines_with(run(on_ranks(2) + solve).out, "Residual norm"));
+  EXPECT_EQ(history,
+            lines_with(run(on_ranks(2) + solve + " -opencl_gather false").out, "Residual norm"));
   const double iterations = double(count_of(history, "\n")) - 1;
   EXPECT_GT(iterations, 20);
   EXPECT_GE(number_after(apart.out, "halos:"), iterations);
   // A plane of the grid crosses at each iteration, which is far more than starting MPI sends.
   EXPECT_GT(bytes_sent_by_second_host(), iterations * side * side * sizeof(float));
+}
+
+TEST_F(Network, GathersEachHostsRanksAndSolvesBetweenTheLeaders) {
+  const std::string cells = "cells -n 24 -steps 2";
+  const Finished apart = run_on_both(
+      "petsc-opencl run " + cells + " -opencl_device 0 -opencl_min_size 1000 -opencl_view", 4);
+  ASSERT_EQ(apart.status, 0);
+  EXPECT_EQ(lines_with(apart.out, "Step"), lines_with(run(on_ranks(4) + cells).out, "Step"));
+  EXPECT_EQ(count_of(apart.out, "gathered solves: 2"), 2U) << apart.out;
+  for (const char *follower : {"rank 2: ", "rank 3: "})
+    EXPECT_TRUE(has(lines_with(apart.out, follower), "another rank used the device"));
+  EXPECT_GT(number_after(apart.out, "halos:"), number_after(apart.out, "Step 0:"));
 }
 
 TEST_F(Network, DealsEachHostsRanksFromItsFirstDevice) {

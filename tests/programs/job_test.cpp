@@ -31,6 +31,23 @@ TEST(Job, EndsWithTheCauseWhenOneRankFailsOrAll) {
   }
 }
 
+const std::string taken_over = " -type aij -opencl_takeover -opencl_min_size 0 -opencl_device 0";
+
+TEST(Job, EndsWithTheCauseWhenALeaderFailsWhileItsFollowersWait) {
+  for (const char *fault :
+       {" -fail allocation -at 20", " -fail launch -at 30", " -fail transfer -at 9"}) {
+    const Finished done = run(on_ranks(3) + job + taken_over + fault);
+    EXPECT_EQ(done.status, 97) << fault;
+    EXPECT_TRUE(has(lines_with(done.err, "PETSC ERROR"), "petsc-opencl: "));
+    EXPECT_EQ(count_of(done.out, "results"), 0U);
+  }
+}
+
+TEST(Job, LeavesNothingBehindAfterGatheredSolves) {
+  expect_clean_end(
+      run(on_ranks(3) + job + taken_over + " -split -twice -malloc_debug -malloc_dump"), 4, 6);
+}
+
 TEST(Job, LeavesNothingBehindOnSubcommunicatorsAndStartsAgain) {
   expect_clean_end(run(on_ranks(3) + job + " -split -twice -malloc_debug -malloc_dump"), 4, 6);
 }
@@ -38,8 +55,7 @@ TEST(Job, LeavesNothingBehindOnSubcommunicatorsAndStartsAgain) {
 TEST(Job, RaisesNoFloatingPointExceptionAlsoUnderTakeover) {
   const std::string trapped = job + " -fp_trap -twice -malloc_dump -opencl_check";
   expect_clean_end(run(trapped), 2, 2);
-  expect_clean_end(run(trapped + " -type aij -opencl_takeover -opencl_min_size 0 -opencl_device 0"),
-                   2, 2);
+  expect_clean_end(run(trapped + taken_over), 2, 2);
 }
 
 } // namespace

@@ -42,6 +42,11 @@ inline testing::AssertionResult has(const std::string &text, const std::string &
   return testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
 }
 
+// The option for the GPU if there is one, and for the CPU if not.
+inline std::string any_device() {
+  return count_of(run("petsc-opencl devices").out, "   gpu, ") ? "" : " -opencl_device cpu";
+}
+
 // The number that follows the first `label`.
 inline double number_after(const std::string &text, const std::string &label) {
   const size_t at = text.find(label);

@@ -3,11 +3,6 @@
 
 namespace {
 
-// The GPU if there is one, and the CPU by request if not.
-std::string any_device() {
-  return count_of(run("petsc-opencl devices").out, "   gpu, ") ? "" : " -opencl_device cpu";
-}
-
 const char *const small_poisson = "poisson -da_grid_x 9 -da_grid_y 9 -da_grid_z 9 -pc_type jacobi";
 
 TEST(Run, AcceleratesAProgramThatPrintsWhatItDidBefore) {
@@ -81,10 +76,13 @@ TEST(OtherPetsc, IsRefusedWithBothNames) {
   }
 }
 
-void expect_stock_result_on_device(const std::string &program) {
+// `evidence` labels a count in the report that grows with the iterations on the device.
+void expect_stock_result(const std::string &program, int ranks, const std::string &options,
+                         const std::string &evidence) {
+  SCOPED_TRACE(options);
   const std::string launch =
-      "PETSC_OPTIONS='-pc_type jacobi -opencl_min_size 1000 -opencl_view -opencl_check" +
-      any_device() + "' " + on_ranks(2);
+      "PETSC_OPTIONS='-pc_type jacobi -opencl_min_size 1000 -opencl_view -opencl_check " + options +
+      any_device() + "' " + on_ranks(ranks);
   const Finished stock = run(launch + program), ours = run(launch + "petsc-opencl run " + program);
   ASSERT_EQ(stock.status, 0);
   ASSERT_EQ(ours.status, 0);
@@ -92,12 +90,21 @@ void expect_stock_result_on_device(const std::string &program) {
   const double result = number_after(stock.out, "result:");
   EXPECT_NEAR(number_after(ours.out, "iterations:"), iterations, 1 + 0.02 * iterations);
   EXPECT_NEAR(number_after(ours.out, "result:"), result, 1e-6 * result);
-  EXPECT_GE(number_after(ours.out, "halos:"), iterations) << "the products were not the device's";
+  EXPECT_GE(number_after(ours.out, evidence), iterations) << "the work was not the device's";
+  EXPECT_EQ(count_of(ours.out, "gathered solves:"), evidence == "launches:");
 }
 
-void expect_compiled_client(const std::string &name) {
-  if (!std::filesystem::exists(BIN_DIR "/" + name)) GTEST_SKIP() << name << " could not be built";
-  expect_stock_result_on_device(name);
+void expect_stock_result_in_turns(const std::string &program) {
+  expect_stock_result(program, 2, "-opencl_gather false", "halos:");
+}
+
+void expect_stock_result_on_device(const std::string &program) {
+  expect_stock_result_in_turns(program);
+  expect_stock_result(program, 3, "", "launches:");
+}
+
+bool was_built(const std::string &name) {
+  return std::filesystem::exists(BIN_DIR "/" + name);
 }
 
 // The module must use the PETSc that we were built for.
@@ -111,11 +118,14 @@ void expect_python_client(const std::string &module, const std::string &script) 
 }
 
 TEST(Clients, Fortran) {
-  expect_compiled_client("laplace");
+  if (!was_built("laplace")) GTEST_SKIP() << "the example could not be built";
+  expect_stock_result_on_device("laplace");
 }
 
+// It calls no linear solver, so there is nothing to gather.
 TEST(Clients, Slepc) {
-  expect_compiled_client("eigenvalue");
+  if (!was_built("eigenvalue")) GTEST_SKIP() << "the example could not be built";
+  expect_stock_result_in_turns("eigenvalue");
 }
 
 TEST(Clients, Petsc4py) {

@@ -6,9 +6,13 @@
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static bool has_fault(const char *name) {
   const char *fault = getenv("OPENCL_FAULT");
@@ -173,4 +177,11 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms) {
   if (has_fault("abort")) abort();
   return REAL(clGetPlatformIDs)(num_entries, platforms, num_platforms);
+}
+
+// No fault of a driver's, but that of a host whose limits on shared memory are low.
+int shmget(key_t key, size_t size, int flags) {
+  if (!has_fault("no-shared-memory")) return (int)syscall(SYS_shmget, key, size, flags);
+  errno = ENOSPC;
+  return -1;
 }

@@ -1,4 +1,6 @@
 // MatSOR(). Whatever the device cannot do, such as meet a zero on the diagonal, is left to stock.
+#include "plugin/mat/multiply/sor.h"
+
 #include "kernels/factor/sor.h"
 
 #include "plugin/mat/mat.h"
@@ -13,6 +15,7 @@ typedef struct {
   ocl_sor sor;
   MatVersions versions;
   PetscInt nodes;
+  PetscInt given_nodes, *given_sizes; // in the place of the inodes that stock would find
   bool is_good;
   Vec work[2];
 } Relaxation;
@@ -23,6 +26,7 @@ static PetscErrorCode RelaxationDestroy(void *data) {
   Relaxation *r = data;
   PetscFunctionBegin;
   ocl_sor_release(&r->sor);
+  PetscCall(PetscFree(r->given_sizes));
   for (int i = 0; i < 2; i++) PetscCall(VecDestroy(&r->work[i]));
   PetscCall(PetscFree(r));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -41,12 +45,24 @@ PetscErrorCode MatDropRelaxation(Mat A) {
   return AttachmentDrop((PetscObject)A, relaxation_key);
 }
 
-static PetscErrorCode CreateNodes(Mat A, ocl_blocks *blocks) {
-  SCRATCH_ARRAY(PetscInt, sizes);
-  PetscInt nodes;
+PetscErrorCode MatTakeInodesForSOR(Mat A, PetscInt count, PetscInt *sizes[]) {
+  Relaxation *r;
   PetscFunctionBegin;
-  PetscCall(MatCreateInodeSizes(A, &nodes, &sizes));
-  PetscCallOpenCL(ocl_blocks_create((size_t)nodes, sizes, sizeof *sizes, 0, blocks));
+  PetscCall(MatDropRelaxation(A));
+  PetscCall(RelaxationOf(A, &r));
+  r->given_nodes = count;
+  r->given_sizes = *sizes;
+  *sizes = NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateNodes(Mat A, Relaxation *r) {
+  SCRATCH_ARRAY(PetscInt, sizes);
+  PetscInt nodes = r->given_nodes;
+  PetscFunctionBegin;
+  if (!nodes) PetscCall(MatCreateInodeSizes(A, &nodes, &sizes));
+  PetscCallOpenCL(ocl_blocks_create((size_t)nodes, sizes ? sizes : r->given_sizes, sizeof *sizes, 0,
+                                    &r->sor.blocks));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -64,11 +80,13 @@ static PetscErrorCode GetRelaxation(Mat A, PetscReal omega, PetscReal shift, Rel
   if (!on_device) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatStoreGetDeviceBlock(A, &matrix, &versions));
   PetscCall(RelaxationOf(A, &r));
-  if (omega == 1 && shift == 0) PetscCall(MatCreateInodeSizes(A, &nodes, NULL));
+  nodes = r->given_nodes;
+  if (!nodes) PetscCall(MatCreateInodeSizes(A, &nodes, NULL));
+  if (omega != 1 || shift != 0) nodes = 0;
   if (r->versions.pattern != versions.pattern || r->nodes != nodes) {
     r->versions = (MatVersions){0};
     ocl_sor_release(&r->sor);
-    if (nodes) PetscCall(CreateNodes(A, &r->sor.blocks));
+    if (nodes) PetscCall(CreateNodes(A, r));
     PetscCallOpenCL(ocl_sor_analyse(&r->sor, &matrix->csr));
     r->versions.pattern = versions.pattern;
     r->nodes = nodes;
@@ -129,6 +147,7 @@ static PetscErrorCode MatSOR_SeqAIJOpenCL(Mat A, Vec b, PetscReal omega, MatSORT
       TaskOf(type, r && r->nodes ? iterations : iterations * local_iterations);
   const bool does_nothing = task.kind == OCL_SOR_SWEEPS && !task.forward && !task.backward;
   if (!r || does_nothing || (r->nodes && task.kind == OCL_SOR_APPLY_UPPER)) {
+    PetscCall(MatStoreGetHost(A, OCL_READ));
     PetscCall(family->stock.sor(A, b, omega, type, shift, iterations, local_iterations, x));
     PetscFunctionReturn(PETSC_SUCCESS);
   }

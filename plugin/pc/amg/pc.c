@@ -75,13 +75,32 @@ static PetscErrorCode WarnIfNotCoarsened(PC pc, const AMG *self) {
                          "others, and only smooths it. -pc_type jacobi may do as well.");
 }
 
+PetscErrorCode AMGGetNearNullSpace(PC pc, MatNullSpace *modes) {
+  PetscFunctionBegin;
+  PetscCall(MatGetNearNullSpace(pc->pmat, modes));
+  if (!*modes) *modes = AMGOf(pc)->rigid_body;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode AMGCopySettings(PC from, PC to) {
+  const PC_MG *cycle = from->data;
+  PetscFunctionBegin;
+  AMGOf(to)->rules = AMGOf(from)->rules;
+  AMGOf(to)->reuses_aggregates = AMGOf(from)->reuses_aggregates;
+  to->setfromoptionscalled = from->setfromoptionscalled;
+  PetscCall(PCSetErrorIfFailure(to, from->erroriffailure));
+  if (to->setupcalled) PetscFunctionReturn(PETSC_SUCCESS); // options have set the rest since
+  PetscCall(PCMGSetType(to, cycle->am));
+  ((PC_MG *)to->data)->cyclesperpcapply = cycle->cyclesperpcapply;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // None of the program's code runs in here, so a matrix on its arrays is uploaded only once.
 static PetscErrorCode SetUpLevels(PC pc, AMG *self, Mat A, Shape *shape, bool *is_new) {
   MatNullSpace modes;
   SOLVE_SCOPE(scope, true);
   PetscFunctionBegin;
-  PetscCall(MatGetNearNullSpace(pc->pmat, &modes));
-  if (!modes) modes = self->rigid_body;
+  PetscCall(AMGGetNearNullSpace(pc, &modes));
   PetscCall(MatStoreHasChanged(A, MAT_CHANGED_PATTERN, self->shape.versions, is_new));
   PetscCall(MatStoreGetVersions(A, &shape->versions));
   PetscCall(MatGetBlockSize(A, &shape->block));

@@ -1,0 +1,266 @@
+#include "plugin/takeover/gather/amg.h"
+
+#include "plugin/pc/amg/amg.h"
+#include "plugin/petsc/attachment.h"
+#include "plugin/petscopencl.h"
+#include "plugin/takeover/gather/mat_twins.h"
+#include "plugin/takeover/gather/stretch.h"
+#include "plugin/takeover/gather/vec.h"
+#include "plugin/takeover/gather/vec_transfer.h"
+#include "plugin/vec/create.h"
+
+#include <petsc/private/matimpl.h>
+
+static const char wrapper_key[] = "petsc-opencl gathered amgopencl";
+
+typedef struct {
+  struct _PCOps own;
+  Gathering *gathering; // NULL unless the levels are on the leaders
+  PC twin;
+} Wrapper;
+
+static Wrapper *WrapperOf(PC pc) {
+  Wrapper *self = NULL;
+  (void)AttachmentGet((PetscObject)pc, wrapper_key, &self); // a look-up that cannot fail
+  return self;
+}
+
+// The operator that the finest level multiplies by.
+static Mat OperatorOf(PC pc) {
+  return pc->useAmat ? pc->mat : pc->pmat;
+}
+
+typedef struct {
+  PetscInt count;
+  Vec *twins;
+} NullVectors;
+
+static void NullVectorsRelease(NullVectors *vectors) {
+  for (PetscInt i = 0; i < vectors->count; i++) (void)VecDestroy(&vectors->twins[i]);
+  (void)PetscFree(vectors->twins);
+}
+
+// Through a standard copy, since the vectors may be of any type.
+static PetscErrorCode GatherNullSpace(Gathering *gathering, MatNullSpace space, Mat twin,
+                                      PetscErrorCode attach(Mat, MatNullSpace)) {
+  __attribute__((cleanup(NullVectorsRelease))) NullVectors vectors = {0};
+  MatNullSpace gathered = NULL;
+  PetscFunctionBegin;
+  if (space) PetscCall(PetscCalloc1(space->n, &vectors.twins));
+  for (PetscInt i = 0; space && i < space->n; i++) {
+    SCRATCH_VEC(copy);
+    PetscCall(VecCreateStandard(space->vecs[i]->map, &copy));
+    PetscCall(VecCopy(space->vecs[i], copy));
+    PetscCall(VecBringHome(copy));
+    PetscCall(TwinVecCreate(&gathering->group, copy->map, &vectors.twins[vectors.count++]));
+    PetscCall(TwinVecImport(gathering, copy, vectors.twins[i]));
+  }
+  if (!twin) PetscFunctionReturn(PETSC_SUCCESS);
+  if (space)
+    PetscCall(MatNullSpaceCreate(gathering->group.leaders, space->has_cnst, space->n, vectors.twins,
+                                 &gathered));
+  const PetscErrorCode outcome = attach(twin, gathered);
+  PetscCall(MatNullSpaceDestroy(&gathered));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The twin's smoothers multiply by the matrices as they are now, as the program's own would.
+static PetscErrorCode GetMatrices(PC pc, const GatheredRows **A, const GatheredRows **P) {
+  PetscFunctionBegin;
+  PetscCall(MatGetGatheredRows(pc->pmat, PART_WHOLE, P));
+  PetscCall(MatGetGatheredRows(OperatorOf(pc), PART_WHOLE, A));
+  if (*P) PetscCall(GatheredRowsFetch(*P));
+  if (*A) PetscCall(GatheredRowsFetch(*A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetUpOnLeader(PC pc, Mat A, Mat P, PC *twin) {
+  const char *prefix;
+  PetscInt block;
+  PetscFunctionBegin;
+  if (!*twin) {
+    PetscCall(PCCreate(PetscObjectComm((PetscObject)P), twin));
+    PetscCall(PetscObjectIncrementTabLevel((PetscObject)*twin, (PetscObject)pc, 0));
+    PetscCall(PetscObjectSetOptions((PetscObject)*twin, ((PetscObject)pc)->options));
+    PetscCall(PCGetOptionsPrefix(pc, &prefix));
+    PetscCall(PCSetOptionsPrefix(*twin, prefix));
+    PetscCall(PCSetType(*twin, PCAMGOPENCL));
+  }
+  PetscCall(AMGCopySettings(pc, *twin));
+  PetscCall(MatGetBlockSize(pc->pmat, &block));
+  PetscCall(MatSetBlockSize(P, block));
+  P->spd = pc->pmat->spd;
+  PetscCall(PetscObjectStateIncrease((PetscObject)P)); // so that it is set up for certain
+  PetscCall(PCSetOperators(*twin, A, P));
+  PetscCall(PCSetUp(*twin));
+  PetscCall(PCSetUpOnBlocks(*twin));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetUpTwin(PC pc, Gathering *gathering, Wrapper *self) {
+  const GatheredRows *A, *P;
+  MatNullSpace modes;
+  PetscFunctionBegin;
+  PetscCall(GetMatrices(pc, &A, &P));
+  if (!A || !P) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(AMGGetNearNullSpace(pc, &modes));
+  PetscCall(GatherNullSpace(gathering, modes, P->twin, MatSetNearNullSpace));
+  PetscCall(GatherNullSpace(gathering, OperatorOf(pc)->nullsp, A->twin, MatSetNullSpace));
+  PetscCall(
+      GatherNullSpace(gathering, OperatorOf(pc)->transnullsp, A->twin, MatSetTransposeNullSpace));
+  if (P->twin) PetscCall(SetUpOnLeader(pc, A->twin, P->twin, &self->twin));
+  self->gathering = gathering;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ApplyTwin(PC pc, bool transposes, Vec x, Vec y) {
+  PC twin = WrapperOf(pc)->twin;
+  const GatheredRows *A, *P;
+  PetscFunctionBegin;
+  PetscCall(GetMatrices(pc, &A, &P));
+  PetscCall(VecGetTwin(x, OCL_READ, &x));
+  PetscCall(VecGetTwin(y, OCL_WRITE, &y));
+  if (twin) PetscCall((transposes ? twin->ops->applytranspose : twin->ops->apply)(twin, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ApplyThroughCopies(PC pc, bool transposes, Vec x, Vec y) {
+  SCRATCH_VEC(from);
+  SCRATCH_VEC(to);
+  PetscFunctionBegin;
+  PetscCall(VecCreateStandard(x->map, &from));
+  PetscCall(VecCreateStandard(y->map, &to));
+  PetscCall(VecCopy(x, from));
+  PetscCall(ApplyTwin(pc, transposes, from, to));
+  PetscCall(VecBringHome(to));
+  PetscCall(VecCopy(to, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// For a solver that is not gathered itself.
+static PetscErrorCode ApplyAlone(PC pc, bool transposes, Vec x, Vec y) {
+  GatheredStretch stretch;
+  PetscErrorCode outcome = GatheredStretchBegin(&stretch, WrapperOf(pc)->gathering);
+  if (!outcome)
+    outcome = (VecCanBeGathered(x) && VecCanBeGathered(y) ? ApplyTwin : ApplyThroughCopies)(
+        pc, transposes, x, y);
+  if (!outcome) outcome = VecBringHome(y);
+  return GatheredStretchEnd(&stretch, outcome);
+}
+
+static PetscErrorCode PCApply_GatheredAMG(PC pc, Vec x, Vec y) {
+  return ApplyAlone(pc, false, x, y);
+}
+
+static PetscErrorCode PCApplyTranspose_GatheredAMG(PC pc, Vec x, Vec y) {
+  return ApplyAlone(pc, true, x, y);
+}
+
+// The first rank, which prints, is a leader.
+static PetscErrorCode PCView_GatheredAMG(PC pc, PetscViewer viewer) {
+  PC twin = WrapperOf(pc)->twin;
+  PetscViewer of_leaders;
+  PetscBool is_text;
+  PetscInt tab;
+  FILE *file;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_text));
+  if (!is_text || !twin) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscViewerASCIIGetPointer(viewer, &file));
+  PetscCall(PetscViewerASCIIGetTab(viewer, &tab));
+  PetscCall(PetscViewerASCIIOpenWithFILE(PetscObjectComm((PetscObject)twin), file, &of_leaders));
+  PetscErrorCode outcome = PetscViewerASCIISetTab(of_leaders, tab);
+  if (!outcome) outcome = twin->ops->view(twin, of_leaders);
+  PetscCall(PetscViewerDestroy(&of_leaders));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCSetUp_GatheredAMG(PC pc);
+static PetscErrorCode PCReset_GatheredAMG(PC pc);
+
+// PETSc makes the operations that are left out from the plain application.
+static void InstallOperations(PC pc, const Wrapper *self) {
+  const struct _PCOps *own = &self->own;
+  *pc->ops = self->gathering ? (struct _PCOps){.apply = PCApply_GatheredAMG,
+                                               .applytranspose = PCApplyTranspose_GatheredAMG,
+                                               .view = PCView_GatheredAMG,
+                                               .setfromoptions = own->setfromoptions,
+                                               .destroy = own->destroy}
+                             : *own;
+  pc->ops->setup = PCSetUp_GatheredAMG;
+  pc->ops->reset = PCReset_GatheredAMG;
+}
+
+static bool HasProgramProjection(Mat A) {
+  return (A->nullsp && A->nullsp->remove) || (A->transnullsp && A->transnullsp->remove);
+}
+
+// The type uses the device whatever the size.
+static PetscErrorCode FindGathering(PC pc, Gathering **gathering) {
+  bool has_operator = false, has_matrix = false;
+  PetscFunctionBegin;
+  *gathering = NULL;
+  if (HasProgramProjection(OperatorOf(pc)) || IsWithinOtherGathering(pc))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatCanBeGathered(pc->pmat, &has_matrix));
+  PetscCall(MatCanBeGathered(OperatorOf(pc), &has_operator));
+  if (has_matrix && has_operator) PetscCall(GatheringFind((PetscObject)pc, gathering));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCSetUp_GatheredAMG(PC pc) {
+  Wrapper *self = WrapperOf(pc);
+  Gathering *gathering = NULL;
+  GatheredStretch stretch;
+  PetscFunctionBegin;
+  const bool was_gathered = self->gathering;
+  self->gathering = NULL;
+  PetscCall(FindGathering(pc, &gathering));
+  if (gathering) {
+    PetscErrorCode outcome = GatheredStretchBegin(&stretch, gathering);
+    if (!outcome) outcome = SetUpTwin(pc, gathering, self);
+    if (outcome) pc->setupcalled = PETSC_FALSE;
+    PetscCall(GatheredStretchEnd(&stretch, outcome));
+  }
+  if (self->gathering || was_gathered) InstallOperations(pc, self);
+  if (self->gathering) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PCDestroy(&self->twin));
+  PetscCall(self->own.setup(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCReset_GatheredAMG(PC pc) {
+  Wrapper *self = WrapperOf(pc);
+  PetscFunctionBegin;
+  const bool was_gathered = self->gathering;
+  self->gathering = NULL;
+  if (was_gathered) InstallOperations(pc, self);
+  PetscCall(PCDestroy(&self->twin));
+  PetscCall(self->own.reset(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode WrapperDestroy(void *self) {
+  const PetscErrorCode outcome = PCDestroy(&((Wrapper *)self)->twin);
+  return outcome ? outcome : PetscFree(self);
+}
+COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
+
+PetscErrorCode InterposeAMG(PetscObject object) {
+  PC pc = (PC)object;
+  Wrapper *self;
+  PetscFunctionBegin;
+  PetscCall(AttachmentCreate(object, wrapper_key, sizeof *self, DestroyWrapper, &self));
+  self->own = *pc->ops;
+  InstallOperations(pc, self);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Prepare(PC pc, RuleOutcome *outcome) {
+  *outcome = WrapperOf(pc)->gathering ? RULE_SERVES : RULE_DECLINES;
+  return PETSC_SUCCESS;
+}
+
+const PCRule amg_rule = {.prepare = Prepare, .apply = ApplyTwin};

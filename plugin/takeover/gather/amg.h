@@ -1,0 +1,14 @@
+// Where ranks share a device, amgopencl builds its levels on the leaders alone, in a PC of the same
+// type. The program's PC passes everything on to that twin, and has no levels of its own.
+#ifndef PETSCOPENCL_GATHER_AMG_H
+#define PETSCOPENCL_GATHER_AMG_H
+
+#include "plugin/takeover/gather/rule.h"
+
+// Follows the creator of amgopencl.
+PetscErrorCode InterposeAMG(PetscObject object);
+
+// It serves a PC that has such a twin.
+extern const PCRule amg_rule;
+
+#endif

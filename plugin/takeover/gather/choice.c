@@ -1,0 +1,88 @@
+#include "plugin/takeover/gather/choice.h"
+
+#include "plugin/options.h"
+#include "plugin/petsc/attachment.h"
+#include "plugin/takeover/gather/mat_twins.h"
+#include "plugin/takeover/gather/pc.h"
+#include "plugin/takeover/gather/scope.h"
+#include "plugin/takeover/gather/vec.h"
+
+#include <petsc/private/matimpl.h>
+
+// Gathering and factoring new values takes about as long as this many iterations on all the cores.
+enum { ITERATIONS_THAT_REPAY_NEW_VALUES = 8 };
+
+// From the types and sizes alone, which all ranks share. A single application of a preconditioner
+// repays the vectors' journey only if it is a multigrid cycle.
+static PetscErrorCode MayBeWorthGathering(KSP ksp, bool *may) {
+  PetscBool applies_once;
+  bool keeps_pointers = false;
+  Mat A, P;
+  PetscFunctionBegin;
+  KSPPeekOperators(ksp, &A, &P);
+  *may = PluginOptionsGet()->takeover && A && P && GatheringPays(P->rmap->N, P->rmap->size, 1) &&
+         PCHasRule(ksp->pc) && !IsWithinOtherGathering(ksp);
+  if (*may) PetscCall(GatheringIsInForce((PetscObject)ksp, may));
+  if (!*may) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(KSPKeepsPointers(ksp, &keeps_pointers));
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &applies_once, KSPPREONLY, KSPNONE, ""));
+  const Vec vecs[] = {ksp->vec_sol, ksp->vec_rhs};
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(vecs); i++)
+    if (!VecIsStandard(vecs[i]) && !VecIsGathered(vecs[i])) *may = false;
+  if (keeps_pointers || (applies_once && !PCIsMultigrid(ksp->pc))) *may = false;
+  if (*may) PetscCall(MatCanBeGathered(P, may));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// What the KSP was like at the start of its previous solve.
+typedef struct {
+  PetscInt total_iterations;
+  PetscObjectState matrix_state;
+} History;
+
+// The previous solve is the forecast. Only preconditioners that depend on the partition anyway are
+// turned away, so that the others give the same bits on any number of ranks.
+static PetscErrorCode ExpectsShortSolve(KSP ksp, bool *expects) {
+  static const char key[] = "petsc-opencl previous solve";
+  const History now = {.total_iterations = ksp->totalits,
+                       .matrix_state = ((PetscObject)ksp->pc->pmat)->state};
+  PetscBool has_blocks;
+  History *before;
+  PetscFunctionBegin;
+  PetscCall(
+      PetscObjectTypeCompareAny((PetscObject)ksp->pc, &has_blocks, PCBJACOBI, PCASM, PCSOR, ""));
+  PetscCall(AttachmentGet((PetscObject)ksp, key, &before));
+  *expects = has_blocks && before && PluginOptionsGet()->min_size == DEFAULT_MIN_SIZE &&
+             now.matrix_state != before->matrix_state &&
+             now.total_iterations - before->total_iterations < ITERATIONS_THAT_REPAY_NEW_VALUES;
+  if (!before) PetscCall(AttachmentCreate((PetscObject)ksp, key, sizeof now, NULL, &before));
+  *before = now;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool HasRanksOf(const Gathering *gathering, KSP ksp) {
+  const void *const parts[] = {ksp->pc->mat, ksp->pc->pmat, ksp->vec_rhs, ksp->vec_sol};
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(parts); i++)
+    if (!GatheringIsFor(gathering, parts[i])) return false;
+  return true;
+}
+
+PetscErrorCode KSPChooseGathering(KSP ksp, Gathering **gathering) {
+  bool is_worth_it = false, is_short = false;
+  Gathering *found = NULL;
+  PetscFunctionBegin;
+  *gathering = NULL;
+  PetscCall(MayBeWorthGathering(ksp, &is_worth_it));
+  if (is_worth_it) PetscCall(GatheringFind((PetscObject)ksp, &found));
+  if (!found || !HasRanksOf(found, ksp) ||
+      !GatheringPays(ksp->pc->pmat->rmap->N, found->group.ranks, found->group.count))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ExpectsShortSolve(ksp, &is_short));
+  PetscCall(GroupEveryRank(&found->group, &is_short));
+  if (is_short)
+    PetscCall(PetscInfo(ksp, "petsc-opencl: the solve stays on the host, as the last was too short "
+                             "to repay new values\n"));
+  else
+    *gathering = found;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

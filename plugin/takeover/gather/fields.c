@@ -1,0 +1,93 @@
+#include "plugin/takeover/gather/fields.h"
+
+#include "kernels/runtime/hash.h"
+#include "plugin/petsc/attachment.h"
+#include "plugin/takeover/gather/scope.h"
+#include "plugin/takeover/gather/sources.h"
+#include "plugin/vec/create.h"
+
+#include <petsc/private/matimpl.h>
+
+static const char fields_key[] = "petsc-opencl gathered fields";
+
+static PetscErrorCode FieldsDestroy(void *data) {
+  Fields *self = data;
+  PetscFunctionBegin;
+  for (Field *field = self->of; field < self->of + self->count; field++) {
+    PetscCall(GatheredRowsDestroy(&field->selection));
+    PetscCall(VecDestroy(&field->rhs));
+    PetscCall(VecDestroy(&field->solution));
+  }
+  PetscCall(VecDestroy(&self->residual));
+  PetscCall(PetscFree(self));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+COMPAT_DESTRUCTOR(DestroyFields, FieldsDestroy)
+
+static PetscErrorCode CreateField(PC pc, PetscInt number, Mat block, Field *field) {
+  RowsOfSelection selection = {.rows = block->rmap, .columns = pc->pmat->rmap};
+  const RowSource source = SourceOfSelection(&selection);
+  IS indices;
+  PetscFunctionBegin;
+  PetscCall(PCFieldSplitGetISByIndex(pc, number, &indices));
+  PetscCall(ISGetIndices(indices, &selection.indices));
+  const PetscErrorCode outcome =
+      GatheredRowsCreate(ActiveGatheringOf(pc), &source, &field->selection);
+  PetscCall(ISRestoreIndices(indices, &selection.indices));
+  PetscCall(outcome);
+  PetscCall(VecCreateStandard(block->rmap, &field->rhs));
+  PetscCall(VecDuplicate(field->rhs, &field->solution));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode FindOrCreate(PC pc, PetscInt count, const KSP solvers[], Fields **result) {
+  uint64_t index_sets = OCL_HASH_SEED;
+  Fields *self;
+  IS indices;
+  PetscFunctionBegin;
+  for (PetscInt i = 0; i < count; i++) {
+    PetscCall(PCFieldSplitGetISByIndex(pc, i, &indices));
+    index_sets = ocl_hash(index_sets, &((PetscObject)indices)->id, sizeof(PetscObjectId));
+  }
+  PetscCall(AttachmentGet((PetscObject)pc, fields_key, result));
+  if (*result && (*result)->index_sets == index_sets) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(AttachmentCreate((PetscObject)pc, fields_key,
+                             sizeof *self + (size_t)count * sizeof(Field), DestroyFields, &self));
+  self->count = count;
+  for (PetscInt i = 0; i < count; i++)
+    PetscCall(CreateField(pc, i, solvers[i]->pc->pmat, &self->of[i]));
+  PetscCall(VecCreateStandard(pc->pmat->rmap, &self->residual));
+  self->index_sets = index_sets;
+  *result = self;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FieldsPrepare(PC pc, PetscInt count, const KSP solvers[], Fields **fields) {
+  PetscFunctionBegin;
+  *fields = NULL;
+  for (PetscInt i = 0; i < count; i++)
+    if (!ActiveGatheringOf(solvers[i])) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(FindOrCreate(pc, count, solvers, fields));
+  for (PetscInt i = 0; i < count; i++) (*fields)->of[i].solver = solvers[i];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FieldsGet(PC pc, const Fields **fields) {
+  return AttachmentGet((PetscObject)pc, fields_key, fields);
+}
+
+PetscErrorCode FieldRestrict(const Field *field, Vec whole) {
+  return GatheredRowsMultiply(&field->selection, false, whole, NULL, field->rhs);
+}
+
+PetscErrorCode FieldSolve(PC pc, const Field *field, bool transposes) {
+  PetscFunctionBegin;
+  PetscCall(
+      (transposes ? KSPSolveTranspose : KSPSolve)(field->solver, field->rhs, field->solution));
+  PetscCall(KSPCheckSolve(field->solver, pc, field->solution));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FieldAddSolution(const Field *field, Vec whole) {
+  return GatheredRowsMultiply(&field->selection, true, field->solution, whole, whole);
+}

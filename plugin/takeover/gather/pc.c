@@ -1,0 +1,269 @@
+#include "plugin/takeover/gather/pc.h"
+
+#include "plugin/petsc/attachment.h"
+#include "plugin/petscopencl.h"
+#include "plugin/report/gathered_work.h"
+#include "plugin/takeover/gather/amg.h"
+#include "plugin/takeover/gather/mat.h"
+#include "plugin/takeover/gather/mat_twins.h"
+#include "plugin/takeover/gather/rule.h"
+#include "plugin/takeover/gather/scope.h"
+#include "plugin/takeover/gather/set_up.h"
+#include "plugin/takeover/gather/trial.h"
+#include "plugin/takeover/gather/vec.h"
+
+static const char diverted_key[] = "petsc-opencl diverted PC";
+
+// A twin that keeps failing, as one does for another ordering, is not worth building again.
+enum { MOST_FAILURES_IN_A_ROW = 2 };
+
+typedef enum { UNTRIED, PASSED, FAILED } Verdict;
+
+typedef struct {
+  struct _PCOps own;
+  bool is_diverted;
+  PetscObjectState state; // of the matrix, at the set-up that the rest is for
+  const PCRule *rule;     // NULL if none serves the PC
+  bool needs_trial;
+  Verdict verdicts[2]; // on the plain and the transposed application
+  int failures;
+  uint64_t swept_version; // of the rows that SOR was last tried on
+} Diverted;
+
+static Diverted *DivertedOf(PC pc) {
+  Diverted *self = NULL;
+  (void)AttachmentGet((PetscObject)pc, diverted_key, &self); // a look-up that cannot fail
+  return self;
+}
+
+// The rules under which stock's own code runs. It works through Vec and Mat operations, and through
+// inner solvers, which divert their own parts.
+
+static PetscErrorCode PrepareNothing(PETSC_UNUSED PC pc, RuleOutcome *outcome) {
+  *outcome = RULE_SERVES;
+  return PETSC_SUCCESS;
+}
+
+// Stock sweeps the matrix as it is now, whatever the PC was set up for.
+static PetscErrorCode PrepareSOR(PC pc, RuleOutcome *outcome) {
+  const GatheredRows *blocks = NULL;
+  bool can_be_gathered = false;
+  PetscBool is_aij;
+  PetscFunctionBegin;
+  *outcome = RULE_DECLINES;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc->pmat, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
+  if (is_aij) PetscCall(MatCanBeGathered(pc->pmat, &can_be_gathered));
+  if (can_be_gathered) PetscCall(MatGetGatheredRows(pc->pmat, PART_DIAGONAL_BLOCKS, &blocks));
+  if (!blocks) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatDivert(pc->pmat));
+  Diverted *self = DivertedOf(pc);
+  *outcome = blocks->version == self->swept_version ? RULE_NEEDS_TRIAL : RULE_NEEDS_NEW_TRIAL;
+  self->swept_version = blocks->version;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PrepareLevels(PC pc, RuleOutcome *outcome) {
+  const PC_MG *mg = pc->data;
+  PetscFunctionBegin;
+  for (PetscInt i = 0; i < mg->nlevels; i++) {
+    const PC_MG_Levels *level = mg->levels[i];
+    PetscCall(MatDivert(level->A));
+    PetscCall(MatDivert(level->interpolate));
+    PetscCall(MatDivert(level->restrct));
+    PetscCall(VecGather(level->x));
+    PetscCall(VecGather(level->r));
+  }
+  *outcome = RULE_SERVES;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PrepareComposite(PC pc, RuleOutcome *outcome) {
+  PetscInt count;
+  PC part;
+  PetscFunctionBegin;
+  PetscCall(PCCompositeGetNumberPC(pc, &count));
+  for (PetscInt i = 0; i < count; i++) {
+    PetscCall(PCCompositeGetPC(pc, i, &part));
+    PetscCall(PCDivert(part));
+  }
+  PetscCall(MatDivert(pc->pmat));
+  *outcome = RULE_SERVES;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static const PCRule stock_rule = {.prepare = PrepareNothing}, sor_rule = {.prepare = PrepareSOR},
+                    levels_rule = {.prepare = PrepareLevels},
+                    composite_rule = {.prepare = PrepareComposite};
+
+static const struct {
+  PCType type;
+  const PCRule *rule;
+} rules[] = {{PCNONE, &stock_rule},
+             {PCJACOBI, &stock_rule},
+             {PCKSP, &stock_rule},
+             {PCSOR, &sor_rule},
+             {PCPBJACOBI, &point_blocks_rule},
+             {PCBJACOBI, &subdomains_rule},
+             {PCASM, &subdomains_rule},
+             {PCILU, &subdomains_rule},
+             {PCICC, &subdomains_rule},
+             {PCREDUNDANT, &exact_solve_rule},
+             {PCMG, &levels_rule},
+             {PCGAMG, &levels_rule},
+             {PCAMGOPENCL, &amg_rule},
+             {PCFIELDSPLIT, &field_sweeps_rule},
+             {PCCOMPOSITE, &composite_rule}};
+
+static const PCRule *RuleOf(PC pc) {
+  const char *type = ((PetscObject)pc)->type_name;
+  PCCompositeType form = PC_COMPOSITE_ADDITIVE;
+  if (type && !strcmp(type, PCFIELDSPLIT)) (void)PCFieldSplitGetType(pc, &form); // it cannot fail
+  if (form == PC_COMPOSITE_SCHUR) return &schur_rule;
+  for (size_t i = 0; type && i < PETSC_STATIC_ARRAY_LENGTH(rules); i++)
+    if (!strcmp(type, rules[i].type)) return rules[i].rule;
+  return NULL;
+}
+
+bool PCHasRule(PC pc) {
+  return RuleOf(pc) != NULL;
+}
+
+bool PCIsMultigrid(PC pc) {
+  return RuleOf(pc) == &levels_rule || RuleOf(pc) == &amg_rule;
+}
+
+static PetscErrorCode ApplyOwn(PC pc, bool transposes, Vec x, Vec y) {
+  const struct _PCOps *own = &DivertedOf(pc)->own;
+  return (transposes ? own->applytranspose : own->apply)(pc, x, y);
+}
+
+static PetscErrorCode ApplyByRule(PC pc, bool transposes, Vec x, Vec y) {
+  const PCRule *rule = DivertedOf(pc)->rule;
+  PetscFunctionBegin;
+  PetscCall(VecGather(x));
+  PetscCall(VecGather(y));
+  PetscCall((rule->apply ? rule->apply : ApplyOwn)(pc, transposes, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode IsServed(PC pc, bool transposes, bool *is_served) {
+  Diverted *self = DivertedOf(pc);
+  Verdict *verdict = &self->verdicts[transposes];
+  PetscFunctionBegin;
+  *is_served = ActiveGatheringOf(pc) && self->rule &&
+               (!transposes || (self->own.applytranspose && !self->rule->lacks_transpose));
+  if (!*is_served || !self->needs_trial) PetscFunctionReturn(PETSC_SUCCESS);
+  if (*verdict == UNTRIED) {
+    PetscCall(PCTryTwin(pc, transposes, ApplyOwn, ApplyByRule, is_served));
+    *verdict = *is_served ? PASSED : FAILED;
+    if (!transposes) self->failures = *is_served ? 0 : self->failures + 1;
+    PetscCall(PetscInfo(pc, "petsc-opencl: the leaders' twin of this %s %s its trial\n",
+                        ((PetscObject)pc)->type_name, *is_served ? "passes" : "fails"));
+  }
+  *is_served = *verdict == PASSED;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ApplyOnHost(PC pc, bool transposes, Vec x, Vec y) {
+  PAUSE_GATHERING();
+  PetscFunctionBegin;
+  PetscCall(VecBringHome(x));
+  PetscCall(VecBringHome(y));
+  PetscCall(ApplyOwn(pc, transposes, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
+  bool is_served = false;
+  PetscFunctionBegin;
+  if (VecCanBeGathered(x) && VecCanBeGathered(y)) PetscCall(IsServed(pc, transposes, &is_served));
+  PetscCall((is_served ? ApplyByRule : ApplyOnHost)(pc, transposes, x, y));
+  if (is_served || !ActiveGatheringOf(pc)) PetscFunctionReturn(PETSC_SUCCESS);
+  GatheredWorkNoteHostStep((PetscObject)pc);
+  PetscCall(VecGather(x));
+  PetscCall(VecGather(y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCApply_Gathered(PC pc, Vec x, Vec y) {
+  return Apply(pc, false, x, y);
+}
+
+static PetscErrorCode PCApplyTranspose_Gathered(PC pc, Vec x, Vec y) {
+  return Apply(pc, true, x, y);
+}
+
+// Only the types whose own code runs have this operation among those that are served.
+static PetscErrorCode PCApplyRichardson_Gathered(PC pc, Vec b, Vec x, Vec work, PetscReal rtol,
+                                                 PetscReal atol, PetscReal dtol, PetscInt most,
+                                                 PetscBool from_zero, PetscInt *done,
+                                                 PCRichardsonConvergedReason *reason) {
+  const Vec vecs[] = {b, x, work};
+  bool is_served = false;
+  GatherScope pause;
+  PetscFunctionBegin;
+  PetscCall(IsServed(pc, false, &is_served));
+  if (!is_served && ActiveGatheringOf(pc)) GatheredWorkNoteHostStep((PetscObject)pc);
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(vecs); i++)
+    PetscCall((is_served ? VecGather : VecBringHome)(vecs[i]));
+  if (!is_served) GatherScopePush(&pause, NULL);
+  const PetscErrorCode outcome = DivertedOf(pc)->own.applyrichardson(
+      pc, b, x, work, rtol, atol, dtol, most, from_zero, done, reason);
+  if (!is_served) GatherScopePop(&pause);
+  PetscCall(outcome);
+  PetscCall(VecGather(x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#define EACH_OPERATION(f, ops, own)                                                                \
+  f(ops, own, apply, PCApply_Gathered);                                                            \
+  f(ops, own, applytranspose, PCApplyTranspose_Gathered);                                          \
+  f(ops, own, applyrichardson, PCApplyRichardson_Gathered)
+
+static void EndDiversion(PetscObject object) {
+  PC pc = (PC)object;
+  Diverted *self = DivertedOf(pc);
+  EACH_OPERATION(UNDIVERT, pc->ops, &self->own);
+  self->is_diverted = false;
+}
+
+static PetscErrorCode Prepare(PC pc, Diverted *self) {
+  const PCRule *rule = self->failures < MOST_FAILURES_IN_A_ROW ? RuleOf(pc) : NULL;
+  RuleOutcome outcome = RULE_DECLINES;
+  PetscFunctionBegin;
+  self->rule = NULL;
+  if (rule) PetscCall(rule->prepare(pc, &outcome));
+  if (outcome != RULE_DECLINES) self->rule = rule;
+  if (outcome == RULE_NEEDS_NEW_TRIAL) self->verdicts[false] = self->verdicts[true] = UNTRIED;
+  self->needs_trial = outcome != RULE_SERVES;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A set-up within the stretch may have put other operations in place.
+PetscErrorCode PCDivert(PC pc) {
+  Diverted *self = DivertedOf(pc);
+  PetscFunctionBegin;
+  if (!ActiveGatheringOf(pc)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!self) PetscCall(AttachmentCreate((PetscObject)pc, diverted_key, sizeof *self, NULL, &self));
+  const bool is_prepared = self->is_diverted && self->state == COMPAT_STATE_AT_SET_UP(pc);
+  if (!self->is_diverted) PetscCall(DiversionBegin((PetscObject)pc, EndDiversion));
+  EACH_OPERATION(DIVERT, pc->ops, &self->own);
+  self->is_diverted = true;
+  self->state = COMPAT_STATE_AT_SET_UP(pc);
+  if (!is_prepared) PetscCall(Prepare(pc, self));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Most of a cycle's work is in the smoother of its finest level.
+PetscErrorCode PCRunsOnLeaders(PC pc, bool transposes, bool *runs) {
+  PetscFunctionBegin;
+  PetscCall(PCDivert(pc));
+  PetscCall(IsServed(pc, transposes, runs));
+  if (!*runs || RuleOf(pc) != &levels_rule) PetscFunctionReturn(PETSC_SUCCESS);
+  const PC_MG *mg = pc->data;
+  PC smoother = mg->levels[mg->nlevels - 1]->smoothd->pc;
+  *runs = ActiveGatheringOf(smoother);
+  if (*runs) PetscCall(PCCompleteSetUp(smoother));
+  if (*runs) PetscCall(PCRunsOnLeaders(smoother, transposes, runs));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

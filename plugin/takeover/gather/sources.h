@@ -1,0 +1,36 @@
+// The kinds of rows that are gathered.
+#ifndef PETSCOPENCL_GATHER_SOURCES_H
+#define PETSCOPENCL_GATHER_SOURCES_H
+
+#include "plugin/takeover/gather/rows.h"
+
+// Each rank's rows of a matrix, or the part of them within or outside its own diagonal block.
+typedef enum { PART_WHOLE, PART_DIAGONAL_BLOCKS, PART_OFF_DIAGONAL, MAT_PARTS } MatPart;
+
+typedef struct {
+  Mat A; // AIJ; or BAIJ, except for the off-diagonal part; or MAIJ, if it is the whole
+  MatPart part;
+} RowsOfMat;
+
+// The description must outlive the source, here and below.
+RowSource SourceOfMat(const RowsOfMat *description);
+
+// Sequential square matrices, one after the other along the diagonal.
+typedef struct {
+  PetscLayout layout;
+  PetscInt count;
+  const Mat *blocks;
+} RowsOfBlocks;
+
+RowSource SourceOfBlocks(const RowsOfBlocks *description);
+
+// The matrix that picks entries from a vector: row i has a 1 in the column indices[i], or is empty
+// if that is negative.
+typedef struct {
+  PetscLayout rows, columns;
+  const PetscInt *indices;
+} RowsOfSelection;
+
+RowSource SourceOfSelection(const RowsOfSelection *description);
+
+#endif
