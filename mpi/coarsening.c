@@ -7,6 +7,13 @@
 static const double share_of_threshold = 0.1;
 static const double damping_times_eigenvalue = 1.5;
 
+// A hub's row of P would reach so many aggregates that the coarse matrix became dense. A hub has
+// more connections than this, and than that many times the mean.
+enum { LEAST_OF_A_HUB = 64, HUB_OVER_MEAN = 8 };
+
+// The aggregates no longer fit if more connections than one for this many nodes have changed kind.
+enum { NODES_FOR_A_CROSSING = 1000 };
+
 static ocl_level LevelOf(const Coarsening *self) {
   return (ocl_level){.matrix = &self->a.matrix->csr,
                      .block = (size_t)self->block,
@@ -72,20 +79,54 @@ static PetscErrorCode SplitP(Coarsening *self) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode CoarseningAnalyse(Coarsening *self, AggregationRules rules) {
-  __attribute__((cleanup(ocl_graph_release))) ocl_graph graph = {0};
+static PetscErrorCode BuildGraph(const Coarsening *self, ocl_graph *graph) {
   OCL_SCRATCH(weights);
   PetscFunctionBegin;
-  PetscCall(NumberNodes(self));
   PetscCall(WeighRows(self, &weights));
-  PetscCallOpenCL(ocl_graph_build(LevelOf(self), weights, &graph));
-  ocl_buffer_release(&weights);
+  PetscCallOpenCL(ocl_graph_build(LevelOf(self), weights, graph));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Divides the sum of all ranks' counts by the number of nodes.
+static PetscErrorCode FindMeanOfNodes(const Coarsening *self, size_t count, double *mean) {
+  const PetscLayout rows = self->a.row_layout;
+  *mean = (double)count;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, mean, 1, MPI_DOUBLE, MPI_SUM, rows->comm));
+  *mean *= (double)self->block / (double)PetscMax(rows->N, 1);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CoarseningStillFits(const Coarsening *self, PetscReal threshold, bool *fits) {
+  __attribute__((cleanup(ocl_graph_release))) ocl_graph graph = {0};
+  size_t crossings = 0;
+  double mean = 0;
+  PetscFunctionBegin;
+  PetscCall(BuildGraph(self, &graph));
+  PetscCallOpenCL(ocl_graph_count_crossings(&graph, self->shares, (float)threshold, &crossings));
+  PetscCall(FindMeanOfNodes(self, crossings, &mean));
+  *fits = mean * NODES_FOR_A_CROSSING <= 1;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CoarseningAnalyse(Coarsening *self, AggregationRules rules) {
+  __attribute__((cleanup(ocl_graph_release))) ocl_graph graph = {0};
+  double connections = 0;
+  PetscFunctionBegin;
+  PetscCall(NumberNodes(self));
+  PetscCall(BuildGraph(self, &graph));
+  if (self->records_strength) PetscCallOpenCL(ocl_graph_record(&graph, &self->shares));
+  PetscCall(FindMeanOfNodes(self, ocl_graph_pattern(&graph)->entries, &connections));
+  const ocl_reach reach = {
+      .share = (float)(share_of_threshold * rules.threshold),
+      .longest = self->is_unsmoothed
+                     ? 0
+                     : PetscMax(LEAST_OF_A_HUB, (size_t)(HUB_OVER_MEAN * connections))};
   PetscCall(
       AggregatesCreate(self->a.row_layout->comm, &self->nodes, &graph, rules, &self->aggregates));
   PetscCall(CreateStripOfP(self));
-  PetscCallOpenCL(ocl_prolongator_pattern(&graph, (float)(share_of_threshold * rules.threshold),
-                                          AggregatesOf(self), (size_t)self->mode_count,
-                                          &self->p.own.csr));
+  PetscCallOpenCL(ocl_prolongator_pattern(&graph, reach, AggregatesOf(self),
+                                          (size_t)self->mode_count, &self->p.own.csr));
   self->p.own.saves_memory = self->p_own.saves_memory = self->p_other.saves_memory = true;
   if (self->nodes.halo) PetscCall(SplitP(self));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -124,11 +165,12 @@ PetscErrorCode CoarseningSmooth(Coarsening *self, PetscReal largest_eigenvalue, 
   PetscCall(WeighRows(self, &weights));
   PetscCallOpenCL(ocl_spread_modes(LevelOf(self), weights, *modes, count, &by_node));
   PetscCall(GhostsFill(&self->nodes, (size_t)self->block * count * sizeof(PetscScalar), by_node));
-  ocl_smoothing smoothing = {.aggregates = AggregatesOf(self),
-                             .weights = weights,
-                             .modes = by_node,
-                             .mode_count = count,
-                             .damping = damping_times_eigenvalue / largest_eigenvalue};
+  ocl_smoothing smoothing = {
+      .aggregates = AggregatesOf(self),
+      .weights = weights,
+      .modes = by_node,
+      .mode_count = count,
+      .damping = self->is_unsmoothed ? 0 : damping_times_eigenvalue / largest_eigenvalue};
   PetscCall(FactorModes(self, &smoothing, &factors, modes));
   smoothing.factors = factors;
   ocl_matrix_note_new_values(&self->p.own);
@@ -152,6 +194,7 @@ DistributedRows CoarseningGetProlongator(Coarsening *self) {
 
 PetscErrorCode CoarseningDestroy(Coarsening *self) {
   PetscFunctionBegin;
+  ocl_buffer_release(&self->shares);
   ocl_matrix_release(&self->p_own);
   ocl_matrix_release(&self->p_other);
   PetscCall(HaloDestroy(&self->p_halo));

@@ -5,10 +5,13 @@
 #include "mpi/aggregation.h"
 #include "mpi/strip.h"
 
-// The caller zeroes it and sets `block`, `mode_count` and `a`, whose ghosts must be whole nodes.
+// The caller zeroes it and sets the fields up to `a`, whose ghosts must be whole nodes.
 typedef struct {
   PetscInt block, mode_count;
+  bool is_unsmoothed;    // P is the tentative prolongator
+  bool records_strength; // for CoarseningStillFits()
   Strip a;
+  ocl_buffer shares;
   Ghosts nodes;
   Aggregates aggregates;
   Strip p;
@@ -20,6 +23,9 @@ typedef struct {
 // Finds the aggregates and the pattern of P. The strip of A must have values. A row with entries
 // but a zero diagonal is an error on every rank. Collective.
 PetscErrorCode CoarseningAnalyse(Coarsening *self, AggregationRules rules);
+
+// Whether the aggregates suit the new values that the strip of A has. Collective.
+PetscErrorCode CoarseningStillFits(const Coarsening *self, PetscReal threshold, bool *fits);
 
 // Computes the values of P, given the largest eigenvalue of D^-1 A. It replaces `modes`, which stay
 // the caller's, by those of the next level. The strip of A must have values. Collective.

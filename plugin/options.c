@@ -169,6 +169,8 @@ PetscErrorCode PluginOptionsRead(void) {
        .flag = &options->takeover, .is_collective = true},
       {"-opencl_gather", "Under takeover, ranks that share a device solve through one of them",
        .flag = &options->gather, .is_collective = true},
+      {"-opencl_replace_amg", "Serve GAMG, ML and BoomerAMG with amgopencl",
+       .flag = &options->replaces_amg, .is_collective = true},
       {"-opencl_min_size", "Under takeover, objects with fewer rows a device stay on the host",
        .number = &options->min_size, .is_collective = true},
       {"-opencl_view", "At the end, report what each rank's device did", .flag = &options->view,

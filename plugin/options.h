@@ -14,7 +14,7 @@ typedef struct {
   ocl_fusion fusion;
   ocl_shape shape;
   PetscInt min_size; // under takeover: rows a rank, or rows a group in a gathered solve
-  PetscBool takeover, gather, view, check, portable, synchronizes;
+  PetscBool takeover, gather, replaces_amg, view, check, portable, synchronizes;
 } PluginOptions;
 
 // Reads the user's options from PETSc's database. It refuses a bad value, and options that must be

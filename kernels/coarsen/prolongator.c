@@ -21,7 +21,7 @@ static ocl_status find_map(size_t nodes, ocl_aggregates aggregates, ocl_csr *map
   return OCL_LAUNCH(list_labels, nodes, MAP);
 }
 
-static ocl_status find_tiles(const ocl_graph *graph, float share, ocl_aggregates aggregates,
+static ocl_status find_tiles(const ocl_graph *graph, ocl_reach reach, ocl_aggregates aggregates,
                              ocl_csr *tiles) {
   ocl_csr strong = *ocl_graph_pattern(graph);
   const size_t lanes = ocl_lanes_for(&strong);
@@ -29,16 +29,17 @@ static ocl_status find_tiles(const ocl_graph *graph, float share, ocl_aggregates
   OCL_SCRATCH_CSR(map);
   OCL_TRY(ocl_buffer_acquire(strong.entries * sizeof(cl_uint), &neighbours));
   OCL_TRY(OCL_LAUNCH(keep_strong_connections, strong.rows * lanes, OCL_GRAPH(graph), ocl_int(lanes),
-                     ocl_bytes(&share, sizeof share), ocl_mem(neighbours)));
+                     ocl_bytes(&reach.share, sizeof reach.share), ocl_int(reach.longest),
+                     ocl_mem(neighbours)));
   OCL_TRY(find_map(strong.columns, aggregates, &map));
   strong.column = neighbours;
   return ocl_product_pattern(&strong, &map, tiles);
 }
 
-ocl_status ocl_prolongator_pattern(const ocl_graph *graph, float share, ocl_aggregates aggregates,
-                                   size_t mode_count, ocl_csr *p) {
+ocl_status ocl_prolongator_pattern(const ocl_graph *graph, ocl_reach reach,
+                                   ocl_aggregates aggregates, size_t mode_count, ocl_csr *p) {
   OCL_SCRATCH_CSR(tiles);
-  OCL_TRY(find_tiles(graph, share, aggregates, &tiles));
+  OCL_TRY(find_tiles(graph, reach, aggregates, &tiles));
   return ocl_expand_pattern(&tiles, (ocl_tile){.height = graph->level.block, .width = mode_count},
                             p);
 }

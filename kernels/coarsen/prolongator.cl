@@ -9,11 +9,13 @@
       global scalar *p_value, index_t count
 
 // The others lead back to the node itself.
-KERNEL void keep_strong_connections(GRAPH, index_t lanes, float share, global index_t *kept) {
+KERNEL void keep_strong_connections(GRAPH, index_t lanes, float share, index_t longest,
+                                    global index_t *kept) {
   const index_t node = ROW_OF_LANE;
   if (node >= nodes) return;
+  const bool is_smoothed = node_start[node + 1] - node_start[node] <= longest;
   for (index_t k = node_start[node] + LANE; k < node_start[node + 1]; k += lanes)
-    kept[k] = IS_STRONG(k, node, share) ? neighbour[k] : first_own + node;
+    kept[k] = is_smoothed && IS_STRONG(k, node, share) ? neighbour[k] : first_own + node;
 }
 
 KERNEL void mark_labelled(MAP) {

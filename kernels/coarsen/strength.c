@@ -9,7 +9,10 @@ extern const char strength_cl[];
 OCL_KERNEL(strength_cl, weigh_rows);
 OCL_KERNEL(strength_cl, map_to_nodes);
 OCL_KERNEL(strength_cl, measure_strength);
+OCL_KERNEL(strength_cl, allow_for_signs);
 OCL_KERNEL(strength_cl, find_strongest);
+OCL_KERNEL(strength_cl, record_shares);
+OCL_KERNEL(strength_cl, count_crossings);
 
 ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_row) {
   const size_t rows = level.matrix->rows;
@@ -54,7 +57,28 @@ ocl_status ocl_graph_build(ocl_level level, ocl_buffer weights, ocl_graph *graph
   OCL_TRY(ocl_acquire_by_node(level, sizeof(cl_float), &graph->strongest));
   OCL_TRY(OCL_LAUNCH(measure_strength, pattern->rows * lanes, OCL_LEVEL(level), OCL_GRAPH(graph),
                      ocl_int(lanes), ocl_mem(weights)));
+  if (level.block == 1)
+    OCL_TRY(OCL_LAUNCH(allow_for_signs, pattern->rows, OCL_LEVEL(level), ocl_mem(graph->strength)));
   return OCL_LAUNCH(find_strongest, pattern->rows, OCL_GRAPH(graph));
+}
+
+ocl_status ocl_graph_record(const ocl_graph *graph, ocl_buffer *shares) {
+  const ocl_csr *pattern = ocl_graph_pattern(graph);
+  const size_t lanes = ocl_lanes_for(pattern);
+  OCL_TRY(ocl_buffer_acquire(pattern->entries, shares));
+  return OCL_LAUNCH(record_shares, pattern->rows * lanes, OCL_GRAPH(graph), ocl_int(lanes),
+                    ocl_mem(*shares));
+}
+
+ocl_status ocl_graph_count_crossings(const ocl_graph *graph, ocl_buffer shares, float threshold,
+                                     size_t *count) {
+  const ocl_csr *pattern = ocl_graph_pattern(graph);
+  const size_t lanes = ocl_lanes_for(pattern);
+  OCL_SCRATCH(counter);
+  OCL_TRY(ocl_buffer_acquire_filled(1, 0, &counter));
+  OCL_TRY(OCL_LAUNCH(count_crossings, pattern->rows * lanes, OCL_GRAPH(graph), ocl_int(lanes),
+                     ocl_mem(shares), ocl_bytes(&threshold, sizeof threshold), ocl_mem(counter)));
+  return ocl_read_index(counter, 0, count);
 }
 
 void ocl_graph_release(ocl_graph *graph) {

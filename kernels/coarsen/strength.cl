@@ -45,6 +45,33 @@ KERNEL void measure_strength(LEVEL, GRAPH, index_t lanes, global const real *wei
   }
 }
 
+// In the M-matrices for which magnitudes measure strength, all entries have the diagonal's opposite
+// sign. Stretched and high-order elements give large entries of its own sign, along which the error
+// is not smooth, and beside them opposite ones that overstate their connections. So the first count
+// for nothing, and the others' shares of the strongest are raised to the power 2.5. That turns a
+// threshold of 0.25 into 0.57, beyond the ratios 1/4 and 1/2 of a linear element's mass matrix.
+#define LEAST_OWN_SIGN 0.25f
+#define MOST_OWN_SIGN 4.0f
+
+KERNEL void allow_for_signs(LEVEL, global float *strength) {
+  const index_t row = get_global_id(0);
+  if (row >= rows) return;
+  const scalar diagonal = entry_or_zero(row_start, column, value, row, below + row);
+  if (is_zero(diagonal)) return;
+  const scalar unit = conjugate(diagonal) / magnitude(diagonal);
+  float own_sign = 0, opposite = 0;
+  for (index_t k = row_start[row]; k < row_start[row + 1]; k++)
+    if (real_part(times(value[k], unit)) > 0)
+      own_sign = fmax(own_sign, strength[k]);
+    else
+      opposite = fmax(opposite, strength[k]);
+  if (own_sign <= LEAST_OWN_SIGN * opposite || own_sign > MOST_OWN_SIGN * opposite) return;
+  for (index_t k = row_start[row]; k < row_start[row + 1]; k++) {
+    const float share = real_part(times(value[k], unit)) > 0 ? 0 : strength[k] / opposite;
+    strength[k] *= share * sqrt(share);
+  }
+}
+
 KERNEL void find_strongest(GRAPH) {
   const index_t node = get_global_id(0);
   if (node >= nodes) return;
@@ -52,4 +79,30 @@ KERNEL void find_strongest(GRAPH) {
   for (index_t k = node_start[node]; k < node_start[node + 1]; k++)
     found = fmax(found, strength[k]);
   strongest[first_own + node] = found;
+}
+
+FUNCTION uint level_of(float strength, float strongest) {
+  return strength > 0 ? (uint)(UCHAR_MAX * (strength / strongest)) : 0;
+}
+
+KERNEL void record_shares(GRAPH, index_t lanes, global uchar *shares) {
+  const index_t node = ROW_OF_LANE;
+  if (node >= nodes) return;
+  for (index_t k = node_start[node] + LANE; k < node_start[node + 1]; k += lanes)
+    shares[k] = (uchar)level_of(strength[k], strongest[first_own + node]);
+}
+
+// A share must change by this factor too, or those near the threshold would count.
+enum { LEAST_CHANGE = 3 };
+
+KERNEL void count_crossings(GRAPH, index_t lanes, global const uchar *shares, float threshold,
+                            global uint *count) {
+  const index_t node = ROW_OF_LANE;
+  if (node >= nodes) return;
+  const uint border = level_of(threshold, 1);
+  for (index_t k = node_start[node] + LANE; k < node_start[node + 1]; k += lanes) {
+    const uint now = level_of(strength[k], strongest[first_own + node]);
+    const uint low = min(now, (uint)shares[k]), high = max(now, (uint)shares[k]);
+    if (low < border && high >= border && high > LEAST_CHANGE * low) atomic_inc(count);
+  }
 }

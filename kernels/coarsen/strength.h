@@ -12,7 +12,8 @@ ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_r
 
 // The strength of a connection is the Frobenius norm of the block between its two nodes, once the
 // matrix is scaled to a diagonal of ones. A connection is strong if it reaches a given share of its
-// node's strongest.
+// node's strongest. With one unknown at a node, signs count too where a row is far from an
+// M-matrix's.
 typedef struct {
   ocl_level level;
   ocl_csr of_nodes;     // absent if a node has one unknown
@@ -23,6 +24,14 @@ typedef struct {
 // Acquires the graph of a level, whose matrix it borrows from then on. `weights` comes from
 // ocl_weigh_rows(), with the ghosts' items filled in.
 ocl_status ocl_graph_build(ocl_level level, ocl_buffer weights, ocl_graph *graph);
+
+// Acquires `shares` for a byte a connection, which records its share of its node's strongest.
+ocl_status ocl_graph_record(const ocl_graph *graph, ocl_buffer *shares);
+
+// Waits for the number of connections that have become clearly strong or weak since such a record
+// of a graph with the same pattern.
+ocl_status ocl_graph_count_crossings(const ocl_graph *graph, ocl_buffer shares, float threshold,
+                                     size_t *count);
 
 // Releases the graph's buffers, but not the level's matrix.
 void ocl_graph_release(ocl_graph *graph);

@@ -37,6 +37,7 @@ void GatherEventEnd(const GatherEvent *event);
 
 // Logs the rest of the enclosing block as that event.
 #define LOGGED_AS(event)                                                                           \
-  __attribute__((cleanup(GatherEventEnd))) const GatherEvent logged = GatherEventBegin(event)
+  __attribute__((cleanup(GatherEventEnd), unused)) const GatherEvent logged =                      \
+      GatherEventBegin(event)
 
 #endif

@@ -3,6 +3,7 @@
 #include "kernels/runtime/runtime.h"
 #include "plugin/report/advice.h"
 #include "plugin/report/gathered_work.h"
+#include "plugin/report/host_multigrid.h"
 #include "plugin/report/placements.h"
 
 #include <inttypes.h>
@@ -57,6 +58,15 @@ static void DescribeHostWork(char *text, ReportFacts facts) {
              Megabytes(works[i].bytes), HostWorkAdvice(&works[i], facts.is_under_takeover));
 }
 
+static void AdviseOnMultigrid(char *text) {
+  const double seconds = HostMultigridTakeSeconds();
+  if (seconds > 0)
+    APPEND(text,
+           "    algebraic multigrid took %.3f s on the host; -opencl_replace_amg moves it to the "
+           "device, with other iteration counts\n",
+           seconds);
+}
+
 static void DescribeRank(char *text, int rank, ReportFacts facts) {
   const ocl_counters *counters = &ocl.counters;
   *text = '\0';
@@ -65,6 +75,7 @@ static void DescribeRank(char *text, int rank, ReportFacts facts) {
            GatheredWorkGet()->solves ? "another rank used the device for it"
                                      : "no object used the device");
     DescribePlacements(text);
+    AdviseOnMultigrid(text);
     return;
   }
   APPEND(text, "  rank %d: %s (%s, %s)\n", rank, ocl.device.name, ocl_device_kind(&ocl.device),
@@ -82,6 +93,7 @@ static void DescribeRank(char *text, int rank, ReportFacts facts) {
   DescribePlacements(text);
   DescribeGatheredWork(text);
   DescribeHostWork(text, facts);
+  AdviseOnMultigrid(text);
 }
 
 // Plain MPI, because PETSc has taken down its viewers and communicators by now.

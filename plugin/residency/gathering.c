@@ -54,7 +54,8 @@ PetscErrorCode GatheringExpectSolve(void) {
   PetscFunctionBegin;
   PetscCall(PetscOptionsLeftGet(NULL, &count, &names, &values));
   for (PetscInt i = 0; i < count; i++)
-    if (NamesHostSolver(names[i], values[i])) is_in_vain = true;
+    if (!PluginOptionsGet()->replaces_amg && NamesHostSolver(names[i], values[i]))
+      is_in_vain = true;
   PetscCall(PetscOptionsLeftRestore(NULL, &count, &names, &values));
   if (!is_in_vain) PluginDeviceStartEarly();
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -14,6 +14,7 @@
 #include "plugin/takeover/interpose.h"
 #include "plugin/takeover/null_space.h"
 #include "plugin/takeover/program_code.h"
+#include "plugin/takeover/second_try.h"
 #include "plugin/takeover/twins.h"
 #include "plugin/vec/host_access.h"
 #include "plugin/vec/vec.h"
@@ -202,13 +203,15 @@ static PetscErrorCode NoteMissingVecType(KSP ksp) {
 }
 
 // Only a solve that runs ahead makes way for callbacks, so any other that has them is not quiet.
-static PetscErrorCode Solve(KSP ksp, Wrapper *wrapper) {
+static PetscErrorCode Solve(KSP ksp) {
   TwinPlace place = TWINS_NONE;
+  Wrapper *wrapper;
   Quietness agreed = {0};
   bool is_gathered = false;
   PetscFunctionBegin;
   PetscCall(KSPTryGatheredSolve(ksp, RunStockSolve, &is_gathered));
   if (is_gathered) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(AttachmentGet((PetscObject)ksp, wrapper_key, &wrapper));
   PetscCall(ChoosePlace(ksp, &place));
   PetscCall(AgreeOnQuietness(ksp, &agreed));
   const bool runs_ahead = agreed.is_quiet && place == TWINS_ON_DEVICE;
@@ -227,7 +230,8 @@ static PetscErrorCode KSPSolve_Wrapped(KSP ksp) {
   PetscCall(AttachmentGet((PetscObject)ksp, wrapper_key, &wrapper));
   const bool is_outermost = !wrapper->is_solving;
   wrapper->is_solving = true;
-  const PetscErrorCode outcome = is_outermost ? Solve(ksp, wrapper) : wrapper->stock_solve(ksp);
+  const PetscErrorCode outcome =
+      is_outermost ? KSPSolveWithSecondTry(ksp, Solve) : wrapper->stock_solve(ksp);
   wrapper->is_solving = !is_outermost;
   PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);

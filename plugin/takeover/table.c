@@ -7,6 +7,7 @@
 #include "plugin/takeover/gather/amg.h"
 #include "plugin/takeover/gather/deferred_lu.h"
 #include "plugin/takeover/interpose.h"
+#include "plugin/takeover/stand_in.h"
 #include "plugin/vec/type.h"
 
 #include <petscksp.h>
@@ -45,6 +46,9 @@ static const struct {
     {PCInitializePackage, &PCList, PCFIELDSPLIT, InterposeFieldSplit},
     {PCInitializePackage, &PCList, PCMG, InterposeMultigrid},
     {PCInitializePackage, &PCList, PCGAMG, InterposeMultigrid},
+    {PCInitializePackage, &PCList, PCGAMG, InterposeHostMultigrid},
+    {PCInitializePackage, &PCList, PCML, InterposeHostMultigrid},
+    {PCInitializePackage, &PCList, PCHYPRE, InterposeHostMultigrid},
     {PCInitializePackage, &PCList, PCAMGOPENCL, InterposeAMG},
     {KSPInitializePackage, &KSPList, NULL, InterposeKSP},
 };

@@ -65,7 +65,7 @@ public:
     Csr p;
     ok(ocl_number_locally(&numbering, mis2_.labels, labels.size(), local.out()));
     const ocl_aggregates aggregates = {local, count};
-    ok(ocl_prolongator_pattern(&graph_, 0.05F, aggregates, mode_count, &p.csr));
+    ok(ocl_prolongator_pattern(&graph_, {0.05F, 1000}, aggregates, mode_count, &p.csr));
     ok(ocl_spread_modes(level_, weights_, modes, mode_count, by_node.out()));
     ok(ocl_multiply_modes(level_, aggregates, weights_, by_node, mode_count, factors.out()));
     ok(ocl_factor_modes(factors, 0, count, mode_count, coarse.out()));
@@ -76,6 +76,18 @@ public:
     for (size_t e = 0; e < entries.size(); e++)
       coarse_modes[e / mode_count][e % mode_count] = entries[e];
     return p.read() * coarse_modes;
+  }
+
+  std::vector<float> strengths() const {
+    return read_buffer<float>(graph_.strength, ocl_graph_pattern(&graph_)->entries);
+  }
+
+  size_t crossings_since(const Level &earlier) const {
+    TestBuffer shares;
+    size_t crossings = 0;
+    ok(ocl_graph_record(&earlier.graph_, shares.out()));
+    ok(ocl_graph_count_crossings(&graph_, shares, 0.25F, &crossings));
+    return crossings;
   }
 
   size_t count = 0;
@@ -147,6 +159,26 @@ TEST(Coarsen, NamesTheFirstRowWithAZeroDiagonal) {
   ok(ocl_weigh_rows({&a.csr, 1, 0}, weights.out(), &fault));
 
   EXPECT_EQ(fault, 2U);
+}
+
+TEST(Coarsen, DiscountsTheConnectionsOfARowWithLargeEntriesOfItsDiagonalsSign) {
+  const Rows a = {{{0, 8}, {1, -4}, {2, -1}, {3, 2}},
+                  {{0, -4}, {1, 8}, {2, -1}},
+                  {{0, 1}, {2, 8}},
+                  {{0, 2}, {3, 8}}};
+  const std::vector<float> expected = {0,      0.5F,   0.125F / 8, 0,     0.5F, 0,
+                                       0.125F, 0.125F, 0,          0.25F, 0};
+  const std::vector<float> found = Level(a, 1).strengths();
+  ASSERT_EQ(found.size(), expected.size());
+  for (size_t k = 0; k < found.size(); k++) EXPECT_NEAR(found[k], expected[k], 1e-6) << k;
+}
+
+TEST(Coarsen, CountsTheConnectionsThatHaveClearlyBecomeWeakOrStrong) {
+  const Level isotropic(neumann(1, 1), 1), milder(neumann(1, 0.5), 1),
+      anisotropic(neumann(1, 0.001), 1);
+  EXPECT_EQ(milder.crossings_since(isotropic), 0U);
+  EXPECT_EQ(anisotropic.crossings_since(isotropic), 2 * side * (side - 1));
+  EXPECT_EQ(isotropic.crossings_since(anisotropic), 2 * side * (side - 1));
 }
 
 TEST(Coarsen, ExpandsAMatrixToAllItsEntries) {

@@ -213,7 +213,7 @@ TEST_F(Gather, FactorsAnExactSolveWithMuchFillOnceOnTheDevice) {
     const GatheredTakeover takeover;
     expect_close(solve("preonly", call), stock); // not gathered, so stock catches up
     const PetscLogDouble flops = flops_of([&] { expect_close(solve("gmres", call), stock); });
-    EXPECT_EQ(flops < rows * rows * rows / 10, leaders() == 1) << flops;
+    EXPECT_EQ(flops < 0.1 * rows * rows * rows, leaders() == 1) << flops;
   }
 }
 

@@ -2,7 +2,8 @@
 #include "tests/plugin/gather_support.h"
 
 #include <array>
-#include <petscsnes.h>
+#include <petsc/private/kspimpl.h>
+#include <petsc/private/matimpl.h>
 
 namespace {
 
@@ -237,7 +238,7 @@ Scalars solve_on(MPI_Comm comm, const std::string &options) {
   ok(VecScatterCreateToAll(x, &scatter, &whole));
   ok(VecScatterBegin(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
   ok(VecScatterEnd(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
-  const Scalars seen = local_values(whole);
+  Scalars seen = local_values(whole);
   ok(VecScatterDestroy(&scatter));
   ok(VecDestroy(&whole));
   return seen;
@@ -321,6 +322,31 @@ TEST_F(Gather, BuildsOurMultigridOnTheLeadersAloneForAnySolver) {
     }
     EXPECT_EQ(meter.launches() > 0, PetscGlobalRank < leaders());
   }
+}
+
+TEST_F(Gather, ShowsTheSizesOfOurMultigridsLevelsOnEveryRank) {
+  const auto sizes = [] {
+    const GridSystem system(MATAIJ, 2);
+    const OwnedKSP ksp = solver(system.A, "-pc_type amgopencl");
+    PetscInt levels = 0;
+    Scalars seen;
+    ok(KSPSetUp(ksp));
+    ok(PCMGGetLevels(KSP(ksp)->pc, &levels));
+    for (PetscInt level = 0; level < levels; level++) {
+      KSP smoother = nullptr;
+      Mat A = nullptr;
+      MatInfo info{};
+      ok(PCMGGetSmoother(KSP(ksp)->pc, level, &smoother));
+      ok(KSPGetOperators(smoother, &A, nullptr));
+      ok(MatGetInfo(A, MAT_GLOBAL_SUM, &info));
+      append(seen, {PetscReal(A->rmap->N), PetscReal(info.nz_used)});
+    }
+    return seen;
+  };
+  const Scalars in_turns = sizes();
+  const GatheredTakeover takeover;
+  EXPECT_EQ(in_turns.size(), 4U);
+  expect_close(sizes(), in_turns, PetscReal(0.2));
 }
 
 TEST_F(Gather, CountsAGroupsRowsAgainstTheLeastSize) {

@@ -1,100 +1,17 @@
 // Stock multigrid on our types, and amgopencl.
+#include "tests/plugin/multigrid_support.h"
 #include "tests/plugin/preconditioners.h"
 #include "tests/support/files.h"
 
-#include <petsc/private/kspimpl.h>
 #include <petscdmda.h>
 
 extern "C" {
 #include "plugin/command/files/read.h"
-#include "plugin/command/problems/matrices.h"
 }
 
 namespace {
 
 using OwnedDM = Owned<DM, DMDestroy>;
-
-constexpr PetscReal solver_tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
-const std::string amg = "-pc_type amgopencl -pc_amgopencl_coarse_eq_limit 30 ";
-
-class Solver {
-public:
-  Solver(Mat A, const std::string &options, DM dm = nullptr)
-      : scoped_("-ksp_type cg -ksp_norm_type unpreconditioned -ksp_max_it 500 " + options) {
-    ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
-    ok(KSPSetTolerances(ksp, solver_tolerance, 0, PETSC_DEFAULT, PETSC_DEFAULT));
-    if (dm) ok(KSPSetDM(ksp, dm));
-    KSP(ksp)->dmActive = {}; // KSPSetDMActive() differs between versions
-    ok(KSPSetFromOptions(ksp));
-    ok(KSPGetPC(ksp, &pc));
-    take(A);
-  }
-
-  void take(Mat A) {
-    ok(KSPSetOperators(ksp, A, A));
-    b = product_of(A);
-    x = duplicate(b);
-  }
-
-  // The iterations, or -1 unless the true residual is small.
-  PetscInt solve() {
-    PetscInt iterations = 0;
-    Mat A = nullptr;
-    const OwnedVec r = duplicate(b);
-    ok(KSPSolve(ksp, b, x));
-    ok(KSPGetIterationNumber(ksp, &iterations));
-    ok(KSPGetOperators(ksp, &A, nullptr));
-    ok(MatResidual(A, b, x, r));
-    return norm_of(r) <= 10 * solver_tolerance * norm_of(b) ? iterations : -1;
-  }
-
-  // Of one more cycle, which must need nothing new.
-  uint64_t transfers() {
-    ok(PCApply(pc, b, x));
-    const Meter meter;
-    ok(PCApply(pc, b, x));
-    EXPECT_GT(meter.launches(), 0U);
-    EXPECT_LE(meter.waits(), meter.halo_transfers() + meter.vector_transfers())
-        << "a cycle may wait only for what it transfers";
-    return meter.vector_transfers();
-  }
-
-  std::vector<PetscInt> local_rows_by_level() const {
-    PetscInt count = 0;
-    ok(PCMGGetLevels(pc, &count));
-    std::vector<PetscInt> rows(count);
-    for (PetscInt level = 0; level < count; level++)
-      ok(MatGetLocalSize(matrix_of(level), &rows[level], nullptr));
-    return rows;
-  }
-
-  Mat matrix_of(PetscInt level) const {
-    KSP smoother = nullptr;
-    Mat A = nullptr;
-    ok(PCMGGetSmoother(pc, level, &smoother));
-    ok(KSPGetOperators(smoother, &A, nullptr));
-    return A;
-  }
-
-  OwnedKSP ksp;
-  PC pc = nullptr;
-  OwnedVec b, x;
-
-private:
-  ScopedOptions scoped_;
-};
-
-OwnedMat problem(MatrixClass which, PetscInt rows, MatType type = MATAIJOPENCL) {
-  OwnedMat A;
-  ok(MatrixClassCreate(PETSC_COMM_WORLD, which, rows, A.out()));
-  ok(MatConvert(A, type, MAT_INPLACE_MATRIX, A.out()));
-  return A;
-}
-
-void expect_between(PetscInt iterations, PetscInt least, PetscInt most) {
-  EXPECT_GE(iterations, least);
-  EXPECT_LE(iterations, most);
-}
 
 // The first time, and after new values.
 std::vector<PetscInt> counts_of(Solver &solver, Mat A) {
@@ -221,21 +138,6 @@ TEST(Amg, GivesTheSameBitsAndGathersCoarseLevels) {
   }
 }
 
-TEST(Amg, KeepsItsAggregatesOnlyWhileThePatternStays) {
-  const OwnedMat A = problem(SEVEN_POINT, 1000), other = problem(ANISOTROPIC, 1000);
-  Solver solver(A, amg);
-  EXPECT_GT(solver.solve(), 0);
-  const auto rows = solver.local_rows_by_level();
-
-  ok(MatCopy(other, A, SAME_NONZERO_PATTERN));
-  EXPECT_GT(solver.solve(), 0);
-  EXPECT_EQ(solver.local_rows_by_level(), rows);
-
-  ok(MatAXPY(A, 1e-6, problem(MESH, 1000), DIFFERENT_NONZERO_PATTERN));
-  expect_between(solver.solve(), 1, 15);
-  EXPECT_TRUE(PetscGlobalRank > 0 || solver.local_rows_by_level() != rows);
-}
-
 TEST(Amg, DropsItsBoundsWhenTheOperatorIsAnother) {
   const OwnedMat P = problem(SEVEN_POINT, 1000), A = problem(SEVEN_POINT, 1000);
   Solver solver(P, amg);
@@ -339,6 +241,18 @@ TEST(Amg, SaysWhyItCannotCoarsen) {
   EXPECT_EQ(solver.solve(), 1);
   const std::string warning = testing::internal::GetCapturedStderr();
   EXPECT_TRUE(PetscGlobalRank > 0 || warning.find("cannot coarsen") != std::string::npos);
+}
+
+// After the test above, as it uses up the same warning.
+TEST(Amg, CoarsensOnceATinyTimeStepHasGrown) {
+  const OwnedMat A = problem(SEVEN_POINT, 1000), grown = problem(SEVEN_POINT, 1000);
+  ok(MatShift(A, 1e4));
+  Solver solver(A, amg);
+  EXPECT_GT(solver.solve(), 0);
+  EXPECT_EQ(solver.local_rows_by_level().size(), 1U);
+  ok(MatCopy(grown, A, SAME_NONZERO_PATTERN));
+  solver.take(A);
+  EXPECT_EQ(solver.solve(), Solver(A, amg).solve());
 }
 
 TEST(PublicMatrices, AmgSolvesEachSymmetricOneThatGamgSolves) {

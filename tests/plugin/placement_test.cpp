@@ -81,7 +81,7 @@ TEST(OneRankAlone, MayHaveAMonitor) {
       ++*static_cast<PetscInt *>(context);
       return PETSC_SUCCESS;
     };
-    const Scalars solution = solve_and_gather(laplacian(MATAIJ, 12), [&](KSP ksp, Vec, Vec) {
+    Scalars solution = solve_and_gather(laplacian(MATAIJ, 12), [&](KSP ksp, Vec, Vec) {
       if (PetscGlobalRank == 0) ok(KSPMonitorSet(ksp, count, &calls, nullptr));
     });
     EXPECT_EQ(calls > 0, PetscGlobalRank == 0);
@@ -131,7 +131,7 @@ TEST(OneRankAlone, MayGiveItsBlockAnotherSubclass) {
     Mat block = nullptr;
     ok(MatGetDiagonalBlock(A, &block));
     if (PetscGlobalRank == 0) ok(MatConvert(block, MATSEQAIJPERM, MAT_INPLACE_MATRIX, &block));
-    const Scalars solution = solve_and_gather(A, [](KSP, Vec, Vec) {});
+    Scalars solution = solve_and_gather(A, [](KSP, Vec, Vec) {});
     EXPECT_EQ(PlacementOf(A).reason, is_taken_over ? KEPT_FOR_FOREIGN_BLOCK : KEPT_UNDECIDED);
     return solution;
   });

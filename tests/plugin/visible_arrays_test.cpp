@@ -188,7 +188,7 @@ TEST(VisibleArrays, AnyNumberOfPointersMayBeOpenAndRestoredInAnyOrder) {
     for (size_t i = 0; i < count; i++)
       ok(VecRestoreArray(vectors[7 * i % count], &arrays[7 * i % count]));
     ok(VecShift(vectors[0], 1));
-    const Scalars seen = local_values(alias);
+    Scalars seen = local_values(alias);
     ok(VecResetArray(alias));
     const Meter meter;
     for (int round = 0; round < 3; round++)

@@ -35,7 +35,7 @@ void expect_main_job_on_device(const std::string &tree) {
                                     viewed_poisson + "-opencl_min_size 100 -opencl_device 0");
   EXPECT_TRUE(has(out, "Solved for"));
   const auto launches = split(lines_with(out, "launches:"), '\n');
-  EXPECT_EQ(launches.size(), 2U) << out;
+  EXPECT_EQ(launches.size(), 1U) << "the ranks share the device, so one uses it:\n" << out;
   for (const std::string &line : launches) EXPECT_GT(number_after(line, "launches:"), 50);
 }
 

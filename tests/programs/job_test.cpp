@@ -34,9 +34,10 @@ TEST(Job, EndsWithTheCauseWhenOneRankFailsOrAll) {
 const std::string taken_over = " -type aij -opencl_takeover -opencl_min_size 0 -opencl_device 0";
 
 TEST(Job, EndsWithTheCauseWhenALeaderFailsWhileItsFollowersWait) {
+  const std::string launch = on_ranks(3) + job + taken_over;
   for (const char *fault :
        {" -fail allocation -at 20", " -fail launch -at 30", " -fail transfer -at 9"}) {
-    const Finished done = run(on_ranks(3) + job + taken_over + fault);
+    const Finished done = run(launch + fault);
     EXPECT_EQ(done.status, 97) << fault;
     EXPECT_TRUE(has(lines_with(done.err, "PETSC ERROR"), "petsc-opencl: "));
     EXPECT_EQ(count_of(done.out, "results"), 0U);

@@ -14,6 +14,18 @@ TEST(Run, AcceleratesAProgramThatPrintsWhatItDidBefore) {
   EXPECT_GT(number_after(done.out, "launches:"), 50);
 }
 
+TEST(Run, AdvisesToReplaceAMultigridOnTheHostAndDoesSoOnRequest) {
+  const std::string program =
+      on_ranks(2) + "petsc-opencl run cells -n 24 -steps 1 -pc_type gamg -ksp_view -opencl_view" +
+      any_device();
+  EXPECT_TRUE(
+      has(lines_with(run_successfully(program).out, "s on the host"), "-opencl_replace_amg"));
+  const Finished replaced = run_successfully(program + " -opencl_replace_amg");
+  EXPECT_TRUE(has(replaced.out, "chosen as the matrix is Hermitian"));
+  EXPECT_EQ(count_of(replaced.out, "s on the host"), 0U);
+  EXPECT_EQ(replaced.err, "");
+}
+
 TEST(Run, NeverStartsOpenCLForASmallProgram) {
   const Finished done = run(with_fault("abort") + "OMPI_MCA_ess_singleton_isolated=1 " +
                             "HWLOC_COMPONENTS=-opencl petsc-opencl run " + small_poisson);

@@ -180,8 +180,8 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
 }
 
 // No fault of a driver's, but that of a host whose limits on shared memory are low.
-int shmget(key_t key, size_t size, int flags) {
-  if (!has_fault("no-shared-memory")) return (int)syscall(SYS_shmget, key, size, flags);
+int shmget(key_t key, size_t size, int shmflg) {
+  if (!has_fault("no-shared-memory")) return (int)syscall(SYS_shmget, key, size, shmflg);
   errno = ENOSPC;
   return -1;
 }

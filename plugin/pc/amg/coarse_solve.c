@@ -2,29 +2,68 @@
 // matrices of Neumann problems.
 #include "kernels/dense/dense_inverse.h"
 #include "plugin/dense/dense.h"
+#include "plugin/factor/dense_of_sparse.h"
 #include "plugin/pc/amg/hierarchy.h"
 #include "plugin/residency/scope.h"
+#include "plugin/vec/create.h"
+
+// The factor takes the inverse's place if that has needed pivoting.
+typedef struct {
+  ocl_buffer inverse;
+  ocl_dense_lu lu;
+} CoarseSolve;
+
+// A generalized inverse must solve for any right-hand side in the matrix's range.
+static PetscErrorCode InvertsWell(Mat block, ocl_buffer inverse, bool *does) {
+  SCRATCH_VEC(x);
+  SCRATCH_VEC(b);
+  SCRATCH_VEC(residual);
+  PetscReal size, error;
+  PetscFunctionBegin;
+  PetscCall(VecCreateNoise(block->rmap, &x));
+  PetscCall(VecDuplicate(x, &b));
+  PetscCall(VecDuplicate(x, &residual));
+  PetscCall(MatMult(block, x, b));
+  PetscCall(DenseApplyInverse(inverse, FORM_PLAIN, b, x));
+  PetscCall(MatResidual(block, b, x, residual));
+  PetscCall(VecNorm(b, NORM_2, &size));
+  PetscCall(VecNorm(residual, NORM_2, &error));
+  *does = !PetscIsInfOrNanReal(error) && error <= size / 1000;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 static PetscErrorCode PCSetUp_DenseInverse(PC pc) {
-  ocl_buffer *inverse;
+  bool is_good = true;
+  CoarseSolve *self;
   const ocl_csr *csr;
+  MatBlocks blocks;
   Mat A;
   PetscFunctionBegin;
-  PetscCall(PCShellGetContext(pc, &inverse));
+  PetscCall(PCShellGetContext(pc, &self));
   PetscCall(PCGetOperators(pc, NULL, &A));
   PetscCall(MatGetDeviceCSR(A, &csr));
   PetscCheck(csr, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG,
              "petsc-opencl: amgopencl's coarse solve needs its own matrix. For another, set "
              "-mg_coarse_pc_type");
-  PetscCallOpenCL(ocl_dense_invert(csr, inverse));
+  ocl_dense_lu_release(&self->lu);
+  PetscCallOpenCL(ocl_dense_invert(csr, &self->inverse));
+  PetscCall(MatGetBlocks(A, &blocks));
+  if (csr->rows) PetscCall(InvertsWell(blocks.diagonal, self->inverse, &is_good));
+  if (is_good) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(DenseFactorSparse(blocks.diagonal, &self->lu, &is_good));
+  PetscCall(PetscInfo(NULL,
+                      "petsc-opencl: the coarsest level's inverse is inaccurate, and pivoting %s\n",
+                      is_good ? "mends that" : "does not help"));
+  if (!is_good) ocl_dense_lu_release(&self->lu);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode Solve(PC pc, ProductForm form, Vec b, Vec x) {
-  ocl_buffer *inverse;
+  const CoarseSolve *self;
   PetscFunctionBegin;
-  PetscCall(PCShellGetContext(pc, &inverse));
-  PetscCall(DenseApplyInverse(*inverse, form, b, x));
+  PetscCall(PCShellGetContext(pc, &self));
+  PetscCall(self->lu.n ? DenseSolve(&self->lu, form == FORM_TRANSPOSE, b, x)
+                       : DenseApplyInverse(self->inverse, form, b, x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -37,22 +76,23 @@ static PetscErrorCode PCApplyTranspose_DenseInverse(PC pc, Vec b, Vec x) {
 }
 
 static PetscErrorCode PCDestroy_DenseInverse(PC pc) {
-  ocl_buffer *inverse;
+  CoarseSolve *self;
   PetscFunctionBegin;
-  PetscCall(PCShellGetContext(pc, &inverse));
-  ocl_buffer_release(inverse);
-  PetscCall(PetscFree(inverse));
+  PetscCall(PCShellGetContext(pc, &self));
+  ocl_buffer_release(&self->inverse);
+  ocl_dense_lu_release(&self->lu);
+  PetscCall(PetscFree(self));
   PetscCall(ShellSetIsOurs((PetscObject)pc, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode UseDenseInverse(PC pc) {
-  ocl_buffer *inverse;
+  CoarseSolve *self;
   PetscFunctionBegin;
   PetscCall(PCSetType(pc, PCNONE)); // releases an earlier inverse
   PetscCall(PCSetType(pc, PCSHELL));
-  PetscCall(PetscNew(&inverse));
-  PetscCall(PCShellSetContext(pc, inverse));
+  PetscCall(PetscNew(&self));
+  PetscCall(PCShellSetContext(pc, self));
   PetscCall(PCShellSetDestroy(pc, PCDestroy_DenseInverse));
   PetscCall(ShellSetIsOurs((PetscObject)pc, true));
   PetscCall(PCShellSetName(pc, "dense inverse on the device"));

@@ -17,13 +17,24 @@ PetscErrorCode UsePlainJacobi(KSP ksp) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode UseChebyshev(KSP ksp) {
+// ILU and symmetric Gauss-Seidel work on each rank's own block, and take one step.
+static PetscErrorCode UseSmoother(KSP ksp, Smoother smoother, Mat A) {
+  const bool is_chebyshev = smoother == SMOOTHER_CHEBYSHEV;
+  PC pc;
   PetscFunctionBegin;
-  PetscCall(KSPSetType(ksp, KSPCHEBYSHEV));
+  PetscCall(KSPSetType(ksp, is_chebyshev ? KSPCHEBYSHEV : KSPRICHARDSON));
   PetscCall(KSPSetNormType(ksp, KSP_NORM_NONE));
   PetscCall(KSPSetConvergenceTest(ksp, KSPConvergedSkip, NULL, NULL));
-  PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, SMOOTHING_STEPS));
-  PetscCall(UsePlainJacobi(ksp));
+  PetscCall(KSPSetTolerances(ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT,
+                             is_chebyshev ? SMOOTHING_STEPS : 1));
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCSetFailedReason(pc, PC_NOERROR));
+  if (is_chebyshev)
+    PetscCall(UsePlainJacobi(ksp));
+  else
+    PetscCall(PCSetType(pc, smoother == SMOOTHER_GAUSS_SEIDEL ? PCSOR
+                            : A->rmap->size > 1               ? PCBJACOBI
+                                                              : PCILU));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -76,11 +87,11 @@ static PetscErrorCode GiveEigenvalues(KSP ksp, PetscReal largest) {
 }
 
 // A coarsest level that is too large for a dense inverse is only smoothed.
-static PetscErrorCode CreateCoarseSolver(KSP ksp, const Level *level) {
+static PetscErrorCode CreateCoarseSolver(KSP ksp, const Level *level, Smoother smoother) {
   PC pc;
   PetscFunctionBegin;
   if (level->largest_eigenvalue > 0) {
-    PetscCall(UseChebyshev(ksp));
+    PetscCall(UseSmoother(ksp, smoother, level->A));
   } else {
     PetscCall(KSPSetType(ksp, KSPPREONLY));
     PetscCall(KSPGetPC(ksp, &pc));
@@ -99,14 +110,15 @@ static PetscErrorCode SetTransfers(PC pc, PetscInt number, Mat P) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy) {
+PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy, Smoother smoother) {
   KSP ksp;
   PetscFunctionBegin;
   PetscCall(PCMGSetLevels(pc, hierarchy->count, NULL));
   for (PetscInt number = 0; number < hierarchy->count; number++) {
     const Level *level = &hierarchy->levels[hierarchy->count - 1 - number];
     PetscCall(PCMGGetSmoother(pc, number, &ksp));
-    PetscCall(number ? UseChebyshev(ksp) : CreateCoarseSolver(ksp, level));
+    PetscCall(number ? UseSmoother(ksp, smoother, level->A)
+                     : CreateCoarseSolver(ksp, level, smoother));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -31,6 +31,15 @@ static PetscErrorCode IsHermitian(Mat A, Estimator *self, bool *is_hermitian) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode MatSeemsHermitian(Mat A, bool *is_hermitian) {
+  __attribute__((cleanup(EstimatorRelease))) Estimator self = {0};
+  PetscFunctionBegin;
+  PetscCall(VecCreateNoise(A->rmap, &self.b));
+  PetscCall(VecDuplicate(self.b, &self.x));
+  PetscCall(IsHermitian(A, &self, is_hermitian));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // The start must hold every eigenvector alike in the method's norm, however the rows are scaled.
 // That is so for CG after one such step, and for GMRES after two.
 static PetscErrorCode ScaleByRootOfDiagonal(Mat A, const Estimator *self) {

@@ -4,18 +4,23 @@
 
 #include "mpi/coarsening.h"
 #include "plugin/mat/products/result.h"
+#include "plugin/pc/amg/amg.h"
 
 #include <petscksp.h>
 
-enum { MOST_LEVELS = 25, LARGEST_DENSE_SOLVE = 4096 };
+enum { LARGEST_DENSE_SOLVE = 4096 };
 
 typedef struct {
   PetscReal threshold;
   PetscInt coarse_rows, rows_a_rank, levels;
+  bool is_unsmoothed; // on every level, and not only where smoothing would fill the next too much
 } HierarchyRules;
+
+typedef enum { SMOOTHER_CHEBYSHEV, SMOOTHER_ILU, SMOOTHER_GAUSS_SEIDEL } Smoother;
 
 typedef struct {
   Mat A;
+  double entries;               // of all ranks
   PetscReal largest_eigenvalue; // of D^-1 A; 0 on a level that is solved exactly
   // From the next level. P is a shell, which owns the coarsening.
   Mat P;
@@ -34,10 +39,16 @@ typedef struct {
 PetscErrorCode HierarchySetUp(Hierarchy *self, Mat A, MatNullSpace near_null_space,
                               HierarchyRules rules, bool is_new);
 
+// Collective. Whether the aggregates suit a matrix that is as before except for its values.
+PetscErrorCode HierarchyStillFits(Hierarchy *self, Mat A, HierarchyRules rules, bool *fits);
+
 // Destroys the levels, and leaves none.
 PetscErrorCode HierarchyDestroy(Hierarchy *self);
 
 // The parts of a set-up follow. All are collective.
+
+// Tests on a random vector whether A is Hermitian.
+PetscErrorCode MatSeemsHermitian(Mat A, bool *is_hermitian);
 
 // Estimates the largest eigenvalue of D^-1 A, where D is A's diagonal.
 PetscErrorCode EstimateLargestEigenvalue(Mat A, PetscReal *largest);
@@ -60,7 +71,7 @@ PetscErrorCode RestrictionCreate(Mat P, Mat *R);
 
 // Gives a PCMG as many levels as the hierarchy, with the solvers that they have unless options say
 // otherwise.
-PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy);
+PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy, Smoother smoother);
 
 // Gives those levels their matrices, and their smoothers the eigenvalues.
 PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy);

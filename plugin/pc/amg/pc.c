@@ -1,6 +1,8 @@
 // The PC type: its options, its set-up and its view.
 #include "plugin/pc/amg/amg.h"
-#include "plugin/pc/amg/hierarchy.h"
+#include "plugin/pc/amg/dirichlet.h"
+#include "plugin/pc/amg/method.h"
+#include "plugin/pc/amg/progress.h"
 #include "plugin/petsc/solver_internals.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/warn.h"
@@ -21,6 +23,12 @@ typedef struct {
   Mat copy;                // of a matrix that does not work on the device
   Shape shape;
   Hierarchy hierarchy;
+  // What was chosen, and why.
+  const Method *method;
+  const char *built_for;
+  bool is_hermitian;
+  PetscReal reduction; // in the method's trial, if the matrix is not Hermitian
+  Progress progress;
 } AMG;
 
 static AMG *AMGOf(PC pc) {
@@ -96,35 +104,137 @@ PetscErrorCode AMGCopySettings(PC from, PC to) {
 }
 
 // None of the program's code runs in here, so a matrix on its arrays is uploaded only once.
-static PetscErrorCode SetUpLevels(PC pc, AMG *self, Mat A, Shape *shape, bool *is_new) {
+static PetscErrorCode SetUpLevels(PC pc, AMG *self, Mat A, bool is_new) {
+  HierarchyRules rules = self->rules;
+  MatNullSpace modes;
+  SOLVE_SCOPE(scope, true);
+  PetscFunctionBegin;
+  rules.is_unsmoothed = self->method->is_unsmoothed;
+  PetscCall(AMGGetNearNullSpace(pc, &modes));
+  PetscCall(HierarchySetUp(&self->hierarchy, A, modes, rules, is_new));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Build(PC pc, AMG *self, Mat A, bool is_new) {
+  PetscFunctionBegin;
+  PetscCall(self->mg.reset(pc)); // the cycle's vectors make room for the set-up's
+  PetscCall(SetUpLevels(pc, self, A, is_new));
+  if (is_new) PetscCall(CycleCreate(pc, &self->hierarchy, self->method->smoother));
+  PetscCall(CycleUpdate(pc, &self->hierarchy));
+  if (is_new) PetscCall(ReadCycleOptions(pc, self));
+  PetscCall(self->mg.setup(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Takes the first method that is good enough, or else the best.
+static PetscErrorCode BuildByTrials(PC pc, AMG *self, Mat A) {
+  const Method *best = amg_methods;
+  PetscFunctionBegin;
+  self->reduction = PETSC_MAX_REAL;
+  for (int i = 0; i < METHODS && self->reduction > GOOD_REDUCTION; i++) {
+    PetscReal reduction = PETSC_MAX_REAL;
+    self->method = &amg_methods[i];
+    PetscCall(Build(pc, self, A, true));
+    PetscCall(MethodTry(pc, A, &reduction));
+    PetscCall(PetscInfo(pc, "petsc-opencl: %s leaves %g in its trial\n", self->method->name,
+                        (double)reduction));
+    if (reduction >= self->reduction) continue;
+    self->reduction = reduction;
+    best = self->method;
+  }
+  if (self->method == best) PetscFunctionReturn(PETSC_SUCCESS);
+  self->method = best;
+  PetscCall(Build(pc, self, A, true));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A smoother that fails in a trial must raise no error.
+static PetscErrorCode BuildAfresh(PC pc, AMG *self, Mat A) {
+  const PetscBool raises_error = pc->erroriffailure;
+  PetscFunctionBegin;
+  self->method = amg_methods;
+  self->progress = (Progress){0};
+  if (!self->is_hermitian) pc->erroriffailure = PETSC_FALSE;
+  const PetscErrorCode outcome =
+      self->is_hermitian ? Build(pc, self, A, true) : BuildByTrials(pc, self, A);
+  pc->erroriffailure = raises_error;
+  PetscCall(outcome);
+  PetscCall(WarnIfNotCoarsened(pc, self));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Gives NULL if the aggregates and the method can stay.
+static PetscErrorCode FindReasonToRebuild(PC pc, AMG *self, Mat A, Shape *shape,
+                                          const char *reason[]) {
+  const bool was_hermitian = self->is_hermitian;
+  bool has_new_pattern = true, fits = false;
   MatNullSpace modes;
   SOLVE_SCOPE(scope, true);
   PetscFunctionBegin;
   PetscCall(AMGGetNearNullSpace(pc, &modes));
-  PetscCall(MatStoreHasChanged(A, MAT_CHANGED_PATTERN, self->shape.versions, is_new));
+  PetscCall(MatStoreHasChanged(A, MAT_CHANGED_PATTERN, self->shape.versions, &has_new_pattern));
   PetscCall(MatStoreGetVersions(A, &shape->versions));
   PetscCall(MatGetBlockSize(A, &shape->block));
   PetscCall(CountModes(A, modes, &shape->modes));
-  if (!self->hierarchy.count || !self->reuses_aggregates || shape->block != self->shape.block ||
+  PetscCall(MatSeemsHermitian(A, &self->is_hermitian));
+  if (!self->hierarchy.count || has_new_pattern || shape->block != self->shape.block ||
       shape->modes != self->shape.modes)
-    *is_new = true;
-  self->shape = (Shape){0};
-  PetscCall(HierarchySetUp(&self->hierarchy, A, modes, self->rules, *is_new));
+    *reason = "a new matrix";
+  else if (!self->reuses_aggregates)
+    *reason = "new values, as the options ask";
+  else if (self->progress.has_slowed)
+    *reason = "a growing count of iterations";
+  else if (was_hermitian != self->is_hermitian)
+    *reason = "a change of symmetry";
+  else
+    PetscCall(HierarchyStillFits(&self->hierarchy, A, self->rules, &fits));
+  if (!*reason && !fits) *reason = "new values that the old aggregates did not fit";
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Build(PC pc, AMG *self, Mat A) {
+static PetscErrorCode Renew(PC pc, AMG *self, Mat A) {
+  const char *reason = NULL;
   Shape shape = {0};
-  bool is_new = true;
   PetscFunctionBegin;
-  PetscCall(self->mg.reset(pc)); // the cycle's vectors make room for the set-up's
-  PetscCall(SetUpLevels(pc, self, A, &shape, &is_new));
-  if (is_new) PetscCall(CycleCreate(pc, &self->hierarchy));
-  PetscCall(CycleUpdate(pc, &self->hierarchy));
-  if (is_new) PetscCall(ReadCycleOptions(pc, self));
-  PetscCall(WarnIfNotCoarsened(pc, self));
-  PetscCall(self->mg.setup(pc));
+  PetscCall(FindReasonToRebuild(pc, self, A, &shape, &reason));
+  self->shape = (Shape){0};
+  self->progress.has_new_values = true;
+  if (reason) self->built_for = reason;
+  PetscCall(reason ? BuildAfresh(pc, self, A) : Build(pc, self, A, false));
   self->shape = shape;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+AMGSummary AMGSummarize(PC pc) {
+  const Hierarchy *hierarchy = &AMGOf(pc)->hierarchy;
+  AMGSummary summary = {.is_hermitian = AMGOf(pc)->is_hermitian, .levels = hierarchy->count};
+  for (PetscInt i = 0; i < hierarchy->count; i++) {
+    summary.of[i].rows = hierarchy->levels[i].A->rmap->N;
+    summary.of[i].entries = hierarchy->levels[i].entries;
+  }
+  return summary;
+}
+
+// New values would otherwise be looked at only in the first application.
+static PetscErrorCode PCPreSolve_AMGOpenCL(PC pc, KSP ksp, Vec b, Vec x) {
+  bool needs_symmetry = false;
+  PetscFunctionBegin;
+  PetscCall(KSPNeedsSymmetry(ksp, &needs_symmetry));
+  if (needs_symmetry && ksp->pc == pc) PetscCall(PCSetUp(pc));
+  if (needs_symmetry && !AMGOf(pc)->is_hermitian) PetscCall(DirichletGuessBegin(ksp, b, x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Forgetting the matrix's state brings a set-up about, even if no new values come.
+static PetscErrorCode PCPostSolve_AMGOpenCL(PC pc, KSP ksp, PETSC_UNUSED Vec b,
+                                            PETSC_UNUSED Vec x) {
+  AMG *self = AMGOf(pc);
+  PetscFunctionBegin;
+  PetscCall(DirichletGuessEnd(ksp));
+  if (!self->hierarchy.count) PetscFunctionReturn(PETSC_SUCCESS);
+  ProgressNoteSolve(&self->progress, ksp->its);
+  if (self->progress.has_slowed) COMPAT_STATE_AT_SET_UP(pc) = -1;
+  PetscCall(ExplainFailure(pc, ksp, &self->hierarchy, self->is_hermitian));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -139,7 +249,7 @@ static PetscErrorCode PCSetUp_AMGOpenCL(PC pc) {
   PetscCall(on_device ? MatDestroy(&self->copy) : CopyToDevice(pc, self));
   Mat A = on_device ? pc->pmat : self->copy;
   ocl_pool_be_frugal(true);
-  const PetscErrorCode outcome = Build(pc, self, A);
+  const PetscErrorCode outcome = Renew(pc, self, A);
   ocl_pool_be_frugal(false);
   PetscCall(outcome);
   ocl_pool_drain();
@@ -174,15 +284,32 @@ static PetscErrorCode PCSetFromOptions_AMGOpenCL(PC pc, CompatOptionItems PetscO
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ViewChoice(const AMG *self, PetscViewer viewer) {
+  PetscFunctionBegin;
+  PetscCall(PetscViewerASCIIPrintf(viewer, "    %s on the device, threshold %g\n",
+                                   self->method->name, (double)self->rules.threshold));
+  if (!self->hierarchy.count) PetscFunctionReturn(PETSC_SUCCESS);
+  if (self->is_hermitian)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "      chosen as the matrix is Hermitian\n"));
+  else
+    PetscCall(PetscViewerASCIIPrintf(
+        viewer,
+        "      chosen by trials, as the matrix is not Hermitian; it left %.0e of the residual\n",
+        (double)self->reduction));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "      last aggregated for %s\n", self->built_for));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ViewLevels(PC pc, PetscViewer viewer) {
   const AMG *self = AMGOf(pc);
   PetscLogDouble entries = 0, finest = 1;
   MatInfo info;
   PetscFunctionBegin;
-  PetscCall(PetscViewerASCIIPrintf(viewer, "    Smoothed aggregation on the device, threshold %g\n",
-                                   (double)self->rules.threshold));
+  PetscCall(ViewChoice(self, viewer));
   for (PetscInt i = 0; i < self->hierarchy.count; i++) {
     Mat A = self->hierarchy.levels[i].A;
+    const Coarsening *coarsening = self->hierarchy.levels[i].coarsening;
+    const bool is_plain = coarsening && coarsening->is_unsmoothed && !self->method->is_unsmoothed;
     PetscMPIInt ranks, owners = 0;
     PetscCall(MatGetInfo(A, MAT_GLOBAL_SUM, &info));
     PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)A), &ranks));
@@ -190,9 +317,11 @@ static PetscErrorCode ViewLevels(PC pc, PetscViewer viewer) {
       owners += A->rmap->range[rank + 1] > A->rmap->range[rank];
     entries += info.nz_used;
     if (i == 0) finest = PetscMax(info.nz_used, 1);
-    PetscCall(PetscViewerASCIIPrintf(
-        viewer, "      level %" PetscInt_FMT ": rows=%" PetscInt_FMT ", nonzeros=%.0f, ranks=%d\n",
-        self->hierarchy.count - 1 - i, A->rmap->N, info.nz_used, owners));
+    PetscCall(PetscViewerASCIIPrintf(viewer,
+                                     "      level %" PetscInt_FMT ": rows=%" PetscInt_FMT
+                                     ", nonzeros=%.0f, ranks=%d%s\n",
+                                     self->hierarchy.count - 1 - i, A->rmap->N, info.nz_used,
+                                     owners, is_plain ? ", unsmoothed to limit the fill" : ""));
   }
   PetscCall(PetscViewerASCIIPrintf(viewer, "      operator complexity %.2f\n", entries / finest));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -240,10 +369,13 @@ static PetscErrorCode PCCreate_AMGOpenCL(PC pc) {
   self->rules = (HierarchyRules){
       .threshold = 0.25, .coarse_rows = 300, .rows_a_rank = 5000, .levels = MOST_LEVELS};
   self->reuses_aggregates = PETSC_TRUE;
+  self->method = amg_methods;
   ((PC_MG *)pc->data)->innerctx = self;
   ((PC_MG *)pc->data)->view = ViewLevels;
   pc->ops->setup = PCSetUp_AMGOpenCL;
   pc->ops->setfromoptions = PCSetFromOptions_AMGOpenCL;
+  pc->ops->presolve = PCPreSolve_AMGOpenCL;
+  pc->ops->postsolve = PCPostSolve_AMGOpenCL;
   pc->ops->reset = PCReset_AMGOpenCL;
   pc->ops->destroy = PCDestroy_AMGOpenCL;
   PetscCall(PetscObjectComposeFunction((PetscObject)pc, "PCSetCoordinates_C",

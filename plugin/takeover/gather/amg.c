@@ -1,8 +1,10 @@
 #include "plugin/takeover/gather/amg.h"
 
 #include "plugin/pc/amg/amg.h"
+#include "plugin/pc/amg/dirichlet.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petscopencl.h"
+#include "plugin/takeover/gather/amg_outline.h"
 #include "plugin/takeover/gather/mat_twins.h"
 #include "plugin/takeover/gather/stretch.h"
 #include "plugin/takeover/gather/vec.h"
@@ -17,6 +19,7 @@ typedef struct {
   struct _PCOps own;
   Gathering *gathering; // NULL unless the levels are on the leaders
   PC twin;
+  bool is_hermitian;
 } Wrapper;
 
 static Wrapper *WrapperOf(PC pc) {
@@ -98,6 +101,26 @@ static PetscErrorCode SetUpOnLeader(PC pc, Mat A, Mat P, PC *twin) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The leaders refuse a matrix together, and then their followers must raise an error too. After any
+// other failure a leader sends nothing.
+static PetscErrorCode ShareOutcome(PC pc, const Group *group, PetscErrorCode outcome,
+                                   Wrapper *self) {
+  struct {
+    PetscErrorCode outcome;
+    AMGSummary summary;
+  } news = {.outcome = outcome};
+  PetscFunctionBegin;
+  if (!AMGIsRefusal(outcome)) PetscCall(outcome);
+  if (self->twin && !outcome) news.summary = AMGSummarize(self->twin);
+  PetscCall(GroupBroadcast(group, &news, sizeof news, MPI_BYTE));
+  PetscCall(outcome);
+  PetscCheck(!news.outcome, group->comm, news.outcome,
+             "petsc-opencl: amgopencl has refused the matrix. The first rank tells why");
+  self->is_hermitian = news.summary.is_hermitian;
+  PetscCall(PCMGSetOutline(pc, &news.summary));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode SetUpTwin(PC pc, Gathering *gathering, Wrapper *self) {
   const GatheredRows *A, *P;
   MatNullSpace modes;
@@ -109,7 +132,9 @@ static PetscErrorCode SetUpTwin(PC pc, Gathering *gathering, Wrapper *self) {
   PetscCall(GatherNullSpace(gathering, OperatorOf(pc)->nullsp, A->twin, MatSetNullSpace));
   PetscCall(
       GatherNullSpace(gathering, OperatorOf(pc)->transnullsp, A->twin, MatSetTransposeNullSpace));
-  if (P->twin) PetscCall(SetUpOnLeader(pc, A->twin, P->twin, &self->twin));
+  const PetscErrorCode outcome =
+      P->twin ? SetUpOnLeader(pc, A->twin, P->twin, &self->twin) : PETSC_SUCCESS;
+  PetscCall(ShareOutcome(pc, &gathering->group, outcome, self));
   self->gathering = gathering;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -177,6 +202,29 @@ static PetscErrorCode PCView_GatheredAMG(PC pc, PetscViewer viewer) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode PCPreSolve_GatheredAMG(PC pc, KSP ksp, Vec b, Vec x) {
+  const Wrapper *self = WrapperOf(pc);
+  bool needs_symmetry = false;
+  PetscFunctionBegin;
+  PetscCall(KSPNeedsSymmetry(ksp, &needs_symmetry));
+  if (needs_symmetry && ksp->pc == pc) PetscCall(PCSetUp(pc));
+  if (needs_symmetry && self->gathering && !self->is_hermitian)
+    PetscCall(DirichletGuessBegin(ksp, b, x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The twin asks for a new set-up by forgetting its matrix's state.
+static PetscErrorCode PCPostSolve_GatheredAMG(PC pc, KSP ksp, Vec b, Vec x) {
+  const Wrapper *self = WrapperOf(pc);
+  PetscFunctionBegin;
+  PetscCall(DirichletGuessEnd(ksp));
+  if (self->twin) PetscCall(self->twin->ops->postsolve(self->twin, ksp, b, x));
+  int is_outdated = self->twin && COMPAT_STATE_AT_SET_UP(self->twin) < 0;
+  PetscCall(GroupBroadcast(&self->gathering->group, &is_outdated, 1, MPI_INT));
+  if (is_outdated) COMPAT_STATE_AT_SET_UP(pc) = -1;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode PCSetUp_GatheredAMG(PC pc);
 static PetscErrorCode PCReset_GatheredAMG(PC pc);
 
@@ -185,6 +233,8 @@ static void InstallOperations(PC pc, const Wrapper *self) {
   const struct _PCOps *own = &self->own;
   *pc->ops = self->gathering ? (struct _PCOps){.apply = PCApply_GatheredAMG,
                                                .applytranspose = PCApplyTranspose_GatheredAMG,
+                                               .presolve = PCPreSolve_GatheredAMG,
+                                               .postsolve = PCPostSolve_GatheredAMG,
                                                .view = PCView_GatheredAMG,
                                                .setfromoptions = own->setfromoptions,
                                                .destroy = own->destroy}

@@ -1,5 +1,5 @@
 // Where ranks share a device, amgopencl builds its levels on the leaders alone, in a PC of the same
-// type. The program's PC passes everything on to that twin, and has no levels of its own.
+// type. The program's PC passes everything on to that twin, and has only an outline of its levels.
 #ifndef PETSCOPENCL_GATHER_AMG_H
 #define PETSCOPENCL_GATHER_AMG_H
 

@@ -1,8 +1,6 @@
 // An exact solve that stock repeats on every rank runs once, on the one leader. A small matrix gets
 // a sparse factor and its inverse. One whose factorization stock has put off gets a dense LU.
-#include "kernels/dense/dense_inverse.h"
-#include "kernels/dense/dense_lu.h"
-#include "plugin/mat/mat.h"
+#include "plugin/factor/dense_of_sparse.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/takeover/gather/deferred_lu.h"
 #include "plugin/takeover/gather/factor_twin.h"
@@ -10,7 +8,8 @@
 #include "plugin/takeover/gather/rule.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/vec.h"
-#include "plugin/vec/vec.h"
+
+#include <petsc/private/matimpl.h>
 
 static const char exact_key[] = "petsc-opencl gathered exact solve";
 
@@ -18,7 +17,7 @@ typedef struct {
   uint64_t stamp;
   RuleOutcome outcome;
   FactorTwin sparse;
-  ocl_dense_lu dense; // of the transpose, as the matrix is stored by rows
+  ocl_dense_lu dense;
 } ExactSolve;
 
 static PetscErrorCode ExactSolveDestroy(void *data) {
@@ -29,57 +28,6 @@ static PetscErrorCode ExactSolveDestroy(void *data) {
 }
 COMPAT_DESTRUCTOR(DestroyExactSolve, ExactSolveDestroy)
 
-static PetscErrorCode SolveDense(const ocl_dense_lu *lu, bool transposes, Vec b, Vec x) {
-  SCOPED_OPERANDS(operands);
-  ocl_span from, to;
-  PetscFunctionBegin;
-  PetscCall(VecOperandGet(b, OCL_READ, (PetscInt)lu->n, &operands[0]));
-  PetscCall(VecOperandGet(x, OCL_WRITE, (PetscInt)lu->n, &operands[1]));
-  PetscCallOpenCL(ocl_device_open(operands[0].vector, OCL_READ, &from));
-  PetscCallOpenCL(ocl_device_open(operands[1].vector, OCL_WRITE, &to));
-  PetscCallOpenCL(ocl_dense_lu_solve(lu, !transposes,
-                                     ocl_dense_by_columns(from.buffer, from.offset, lu->n, 1),
-                                     ocl_dense_by_columns(to.buffer, to.offset, lu->n, 1)));
-  PetscCallOpenCL(ocl_device_close(operands[1].vector, OCL_WRITE));
-  PetscCall(VecOperandsRestore(2, operands));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Stock has no factor to compare with, so the residual is the test. A singular matrix fails it, and
-// is left to stock and its shifts.
-static PetscErrorCode SolvesExactly(Mat A, const ocl_dense_lu *lu, bool *does) {
-  SCRATCH_VEC(b);
-  SCRATCH_VEC(x);
-  SCRATCH_VEC(residual);
-  PetscReal size, error;
-  PetscFunctionBegin;
-  PetscCall(VecCreateNoise(A->rmap, &b));
-  PetscCall(VecDuplicate(b, &x));
-  PetscCall(VecDuplicate(b, &residual));
-  PetscCall(SolveDense(lu, false, b, x));
-  PetscCall(MatResidual(A, b, x, residual));
-  PetscCall(VecNorm(b, NORM_2, &size));
-  PetscCall(VecNorm(residual, NORM_2, &error));
-  *does = !PetscIsInfOrNanReal(error) && error <= PETSC_SQRT_MACHINE_EPSILON * size;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode FactorDense(Mat A, ocl_dense_lu *lu, bool *is_good) {
-  const ocl_csr *csr = NULL;
-  bool is_singular = true;
-  OCL_SCRATCH(dense);
-  PetscFunctionBegin;
-  *is_good = false;
-  PetscCall(MatGetDeviceCSR(A, &csr));
-  if (!csr || csr->rows * csr->rows * sizeof(PetscScalar) > ocl.device.largest_buffer)
-    PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCallOpenCL(ocl_dense_expand(csr, &dense));
-  PetscCallOpenCL(ocl_dense_lu_factor(lu, dense, csr->rows, &is_singular));
-  if (!is_singular) PetscCall(SolvesExactly(A, lu, is_good));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// The twin has the matrix's present values, so those must be the ones that stock has copied.
 static PetscErrorCode Renew(PC pc, PC inner, FactorKind kind, ExactSolve *self) {
   const Group *group = &ActiveGatheringOf(pc)->group;
   bool is_good = false, is_deferred = false;
@@ -96,7 +44,7 @@ static PetscErrorCode Renew(PC pc, PC inner, FactorKind kind, ExactSolve *self) 
   if (is_good) PetscCall(MatGetGatheredRows(pc->pmat, PART_WHOLE, &rows));
   if (!rows) PetscFunctionReturn(PETSC_SUCCESS);
   if (rows->twin)
-    PetscCall(is_deferred ? FactorDense(rows->twin, &self->dense, &is_good)
+    PetscCall(is_deferred ? DenseFactorSparse(rows->twin, &self->dense, &is_good)
                           : FactorTwinUpdate(&self->sparse, rows->twin, kind, &is_good));
   PetscCall(GroupEveryRank(group, &is_good));
   if (is_good) self->outcome = is_deferred ? RULE_SERVES : RULE_NEEDS_TRIAL;
@@ -141,7 +89,7 @@ static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
   }
   PetscCall(VecGetTwin(x, OCL_READ, &x));
   PetscCall(VecGetTwin(y, OCL_WRITE, &y));
-  if (x) PetscCall(SolveDense(&self->dense, transposes, x, y));
+  if (x) PetscCall(DenseSolve(&self->dense, transposes, x, y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

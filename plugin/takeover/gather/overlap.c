@@ -4,30 +4,25 @@
 #include "plugin/takeover/gather/sources.h"
 #include "plugin/vec/create.h"
 
-#include <petsc/private/hashseti.h>
 #include <petsc/private/matimpl.h>
 #include <petsc/private/vecimpl.h>
 
 typedef enum { WHOLE_SUBDOMAINS, OWN_ROWS, INNER_SUBDOMAINS } Extent;
 
-static void SetRelease(PetscHSetI *set) {
-  (void)PetscHSetIDestroy(set);
-}
-
 static PetscErrorCode KeepOnly(IS inner, PetscInt count, PetscInt indices[]) {
-  __attribute__((cleanup(SetRelease))) PetscHSetI set = NULL;
-  const PetscInt *kept;
-  PetscInt size;
-  PetscBool is_kept;
+  SCRATCH_ARRAY(PetscInt, kept);
+  const PetscInt *given;
+  PetscInt size, place;
   PetscFunctionBegin;
-  PetscCall(PetscHSetICreate(&set));
   PetscCall(ISGetLocalSize(inner, &size));
-  PetscCall(ISGetIndices(inner, &kept));
-  for (PetscInt i = 0; i < size; i++) PetscCall(PetscHSetIAdd(set, kept[i]));
-  PetscCall(ISRestoreIndices(inner, &kept));
+  PetscCall(PetscMalloc1(size, &kept));
+  PetscCall(ISGetIndices(inner, &given));
+  PetscCall(PetscArraycpy(kept, given, size));
+  PetscCall(ISRestoreIndices(inner, &given));
+  PetscCall(PetscSortInt(size, kept));
   for (PetscInt i = 0; i < count; i++) {
-    PetscCall(PetscHSetIHas(set, indices[i], &is_kept));
-    if (!is_kept) indices[i] = -1;
+    PetscCall(PetscFindInt(indices[i], size, kept, &place));
+    if (place < 0) indices[i] = -1;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -11,6 +11,7 @@
 #include "plugin/takeover/gather/set_up.h"
 #include "plugin/takeover/gather/trial.h"
 #include "plugin/takeover/gather/vec.h"
+#include "plugin/takeover/stand_in.h"
 
 static const char diverted_key[] = "petsc-opencl diverted PC";
 
@@ -91,6 +92,12 @@ static PetscErrorCode PrepareComposite(PC pc, RuleOutcome *outcome) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode PrepareStandIn(PC pc, RuleOutcome *outcome) {
+  *outcome = RULE_SERVES;
+  return PCDivert(PCGetStandIn(pc));
+}
+
+static const PCRule stand_in_rule = {.prepare = PrepareStandIn};
 static const PCRule stock_rule = {.prepare = PrepareNothing}, sor_rule = {.prepare = PrepareSOR},
                     levels_rule = {.prepare = PrepareLevels},
                     composite_rule = {.prepare = PrepareComposite};
@@ -119,6 +126,7 @@ static const PCRule *RuleOf(PC pc) {
   PCCompositeType form = PC_COMPOSITE_ADDITIVE;
   if (type && !strcmp(type, PCFIELDSPLIT)) (void)PCFieldSplitGetType(pc, &form); // it cannot fail
   if (form == PC_COMPOSITE_SCHUR) return &schur_rule;
+  if (PCGetStandIn(pc)) return &stand_in_rule;
   for (size_t i = 0; type && i < PETSC_STATIC_ARRAY_LENGTH(rules); i++)
     if (!strcmp(type, rules[i].type)) return rules[i].rule;
   return NULL;
@@ -129,7 +137,7 @@ bool PCHasRule(PC pc) {
 }
 
 bool PCIsMultigrid(PC pc) {
-  return RuleOf(pc) == &levels_rule || RuleOf(pc) == &amg_rule;
+  return RuleOf(pc) == &levels_rule || RuleOf(pc) == &amg_rule || RuleOf(pc) == &stand_in_rule;
 }
 
 static PetscErrorCode ApplyOwn(PC pc, bool transposes, Vec x, Vec y) {

@@ -1,0 +1,334 @@
+#include "plugin/takeover/stand_in.h"
+
+#include "plugin/mat/mat.h"
+#include "plugin/options.h"
+#include "plugin/pc/amg/amg.h"
+#include "plugin/petsc/attachment.h"
+#include "plugin/petscopencl.h"
+#include "plugin/report/host_multigrid.h"
+#include "plugin/report/warn.h"
+#include "plugin/residency/gathering.h"
+#include "plugin/takeover/gather/mat_twins.h"
+
+#include <petsc/private/matimpl.h>
+
+static const char record_key[] = "petsc-opencl stand-in";
+
+typedef PetscErrorCode CoordinateSetter(PC, PetscInt, PetscInt, PetscReal[]);
+
+typedef struct Record {
+  PC pc, stand_in;
+  struct _PCOps original; // the type's own operations, of those that we have replaced
+  struct _PCOps resting;  // the PC's while it has no stand-in
+  bool is_retired;
+  uint64_t last_application;
+  // What the program has given PCSetCoordinates().
+  CoordinateSetter *set_coordinates;
+  PetscInt dimension, points;
+  PetscReal *coordinates;
+  struct Record *next;
+} Record;
+
+static Record *records;
+static uint64_t applications;
+
+static Record *RecordOf(PC pc) {
+  Record *record = records;
+  while (record && record->pc != pc) record = record->next;
+  return record;
+}
+
+PC PCGetStandIn(PC pc) {
+  const Record *record = RecordOf(pc);
+  return record ? record->stand_in : NULL;
+}
+
+uint64_t StandInsCountApplications(void) {
+  return applications;
+}
+
+// Past PCApply(), which would set the stand-in up again for new values that a reused PC ignores.
+static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
+  Record *self = RecordOf(pc);
+  PC stand_in = self->stand_in;
+  self->last_application = ++applications;
+  return (transposes ? stand_in->ops->applytranspose : stand_in->ops->apply)(stand_in, x, y);
+}
+
+static PetscErrorCode PCApply_StandIn(PC pc, Vec x, Vec y) {
+  return Apply(pc, false, x, y);
+}
+
+static PetscErrorCode PCApplyTranspose_StandIn(PC pc, Vec x, Vec y) {
+  return Apply(pc, true, x, y);
+}
+
+static PetscErrorCode PCView_StandIn(PC pc, PetscViewer viewer) {
+  PetscBool is_text;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_text));
+  if (!is_text) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscViewerASCIIPrintf(viewer, "  served by this, under -opencl_replace_amg:\n"));
+  PetscCall(PCView(PCGetStandIn(pc), viewer));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A set-up for new values may retire the stand-in.
+static PetscErrorCode PCPreSolve_StandIn(PC pc, KSP ksp, Vec b, Vec x) {
+  PetscFunctionBegin;
+  PetscCall(PCSetUp(pc));
+  PC stand_in = PCGetStandIn(pc);
+  if (stand_in) PetscCall(stand_in->ops->presolve(stand_in, ksp, b, x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The stand-in asks for a new set-up by forgetting its matrix's state.
+static PetscErrorCode PCPostSolve_StandIn(PC pc, KSP ksp, Vec b, Vec x) {
+  PC stand_in = PCGetStandIn(pc);
+  PetscFunctionBegin;
+  PetscCall(stand_in->ops->postsolve(stand_in, ksp, b, x));
+  if (COMPAT_STATE_AT_SET_UP(stand_in) < 0) COMPAT_STATE_AT_SET_UP(pc) = -1;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Dismiss(Record *self) {
+  if (self->stand_in) *self->pc->ops = self->resting;
+  return PCDestroy(&self->stand_in);
+}
+
+static PetscErrorCode Retire(Record *self, const char cause[]) {
+  const PetscObject object = (PetscObject)self->pc;
+  char message[256];
+  PetscFunctionBegin;
+  self->is_retired = true;
+  self->pc->setupcalled = PETSC_FALSE;
+  PetscCall(Dismiss(self));
+  PetscCall(PetscSNPrintf(
+      message, sizeof message,
+      "amgopencl %s in the place of %s, so the program's own choice serves from now on.", cause,
+      object->type_name));
+  PetscCall(PluginWarnAbout(object, WARNING_STAND_IN_RETIRED, message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode StandInsRetire(uint64_t since) {
+  PetscFunctionBegin;
+  for (Record *record = records; record; record = record->next)
+    if (record->stand_in && record->last_application > since)
+      PetscCall(Retire(record, "did not converge"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Not PCSetFromOptions(), which would read the program's -pc_type.
+static PetscErrorCode ReadOptions(PC stand_in) {
+  PetscFunctionBegin;
+  PetscObjectOptionsBegin((PetscObject)stand_in);
+  PetscCall(stand_in->ops->setfromoptions(stand_in, PetscOptionsObject));
+  PetscOptionsEnd();
+  stand_in->setfromoptionscalled++;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A program may ask a GAMG that is set up for its solvers, so it gets one that is never used.
+static PetscErrorCode GiveIdleLevel(PC pc) {
+  KSP solver;
+  PetscFunctionBegin;
+  PetscCall(PCMGSetLevels(pc, 1, NULL));
+  PetscCall(PCMGGetCoarseSolve(pc, &solver));
+  PetscCall(KSPSetOperators(solver, pc->pmat, pc->pmat));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc makes the operations that are left out from the plain application.
+static PetscErrorCode Engage(Record *self, bool is_hypre) {
+  const PetscObject object = (PetscObject)self->pc;
+  PC pc = self->pc;
+  PetscFunctionBegin;
+  if (!is_hypre) PetscCall(GiveIdleLevel(pc));
+  self->resting = *pc->ops;
+  PetscCall(PCCreate(object->comm, &self->stand_in));
+  *pc->ops = (struct _PCOps){.setup = self->resting.setup,
+                             .reset = self->resting.reset,
+                             .destroy = self->resting.destroy,
+                             .setfromoptions = self->resting.setfromoptions,
+                             .apply = PCApply_StandIn,
+                             .applytranspose = PCApplyTranspose_StandIn,
+                             .presolve = PCPreSolve_StandIn,
+                             .postsolve = PCPostSolve_StandIn,
+                             .view = PCView_StandIn};
+  PetscCall(PetscObjectIncrementTabLevel((PetscObject)self->stand_in, object, 1));
+  PetscCall(PetscObjectSetOptions((PetscObject)self->stand_in, object->options));
+  PetscCall(PCSetOptionsPrefix(self->stand_in, object->prefix));
+  PetscCall(PCSetType(self->stand_in, PCAMGOPENCL));
+  PetscCall(ReadOptions(self->stand_in));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetUpStandIn(const Record *self) {
+  PC stand_in = self->stand_in;
+  PetscFunctionBegin;
+  PetscCall(PCSetOperators(stand_in, self->pc->pmat, self->pc->pmat));
+  if (self->dimension)
+    PetscCall(PCSetCoordinates(stand_in, self->dimension, self->points, self->coordinates));
+  PetscCall(PCSetUp(stand_in));
+  PetscCall(PCSetUpOnBlocks(stand_in));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// All ranks refuse a matrix or an option together. After any other failure, such as a device's, the
+// others may be waiting elsewhere.
+static PetscErrorCode TrySetUp(const Record *self, bool *has_worked) {
+  const PetscLayout rows = self->pc->pmat->rmap;
+  PetscFunctionBegin;
+  PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
+  const PetscErrorCode outcome = SetUpStandIn(self);
+  PetscCall(PetscPopErrorHandler());
+  PetscCheck(!outcome || AMGIsRefusal(outcome) || rows->size == 1, PETSC_COMM_SELF, outcome,
+             "petsc-opencl: amgopencl has failed on this rank. Run without -opencl_replace_amg");
+  int has_failed = outcome != PETSC_SUCCESS;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_LOR,
+                             PetscObjectComm((PetscObject)self->pc)));
+  *has_worked = !has_failed;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Whether the matrix is on the device, or would be gathered there.
+static PetscErrorCode ReachesDevice(PC pc, bool *reaches) {
+  Gathering *gathering = NULL;
+  Mat P = pc->pmat;
+  PetscFunctionBegin;
+  PetscCall(MatRunsOnDevice(P, reaches));
+  if (*reaches || !GatheringPays(P->rmap->N, P->rmap->size, 1)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatCanBeGathered(P, reaches));
+  if (*reaches) PetscCall(GatheringFind((PetscObject)pc, &gathering));
+  *reaches = gathering && GatheringPays(P->rmap->N, gathering->group.ranks, gathering->group.count);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// hypre has other solvers too. Without a choice it is BoomerAMG.
+static PetscErrorCode Identify(PC pc, bool *is_hypre, bool *is_multigrid) {
+  const char *solver = NULL;
+  PetscBool matches;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCHYPRE, &matches));
+  PetscTryMethod(pc, "PCHYPREGetType_C", (PC, const char **), (pc, &solver));
+  *is_hypre = matches;
+  *is_multigrid = !solver || !strcmp(solver, "boomeramg");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCApply_Timed(PC pc, Vec x, Vec y) {
+  const double start = MPI_Wtime();
+  const PetscErrorCode outcome = RecordOf(pc)->original.apply(pc, x, y);
+  HostMultigridAddSeconds(MPI_Wtime() - start);
+  return outcome;
+}
+
+// GAMG's and ML's cycles are PCMG's, which the device can run in any case.
+static PetscErrorCode SetUpAndTime(Record *self, bool is_hypre) {
+  const double start = MPI_Wtime();
+  PC pc = self->pc;
+  PetscFunctionBegin;
+  PetscCall(self->original.setup(pc));
+  HostMultigridAddSeconds(MPI_Wtime() - start);
+  if (!is_hypre || self->original.apply) PetscFunctionReturn(PETSC_SUCCESS);
+  self->original.apply = pc->ops->apply;
+  pc->ops->apply = PCApply_Timed;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCSetUp_HostMultigrid(PC pc) {
+  const PluginOptions *options = PluginOptionsGet();
+  bool is_hypre = false, is_multigrid = false, serves = false;
+  Record *self = RecordOf(pc);
+  PetscFunctionBegin;
+  PetscCall(Identify(pc, &is_hypre, &is_multigrid));
+  const bool may_serve = is_multigrid && !self->is_retired && (self->stand_in || !pc->setupcalled);
+  if (options->replaces_amg && may_serve) PetscCall(ReachesDevice(pc, &serves));
+  if (serves && !self->stand_in) PetscCall(Engage(self, is_hypre));
+  if (serves) PetscCall(TrySetUp(self, &serves));
+  if (serves) PetscFunctionReturn(PETSC_SUCCESS);
+  if (self->stand_in) PetscCall(Retire(self, "could not be set up"));
+  const bool advises = options->view && !options->replaces_amg && is_multigrid &&
+                       pc->pmat->rmap->N >= options->min_size;
+  PetscCall(advises ? SetUpAndTime(self, is_hypre) : self->original.setup(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCSetCoordinates_HostMultigrid(PC pc, PetscInt dimension, PetscInt points,
+                                                     PetscReal given[]) {
+  Record *self = RecordOf(pc);
+  PetscFunctionBegin;
+  PetscCall(self->set_coordinates(pc, dimension, points, given));
+  PetscCall(PetscFree(self->coordinates));
+  PetscCall(PetscMalloc1(dimension * points, &self->coordinates));
+  PetscCall(PetscArraycpy(self->coordinates, given, dimension * points));
+  self->dimension = dimension;
+  self->points = points;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode WatchCoordinates(Record *self) {
+  static const char name[] = "PCSetCoordinates_C";
+  CoordinateSetter *current = NULL;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQueryFunction((PetscObject)self->pc, name, &current));
+  if (!PluginOptionsGet()->replaces_amg || !current || current == PCSetCoordinates_HostMultigrid)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  self->set_coordinates = current;
+  PetscCall(
+      PetscObjectComposeFunction((PetscObject)self->pc, name, PCSetCoordinates_HostMultigrid));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// -pc_gamg_type composes GAMG's own function again.
+static PetscErrorCode PCSetFromOptions_HostMultigrid(PC pc, CompatOptionItems items) {
+  const PetscErrorCode outcome = RecordOf(pc)->original.setfromoptions(pc, items);
+  return outcome ? outcome : WatchCoordinates(RecordOf(pc));
+}
+
+static PetscErrorCode PCReset_HostMultigrid(PC pc) {
+  Record *self = RecordOf(pc);
+  PetscFunctionBegin;
+  PetscCall(Dismiss(self));
+  self->dimension = 0;
+  if (self->original.reset) PetscCall(self->original.reset(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The object itself may live on, with another type.
+static PetscErrorCode PCDestroy_HostMultigrid(PC pc) {
+  Record *self = RecordOf(pc);
+  PetscFunctionBegin;
+  PetscCall(Dismiss(self));
+  PetscCall(self->original.destroy(pc));
+  PetscCall(AttachmentDrop((PetscObject)pc, record_key));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RecordDestroy(void *data) {
+  Record *self = data, **link = &records;
+  while (*link != self) link = &(*link)->next;
+  *link = self->next;
+  (void)PetscFree(self->coordinates);
+  return PetscFree(self);
+}
+COMPAT_DESTRUCTOR(DestroyRecord, RecordDestroy)
+
+PetscErrorCode InterposeHostMultigrid(PetscObject object) {
+  const PluginOptions *options = PluginOptionsGet();
+  PC pc = (PC)object;
+  Record *self;
+  PetscFunctionBegin;
+  if (!options->replaces_amg && !options->view) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(AttachmentCreate(object, record_key, sizeof *self, DestroyRecord, &self));
+  *self = (Record){.pc = pc, .original = *pc->ops, .next = records};
+  self->original.apply = NULL; // until it is timed
+  records = self;
+  pc->ops->setup = PCSetUp_HostMultigrid;
+  pc->ops->setfromoptions = PCSetFromOptions_HostMultigrid;
+  pc->ops->reset = PCReset_HostMultigrid;
+  pc->ops->destroy = PCDestroy_HostMultigrid;
+  PetscCall(WatchCoordinates(self));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
