@@ -8,6 +8,7 @@
 #include "plugin/report/host_multigrid.h"
 #include "plugin/report/warn.h"
 #include "plugin/residency/gathering.h"
+#include "plugin/takeover/gather/amg.h"
 #include "plugin/takeover/gather/mat_twins.h"
 
 #include <petsc/private/matimpl.h>
@@ -175,15 +176,18 @@ static PetscErrorCode SetUpStandIn(const Record *self) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// All ranks refuse a matrix or an option together. After any other failure, such as a device's, the
-// others may be waiting elsewhere.
+// All ranks refuse a matrix or an option together, and a sole leader tells its followers of any
+// failure. After another one, such as one device's among several, the others may be waiting
+// elsewhere.
 static PetscErrorCode TrySetUp(const Record *self, bool *has_worked) {
   const PetscLayout rows = self->pc->pmat->rmap;
   PetscFunctionBegin;
   PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
   const PetscErrorCode outcome = SetUpStandIn(self);
   PetscCall(PetscPopErrorHandler());
-  PetscCheck(!outcome || AMGIsRefusal(outcome) || rows->size == 1, PETSC_COMM_SELF, outcome,
+  const bool is_known_to_all =
+      AMGIsRefusal(outcome) || rows->size == 1 || AMGHasSharedFailure(self->stand_in);
+  PetscCheck(!outcome || is_known_to_all, PETSC_COMM_SELF, outcome,
              "petsc-opencl: amgopencl has failed on this rank. Run without -opencl_replace_amg");
   int has_failed = outcome != PETSC_SUCCESS;
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_LOR,

@@ -112,6 +112,21 @@ TEST(StandIn, GivesWayIfItCannotBeSetUp) {
   });
 }
 
+// hypre reads no options of PCMG, so this error is the leader's alone, as a full device's would be.
+TEST(StandIn, GivesWayIfTheSoleLeaderFails) {
+  if (host_multigrids().size() == 1) GTEST_SKIP() << "this PETSc has no hypre";
+  const auto program = [] {
+    return Solver(problem(SEVEN_POINT, 1000, MATAIJ), "-pc_type hypre -mg_levels_pc_type unknown")
+        .solve();
+  };
+  const PetscInt stock = program();
+  EXPECT_GT(stock, 0);
+  const Takeover takeover;
+  const PushedOptions options;
+  options->gather = options->replaces_amg = PETSC_TRUE;
+  EXPECT_EQ(program(), stock);
+}
+
 // Each type reads only its own threshold, and ours is told to ignore the anisotropy.
 TEST(StandIn, GivesWayAndTheSolveIsRepeatedIfItDoesNotConverge) {
   expect_the_programs_own_result(

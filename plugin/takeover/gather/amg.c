@@ -20,6 +20,7 @@ typedef struct {
   Gathering *gathering; // NULL unless the levels are on the leaders
   PC twin;
   bool is_hermitian;
+  bool has_shared_failure; // in the latest set-up
 } Wrapper;
 
 static Wrapper *WrapperOf(PC pc) {
@@ -102,7 +103,7 @@ static PetscErrorCode SetUpOnLeader(PC pc, Mat A, Mat P, PC *twin) {
 }
 
 // The leaders refuse a matrix together, and then their followers must raise an error too. After any
-// other failure a leader sends nothing.
+// other failure, a leader that has peers sends nothing, as they may be waiting elsewhere.
 static PetscErrorCode ShareOutcome(PC pc, const Group *group, PetscErrorCode outcome,
                                    Wrapper *self) {
   struct {
@@ -110,12 +111,13 @@ static PetscErrorCode ShareOutcome(PC pc, const Group *group, PetscErrorCode out
     AMGSummary summary;
   } news = {.outcome = outcome};
   PetscFunctionBegin;
-  if (!AMGIsRefusal(outcome)) PetscCall(outcome);
+  if (!AMGIsRefusal(outcome) && group->count > 1) PetscCall(outcome);
   if (self->twin && !outcome) news.summary = AMGSummarize(self->twin);
   PetscCall(GroupBroadcast(group, &news, sizeof news, MPI_BYTE));
+  self->has_shared_failure = news.outcome != PETSC_SUCCESS;
   PetscCall(outcome);
   PetscCheck(!news.outcome, group->comm, news.outcome,
-             "petsc-opencl: amgopencl has refused the matrix. The first rank tells why");
+             "petsc-opencl: amgopencl could not be set up. The first rank tells why");
   self->is_hermitian = news.summary.is_hermitian;
   PetscCall(PCMGSetOutline(pc, &news.summary));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -267,6 +269,7 @@ static PetscErrorCode PCSetUp_GatheredAMG(PC pc) {
   PetscFunctionBegin;
   const bool was_gathered = self->gathering;
   self->gathering = NULL;
+  self->has_shared_failure = false;
   PetscCall(FindGathering(pc, &gathering));
   if (gathering) {
     PetscErrorCode outcome = GatheredStretchBegin(&stretch, gathering);
@@ -306,6 +309,11 @@ PetscErrorCode InterposeAMG(PetscObject object) {
   self->own = *pc->ops;
   InstallOperations(pc, self);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool AMGHasSharedFailure(PC pc) {
+  const Wrapper *self = WrapperOf(pc);
+  return self && self->has_shared_failure;
 }
 
 static PetscErrorCode Prepare(PC pc, RuleOutcome *outcome) {

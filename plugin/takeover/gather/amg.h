@@ -8,6 +8,9 @@
 // Follows the creator of amgopencl.
 PetscErrorCode InterposeAMG(PetscObject object);
 
+// Whether the twin's latest set-up has failed, and all ranks have returned that error.
+bool AMGHasSharedFailure(PC pc);
+
 // It serves a PC that has such a twin.
 extern const PCRule amg_rule;
 

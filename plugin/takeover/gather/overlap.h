@@ -7,8 +7,9 @@
 
 // All zeros is no overlap.
 typedef struct {
-  GatheredRows restriction, prolongation; // the second is applied as its transpose
-  Vec rhs, solution;                      // of all the subdomains, one after the other
+  GatheredRows restriction;
+  GatheredRows prolongation; // is applied as its transpose
+  Vec rhs, solution;         // of all the subdomains, one after the other
 } Overlap;
 
 // Collective. Builds it for a PCASM that is set up, whose subdomains have that layout together.
