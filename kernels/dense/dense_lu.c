@@ -135,6 +135,7 @@ ocl_status ocl_dense_lu_factor(ocl_dense_lu *lu, ocl_buffer matrix, size_t n, bo
 void ocl_dense_lu_release(ocl_dense_lu *lu) {
   ocl_buffer_release(&lu->factors);
   ocl_buffer_release(&lu->order);
+  lu->n = 0;
 }
 
 static ocl_status copy_rows(ocl_dense from, ocl_buffer from_order, ocl_dense to,

@@ -14,7 +14,7 @@ typedef struct {
 // whether a pivot is zero.
 ocl_status ocl_dense_lu_factor(ocl_dense_lu *lu, ocl_buffer matrix, size_t n, bool *is_singular);
 
-// Releases the factors and the order of the rows.
+// Releases the factors and the order of the rows, which leaves a factor of no rows.
 void ocl_dense_lu_release(ocl_dense_lu *lu);
 
 // Queues X = A^-1 B, or X = A^-T B if it `transposes`. B and X may be the same.

@@ -200,9 +200,17 @@ TEST(Amg, PivotsOnItsCoarsestLevelIfItMust) {
   ok(KSPReset(coarse));
   ok(KSPSetOperators(coarse, A, A));
   const OwnedVec b = product_of(A), x = duplicate(b), product = duplicate(b);
+  for (const PetscReal shift : {0, 3, -3}) { // the shifted matrix goes back to the inverse
+    ok(MatShift(A, shift));
+    ok(KSPSolve(coarse, b, x));
+    ok(MatMult(A, x, product));
+    expect_same_vec(product, b);
+  }
+  // Neither way solves this singular matrix, and the inverse stays as an approximation.
+  const PetscInt last = 11;
+  ok(MatZeroRows(A, 1, &last, 0, nullptr, nullptr));
   ok(KSPSolve(coarse, b, x));
-  ok(MatMult(A, x, product));
-  expect_same_vec(product, b);
+  EXPECT_FALSE(PetscIsInfOrNanReal(norm_of(x)));
 }
 
 } // namespace
