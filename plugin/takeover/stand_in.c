@@ -16,6 +16,7 @@
 static const char record_key[] = "petsc-opencl stand-in";
 
 typedef PetscErrorCode CoordinateSetter(PC, PetscInt, PetscInt, PetscReal[]);
+typedef PetscErrorCode SolverChooser(PC, const char[]);
 
 typedef struct Record {
   PC pc, stand_in;
@@ -23,6 +24,8 @@ typedef struct Record {
   struct _PCOps resting;  // the PC's while it has no stand-in
   bool is_retired;
   uint64_t last_application;
+  SolverChooser *set_hypre_type;
+  PetscInt hypre_cycles; // in one application; 0 unless an option has set them
   // What the program has given PCSetCoordinates().
   CoordinateSetter *set_coordinates;
   PetscInt dimension, points;
@@ -145,6 +148,8 @@ static PetscErrorCode Engage(Record *self, bool is_hypre) {
   const PetscObject object = (PetscObject)self->pc;
   PC pc = self->pc;
   PetscFunctionBegin;
+  // Stock's set-up would settle hypre's solver. A later choice of it would replace our operations.
+  PetscTryMethod(pc, "PCHYPRESetType_C", (PC, const char[]), (pc, "boomeramg"));
   if (!is_hypre) PetscCall(GiveIdleLevel(pc));
   self->resting = *pc->ops;
   PetscCall(PCCreate(object->comm, &self->stand_in));
@@ -209,15 +214,21 @@ static PetscErrorCode ReachesDevice(PC pc, bool *reaches) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// hypre has other solvers too. Without a choice it is BoomerAMG.
-static PetscErrorCode Identify(PC pc, bool *is_hypre, bool *is_multigrid) {
+// hypre has other solvers too. Without a choice it is BoomerAMG. A PC that runs several cycles may
+// be the whole solver, with no Krylov method to make up for a stand-in's weaker ones.
+static PetscErrorCode Identify(const Record *self, bool *is_hypre, bool *is_replaceable) {
+  PC pc = self->pc;
   const char *solver = NULL;
   PetscBool matches;
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCHYPRE, &matches));
   PetscTryMethod(pc, "PCHYPREGetType_C", (PC, const char **), (pc, &solver));
   *is_hypre = matches;
-  *is_multigrid = !solver || !strcmp(solver, "boomeramg");
+  PetscInt cycles = matches ? self->hypre_cycles : ((PC_MG *)pc->data)->cyclesperpcapply;
+  if (!matches)
+    PetscCall(PetscOptionsGetInt(((PetscObject)pc)->options, ((PetscObject)pc)->prefix,
+                                 "-pc_mg_multiplicative_cycles", &cycles, NULL));
+  *is_replaceable = cycles <= 1 && (!solver || !strcmp(solver, "boomeramg"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -243,17 +254,18 @@ static PetscErrorCode SetUpAndTime(Record *self, bool is_hypre) {
 
 static PetscErrorCode PCSetUp_HostMultigrid(PC pc) {
   const PluginOptions *options = PluginOptionsGet();
-  bool is_hypre = false, is_multigrid = false, serves = false;
+  bool is_hypre = false, is_replaceable = false, serves = false;
   Record *self = RecordOf(pc);
   PetscFunctionBegin;
-  PetscCall(Identify(pc, &is_hypre, &is_multigrid));
-  const bool may_serve = is_multigrid && !self->is_retired && (self->stand_in || !pc->setupcalled);
+  PetscCall(Identify(self, &is_hypre, &is_replaceable));
+  const bool may_serve =
+      is_replaceable && !self->is_retired && (self->stand_in || !pc->setupcalled);
   if (options->replaces_amg && may_serve) PetscCall(ReachesDevice(pc, &serves));
   if (serves && !self->stand_in) PetscCall(Engage(self, is_hypre));
   if (serves) PetscCall(TrySetUp(self, &serves));
   if (serves) PetscFunctionReturn(PETSC_SUCCESS);
   if (self->stand_in) PetscCall(Retire(self, "could not be set up"));
-  const bool advises = options->view && !options->replaces_amg && is_multigrid &&
+  const bool advises = options->view && !options->replaces_amg && is_replaceable &&
                        pc->pmat->rmap->N >= options->min_size;
   PetscCall(advises ? SetUpAndTime(self, is_hypre) : self->original.setup(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -285,10 +297,34 @@ static PetscErrorCode WatchCoordinates(Record *self) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// -pc_gamg_type composes GAMG's own function again.
+static PetscErrorCode PCSetFromOptions_HostMultigrid(PC pc, CompatOptionItems items);
+
+// The choice of one of hypre's solvers installs that solver's own reader of options.
+static void WatchOptions(Record *self) {
+  if (self->pc->ops->setfromoptions == PCSetFromOptions_HostMultigrid) return;
+  self->original.setfromoptions = self->pc->ops->setfromoptions;
+  self->pc->ops->setfromoptions = PCSetFromOptions_HostMultigrid;
+}
+
+// hypre's PC cannot be asked for its cycles, and the program may clear the option before the
+// set-up.
 static PetscErrorCode PCSetFromOptions_HostMultigrid(PC pc, CompatOptionItems items) {
-  const PetscErrorCode outcome = RecordOf(pc)->original.setfromoptions(pc, items);
-  return outcome ? outcome : WatchCoordinates(RecordOf(pc));
+  const PetscObject object = (PetscObject)pc;
+  Record *self = RecordOf(pc);
+  PetscFunctionBegin;
+  if (self->original.setfromoptions) PetscCall(self->original.setfromoptions(pc, items));
+  if (self->set_hypre_type)
+    PetscCall(PetscOptionsGetInt(object->options, object->prefix, "-pc_hypre_boomeramg_max_iter",
+                                 &self->hypre_cycles, NULL));
+  WatchOptions(self);
+  PetscCall(WatchCoordinates(self)); // -pc_gamg_type composes GAMG's own function again
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCHYPRESetType_HostMultigrid(PC pc, const char solver[]) {
+  const PetscErrorCode outcome = RecordOf(pc)->set_hypre_type(pc, solver);
+  WatchOptions(RecordOf(pc));
+  return outcome;
 }
 
 static PetscErrorCode PCReset_HostMultigrid(PC pc) {
@@ -330,9 +366,12 @@ PetscErrorCode InterposeHostMultigrid(PetscObject object) {
   self->original.apply = NULL; // until it is timed
   records = self;
   pc->ops->setup = PCSetUp_HostMultigrid;
-  pc->ops->setfromoptions = PCSetFromOptions_HostMultigrid;
   pc->ops->reset = PCReset_HostMultigrid;
   pc->ops->destroy = PCDestroy_HostMultigrid;
+  WatchOptions(self);
   PetscCall(WatchCoordinates(self));
+  PetscCall(PetscObjectQueryFunction(object, "PCHYPRESetType_C", &self->set_hypre_type));
+  if (self->set_hypre_type)
+    PetscCall(PetscObjectComposeFunction(object, "PCHYPRESetType_C", PCHYPRESetType_HostMultigrid));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

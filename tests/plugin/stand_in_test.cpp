@@ -84,6 +84,31 @@ TEST(StandIn, LeavesSmallMatricesAndHypresOtherSolversAlone) {
   EXPECT_EQ(StandInsCountApplications(), before);
 }
 
+// One cycle in their place would leave a large residual, which nothing tests.
+TEST(StandIn, LeavesMultigridAloneThatIsTheWholeSolver) {
+  const std::string alone =
+      "-ksp_type preonly -pc_hypre_boomeramg_max_iter 60 -pc_mg_multiplicative_cycles 60 ";
+  const uint64_t before = StandInsCountApplications();
+  with_stand_ins([&] {
+    const OwnedMat A = problem(SEVEN_POINT, 1000, MATAIJ);
+    for (const std::string &type : host_multigrids()) {
+      Solver solver(A, alone + "-pc_type " + type);
+      EXPECT_EQ(solver.solve(), 1) << type;
+    }
+#if PetscDefined(HAVE_HYPRE) && !PetscDefined(USE_COMPLEX)
+    Solver in_code(A, "-ksp_type preonly");
+    ok(PCSetType(in_code.pc, PCHYPRE));
+    ok(PCHYPRESetType(in_code.pc, "boomeramg"));
+    {
+      const ScopedOptions until_the_set_up(alone);
+      ok(PCSetFromOptions(in_code.pc));
+    }
+    EXPECT_EQ(in_code.solve(), 1);
+#endif
+  });
+  EXPECT_EQ(StandInsCountApplications(), before);
+}
+
 // `spoil` sets up a solve that only the program's own choice can finish.
 void expect_the_programs_own_result(MatrixClass which, const std::string &options,
                                     const std::function<void(Mat)> &spoil) {
