@@ -63,6 +63,22 @@ TEST(Run, KeepsTheUsersOptionsAndLibraries) {
   }
 }
 
+// The shell keeps its arguments from the program, as a Python script keeps its own from PETSc.
+TEST(Run, HandsOnThePluginsArgumentsAboveTheEnvironments) {
+  const Finished done = run_successfully(
+      "PETSC_OPTIONS='-opencl_view 0 -opencl_min_size 7 -options_view' petsc-opencl run sh -c '" +
+      std::string(small_poisson) + "' sh -opencl_view --steps 3 -OPENCL_min_size 99999 " +
+      "-opencl_cache_dir 'a b' -opencl_x -1 -opencl_y 'a\"b' -opencl_z '\" \"' -ksp_type none " +
+      "-prefix_push my_ -opencl_w -prefix_pop -opencl_portable");
+  EXPECT_TRUE(has(done.out, "petsc-opencl report"));
+  for (const char *option : {"min_size 99999", "-opencl_cache_dir a b", "-opencl_x -1",
+                             "-opencl_y a\"b", "-opencl_portable"})
+    EXPECT_TRUE(has(done.out, option));
+  for (const char *option : {"-steps", "-ksp_type none", "-opencl_z", "opencl_w"})
+    EXPECT_EQ(count_of(done.out, option), 0U) << option;
+  EXPECT_TRUE(has(done.err, "cannot hold the quote in the value of -opencl_z"));
+}
+
 TEST(Run, PassesOnTheStatusOrSaysWhyItCannotRun) {
   EXPECT_EQ(run("petsc-opencl run sh -c 'exit 7'").status, 7);
   const Finished done = run("petsc-opencl run ./absent");

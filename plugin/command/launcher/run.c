@@ -2,6 +2,7 @@
 
 #include "plugin/command/launcher/installed.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,17 +32,54 @@ static const char *LastValue(const char *options, int *length) {
   return value;
 }
 
-// The user's options come after -opencl_takeover, and so can turn it off.
-static bool SetEnvironment(const char *library) {
+// A dash starts the next option only before a letter or another dash, so -1 is a value.
+static bool IsValue(const char *word) {
+  return word && (word[0] != '-' || !(isalpha((unsigned char)word[1]) || word[1] == '-'));
+}
+
+// PETSc ends a word at a space, or at the next quote if the word starts with one. It has no escape.
+static void WriteOption(FILE *options, const char *name, const char *value) {
+  if (!value)
+    (void)fprintf(options, " %s", name);
+  else if (!strchr(value, '"'))
+    (void)fprintf(options, " %s \"%s\"", name, value);
+  else if (*value != '"' && !strchr(value, ' '))
+    (void)fprintf(options, " %s %s", name, value);
+  else
+    (void)fprintf(stderr,
+                  "petsc-opencl: PETSC_OPTIONS cannot hold the quote in the value of %s, so that "
+                  "option works only if the program gives its arguments to PETSc.\n",
+                  name);
+}
+
+// A program need not give its arguments to PETSc, and a Python script seldom does. An option that
+// follows -prefix_push has another name for PETSc, and so is not the plugin's.
+static void WritePluginArguments(FILE *options, char **argv) {
+  static const char ours[] = "-opencl_";
+  int prefixes = 0;
+  for (char **word = argv + 1; *word; word++) {
+    prefixes += !strcasecmp(*word, "-prefix_push") - !strcasecmp(*word, "-prefix_pop");
+    if (prefixes <= 0 && !strncasecmp(*word, ours, strlen(ours)) && !strchr(*word, ' '))
+      WriteOption(options, *word, IsValue(word[1]) ? word[1] : NULL);
+  }
+}
+
+// PETSc keeps an option's last value. So the user's variable can turn -opencl_takeover off, and the
+// arguments win over the variable, as they do when PETSc reads them itself.
+static bool SetEnvironment(char **argv, const char *library) {
   const char *given = getenv("PETSC_OPTIONS");
-  char *options;
+  char *text = NULL;
+  size_t size;
   int length;
   const char *theirs = LastValue(given ? given : "", &length);
-  if (asprintf(&options, "-opencl_takeover 1 %s %s \"%.*s%s%s\"", given ? given : "", load_option,
-               length, theirs, length ? "," : "", library) < 0)
-    return false;
-  const bool is_set = setenv("PETSC_OPTIONS", options, 1) == 0;
-  free(options);
+  FILE *options = open_memstream(&text, &size);
+  if (!options) return false;
+  (void)fprintf(options, "-opencl_takeover 1 %s", given ? given : "");
+  WritePluginArguments(options, argv);
+  (void)fprintf(options, " %s \"%.*s%s%s\"", load_option, length, theirs, length ? "," : "",
+                library);
+  const bool is_set = fclose(options) == 0 && setenv("PETSC_OPTIONS", text, 1) == 0;
+  free(text);
   return is_set;
 }
 
@@ -61,7 +99,7 @@ int RunUnderPlugin(char **argv) {
     return STATUS_FAILED;
   }
   if (!FindLibrary(library)) return STATUS_FAILED;
-  if (SetEnvironment(library) && JoinCommandLine(argv, library)) execvp(*argv, argv);
+  if (SetEnvironment(argv, library) && JoinCommandLine(argv, library)) execvp(*argv, argv);
   const int cause = errno;
   (void)fprintf(stderr, "petsc-opencl: cannot run %s: %s\n", *argv, strerror(cause));
   return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
