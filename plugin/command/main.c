@@ -1,6 +1,7 @@
 // The subcommands of petsc-opencl that need PETSc.
 #include "plugin/command/common/commands.h"
 #include "plugin/command/common/failure.h"
+#include "plugin/command/common/memory_limit.h"
 #include "plugin/petscopencl.h"
 
 #include <ctype.h>
@@ -16,7 +17,8 @@ static const char usage[] =
     "       petsc-opencl check [OPTION...]          test the device's kernels against the host\n"
     "       petsc-opencl path                       the library to give to -dll_append\n"
     "       petsc-opencl --help | --version\n"
-    "A and B are Matrix Market files (plain, .gz or .tar.gz) or PETSc binary files.\n"
+    "A and B are Matrix Market (plain, .gz or .tar.gz), PETSc binary or hypre IJ files.\n"
+    "B may also be text with one number a line. An AmgX file may hold both A and b.\n"
     "An OPTION is any of PETSc's; -help after a command lists the command's own.\n";
 
 enum { MAX_FILES = 2 };
@@ -78,7 +80,10 @@ static int RunUnderPetsc(const Subcommand *subcommand, int argc, char **argv) {
   const Arguments arguments = TakeFiles(subcommand->most_files, &argc, argv);
   int status = STATUS_DONE;
   if (PetscInitialize(&argc, &argv, NULL, usage) || FailureCatch()) return STATUS_BAD_INPUT;
-  if (Dispatch(subcommand, &arguments, &status) && status == STATUS_DONE) status = STATUS_BAD_INPUT;
+  MemoryLimitWatch();
+  const PetscErrorCode code = Dispatch(subcommand, &arguments, &status);
+  if (code && status == STATUS_DONE) status = STATUS_BAD_INPUT;
+  MemoryLimitAdvise(code);
   if (FailureSettle(&status)) return status;
   return PetscFinalize() ? STATUS_BAD_INPUT : status;
 }

@@ -3,7 +3,8 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
 endif()
 
 # The reader is compiled again here, so that nothing else is instrumented.
-set(reader archive.c decimal.c input.c lines.c matrix_market.c petsc_binary.c source.c)
+set(reader amgx.c archive.c column.c decimal.c foreign.c hypre.c input.c lines.c matrix_market.c
+           petsc_binary.c source.c words.c)
 list(TRANSFORM reader PREPEND "${PROJECT_SOURCE_DIR}/plugin/command/files/")
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 add_executable(fuzz_reader reader.c ${reader})

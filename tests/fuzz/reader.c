@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { COLUMN_ROWS = 2 }; // as in the seed of a plain column
 enum { LARGEST_UNPACKED = 1 << 14, GZIP_WINDOW = MAX_WBITS + 16, GZIP_MEMORY = 8 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
@@ -36,16 +37,26 @@ static void CheckEntry(const Source *source, Entry entry) {
           "a value is finite");
 }
 
-static PetscErrorCode Read(Source *source, bool is_right_side) {
+static PetscErrorCode CheckEntries(Source *source) {
   static Entry batch[BATCH_SIZE];
   int count = 0;
   PetscFunctionBegin;
-  PetscCall(SourceOpen(source, path, is_right_side));
   do {
     PetscCall(source->next(source, batch, &count));
     for (int i = 0; i < count; i++) CheckEntry(source, batch[i]);
   } while (count);
   Require(source->done == source->stored, "every declared entry was read");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Read(Source *source, PetscInt right_side_rows) {
+  PetscFunctionBegin;
+  PetscCall(SourceOpen(source, path, right_side_rows));
+  PetscCall(CheckEntries(source));
+  if (source->next_of_right_side) {
+    SourceTurnToRightSide(source);
+    PetscCall(CheckEntries(source));
+  }
   PetscCall(SourceFinish(source));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -62,10 +73,9 @@ int LLVMFuzzerInitialize(PETSC_UNUSED int *argc, PETSC_UNUSED char ***argv) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Source source;
   Require(!ftruncate(file, 0) && pwrite(file, data, size, 0) == (ssize_t)size, "the input is kept");
-  (void)Read(&source, false);
+  (void)Read(&source, SOURCE_MATRIX);
   Require(!SourceClose(&source), "a source closes");
-  if (!source.is_archived && !source.is_binary) return 0; // only these hold two objects
-  (void)Read(&source, true);
+  (void)Read(&source, COLUMN_ROWS);
   Require(!SourceClose(&source), "a source closes");
   return 0;
 }

@@ -17,6 +17,9 @@ TEXTS = {
     "skew": "matrix array double skew-symmetric\n3 3\n1\n2\n3\n",
     "array": "matrix array real general\n2 1\n1.25\n0.12345678901234567890123\n",
     "vector": "vector coordinate real general\n3 1\n2 7\n",
+    "amgx": "matrix coordinate real general\n%%AMGX 2 2 diagonal sorted rhs solution base0\n"
+    "2 2 1\n0 1 5\n1 2 3 4\n2\n5\n6\n2\n7\n8\n",
+    "istl": "matrix coordinate real general\n% ISTL_STRUCT blocked 2 2\n2 2 1\n1 1 1\n",
 }
 
 
@@ -44,6 +47,9 @@ def seeds() -> dict[str, bytes]:
     matrix, right_side = matrix_market("symmetric"), matrix_market("array")
     files["folder.tar"] = archive({"A/A_b.mtx": right_side, "A/A.mtx": matrix})
     files["loose.tar"] = archive({"._B.mtx": b"hidden", "B.mtx": matrix})
+    files["hypre-matrix"] = b"0 1 0 1\n0 0 4.0e+00\n1 0 -1.0e+00\n"
+    files["hypre-vector"] = b"1 2\n1 4.0e+00\n2 5.0e+00\n"
+    files["column.txt"] = b"# b\n1.5\n-2\n"
     for index in "iq":
         sparse = petsc_object(index, [MAT_CLASS, 2, 2, 3, 2, 1, 0, 1, 1], [4, -1, 3])
         files[f"sparse-{index}.bin"] = sparse + petsc_object(index, [VEC_CLASS, 2], [1, 2])

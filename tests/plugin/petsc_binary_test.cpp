@@ -65,6 +65,7 @@ TEST(PetscBinary, GivesEachRankWholeBlocksOfWhatMatViewSaved) {
   const ScratchDirectory scratch;
   const std::string path = scratch.path() + "/A"; // only the first rank's is used
   OwnedMat saved, read;
+  OwnedVec none;
   PetscViewer viewer = nullptr;
   PetscInt first = 0, end = 0, block_size = 0;
   PetscInt64 entries = 0;
@@ -82,7 +83,7 @@ TEST(PetscBinary, GivesEachRankWholeBlocksOfWhatMatViewSaved) {
   ok(MatView(saved, viewer));
   ok(PetscViewerDestroy(&viewer));
 
-  ok(OperatorRead(PETSC_COMM_WORLD, path.c_str(), read.out(), &entries));
+  ok(OperatorRead(PETSC_COMM_WORLD, path.c_str(), read.out(), none.out(), &entries));
   ok(MatGetBlockSize(read, &block_size));
   ok(MatMultEqual(saved, read, 2, &is_equal));
   EXPECT_EQ(block_size, 2);

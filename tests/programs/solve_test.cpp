@@ -78,6 +78,61 @@ TEST_F(Solve, TakesBothFromAnArchiveOrFromOneBinaryFile) {
   EXPECT_TRUE(has(run(here + solve + "one.tar one.tar").err, "no file that ends in _b.mtx"));
 }
 
+TEST_F(Solve, TakesTheAppendedRightSideUnlessItIsGivenAnother) {
+  const std::string amgx =
+      scratch.write("amgx.mtx", "%%MatrixMarket matrix coordinate real general\n"
+                                "%%NVAMG 3 3 diagonal rhs\n3 3 0\n0 3 0 3 0 0 0 0 3\n3\n2\n1\n3\n");
+  const Finished done =
+      run_successfully("cat " + amgx + " | " + solve + "/dev/stdin -pc_type pbjacobi -o " + x);
+  EXPECT_TRUE(has(done.out, "3 rows in blocks of 3"));
+  expect_thirds(read_file(x));
+  const std::string column = scratch.write("b.txt", "6\n3\n9\n");
+  const auto lines = split(run(solve + amgx + " " + column + " -pc_type pbjacobi -o -").out, '\n');
+  EXPECT_NEAR(std::stod(lines.at(4)), 3, 1e-13);
+  EXPECT_TRUE(has(run(solve + A + " --json " + column).err, "would be overwritten"));
+}
+
+TEST_F(Solve, PrintsACommandThatConvertsAFileOfScipyOrMatlab) {
+  const std::string python = "'" PYTHON "'", here = "cd " + scratch.path() + " && ";
+  scratch.write("save.py", "from scipy import io, sparse\n"
+                           "sparse.save_npz('my A', io.mmread('A.mtx').tocsr())\n"
+                           "io.savemat('my.mat', {'P': {'name': 'x', 'b': io.mmread('b.mtx')}})\n");
+  if (run(here + python + " save.py").status != 0) GTEST_SKIP() << "there is no SciPy";
+  for (const char *files : {"'my A.npz'", "A.mtx my.mat"}) {
+    const Finished refused = run(here + solve + files);
+    EXPECT_EQ(refused.status, 1);
+    const std::string line = lines_with(refused.err, "python3 -c");
+    run_successfully(here + python + line.substr(line.find(" -c")));
+  }
+  expect_thirds(run(here + solve + "'my A.npz.mtx' my.mat.P.b.mtx -o -").out);
+}
+
+TEST_F(Solve, OffersBlocksWhenAFactorNeedsOneRank) {
+  const Finished done = run(on_ranks(2) + solve + A + " -pc_type icc");
+  EXPECT_EQ(done.status, 1);
+  EXPECT_TRUE(has(done.err, "-pc_type bjacobi -sub_pc_type icc"));
+}
+
+TEST_F(Solve, NamesTheCauseWhenHostMemoryRunsOut) {
+  // The dense copy would take 8 TB.
+  const std::string large = scratch.write(
+      "large.mtx", "%%MatrixMarket matrix coordinate real general\n1000000 1000000 0\n");
+  if (count_of(run("ldd '" BIN_DIR "/petsc-opencl'").out, "libasan"))
+    GTEST_SKIP() << "the sanitizer cannot start under a limit on memory";
+  const Finished done = run("ulimit -v 16000000 && " + solve + large + " -mat_type dense");
+  EXPECT_EQ(done.status, 1);
+  EXPECT_TRUE(has(done.err, "out of host memory"));
+  EXPECT_TRUE(has(done.err, "A dense -mat_type"));
+  EXPECT_TRUE(has(done.err, "limited to 16384 MB"));
+
+  // A driver may abort instead. The pipe tells when the command has started to read.
+  const Finished aborted =
+      run("cd " + scratch.path() + " && mkfifo pipe && ulimit -c 0 && ulimit -v 16000000 && { " +
+          solve + "pipe & exec 3>pipe; kill -ABRT $!; wait $!; echo $?; }");
+  EXPECT_EQ(aborted.out, "134\n") << "the signal ends it as usual";
+  EXPECT_TRUE(has(aborted.err, "probably because host memory ran out"));
+}
+
 TEST_F(Solve, KeepsTheOldSolutionWhenItHasNoWholeNewOne) {
   scratch.write("x.mtx", "old");
   const Finished cut_short = run(solve + A + " -pc_type none -ksp_max_it 1 -o " + x);
@@ -150,8 +205,7 @@ TEST_F(Solve, AdvisesOnEachWayOfFallingShort) {
       "indefinite.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n0\n0\n-1\n");
   const std::pair<std::string, const char *> cases[] = {
       {indefinite + " -ksp_type cg -pc_type none", "needs a symmetric positive definite"},
-      {A + " -ksp_type richardson -ksp_richardson_scale 9 -pc_type none",
-       "singular or badly scaled"},
+      {A + " -ksp_type richardson -ksp_richardson_scale 9 -pc_type none", "This method diverges"},
       {A + " -ksp_type preonly -pc_type none", "x is no solution"}};
   for (const auto &[arguments, advice] : cases)
     EXPECT_TRUE(has(run(solve + arguments).err, advice));

@@ -1,18 +1,22 @@
 #include "plugin/command/common/failure.h"
 
+#include "plugin/petsc/allocation.h"
+
 #include <time.h>
 
 enum { SECONDS_FOR_OTHERS_TO_FAIL = 5 };
 
 static const char prefix[] = "petsc-opencl: ";
+static const char no_memory[] = "out of host memory"; // The kernels layer uses the same words.
 static MPI_Comm comm;
 static char message[2048];
 
 static PetscErrorCode Remember(PETSC_UNUSED MPI_Comm where, PETSC_UNUSED int line,
-                               PETSC_UNUSED const char *function, PETSC_UNUSED const char *file,
+                               const char *function, PETSC_UNUSED const char *file,
                                PetscErrorCode code, PetscErrorType type, const char *text,
                                PETSC_UNUSED void *context) {
   if (type != PETSC_ERROR_INITIAL) return code;
+  if (ErrorIsOutOfMemory(code, function)) text = no_memory;
   if (!text) text = "failed";
   (void)snprintf(message, sizeof message, "%s%s\n",
                  strncmp(text, prefix, sizeof prefix - 1) ? prefix : "", text);
@@ -63,6 +67,10 @@ bool FailureSettle(int *status) {
   // PETSc cannot be finalized from the middle of a failed call.
   MPI_Finalize();
   return true;
+}
+
+bool FailureIsOutOfMemory(void) {
+  return *message && !strncmp(message + strlen(prefix), no_memory, strlen(no_memory));
 }
 
 void FailureAdvise(const char advice[]) {

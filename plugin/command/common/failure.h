@@ -20,6 +20,9 @@ void FailureMeet(int status);
 // Copies this rank's error into `text` and forgets it, so that it no longer counts. Not collective.
 void FailureTake(char text[], size_t size);
 
+// Returns whether this rank's error is a lack of host memory. Not collective.
+bool FailureIsOutOfMemory(void);
+
 // Adds a line to this rank's error. Not collective.
 void FailureAdvise(const char advice[]);
 

@@ -51,7 +51,7 @@ PetscErrorCode InputRead(Input *input, void *data, size_t size, size_t *count) {
 PetscErrorCode InputPeek(Input *input) {
   size_t count;
   PetscFunctionBegin;
-  PetscCall(InputRead(input, input->head, sizeof input->head, &count));
+  PetscCall(InputRead(input, input->head, INPUT_HEAD_SIZE, &count));
   memset(input->head + count, 0, sizeof input->head - count);
   input->position -= (PetscInt64)count;
   input->head_size = count;

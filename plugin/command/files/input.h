@@ -12,8 +12,8 @@ typedef struct {
   char name[PETSC_MAX_PATH_LEN]; // for messages
   gzFile file;
   PetscInt64 position, end; // `end` is a bound, as compressed data and pipes tell no size
-  // Read ahead, since a pipe cannot go back.
-  unsigned char head[INPUT_HEAD_SIZE];
+  // Read ahead, since a pipe cannot go back. A zero follows, so that it can serve as a string.
+  unsigned char head[INPUT_HEAD_SIZE + 1];
   size_t head_size, head_used;
 } Input;
 

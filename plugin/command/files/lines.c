@@ -29,9 +29,14 @@ static PetscErrorCode FindLineEnd(Lines *lines, size_t *end) {
   }
 }
 
-static char *SkipByteOrderMark(char *line) {
+char *SkipByteOrderMark(char *line) {
   const char mark[] = "\xef\xbb\xbf";
   return strncmp(line, mark, strlen(mark)) ? line : line + strlen(mark);
+}
+
+void LinesStart(Lines *lines, Input *input) {
+  memset(lines, 0, offsetof(Lines, text) + 1);
+  lines->input = input;
 }
 
 PetscErrorCode LinesNext(Lines *lines, char **line) {
@@ -44,7 +49,7 @@ PetscErrorCode LinesNext(Lines *lines, char **line) {
     lines->number++;
     LineCheck(lines, end - lines->next < LONGEST_LINE, "it is longer than %d bytes", LONGEST_LINE);
     LineCheck(lines, lines->text[end] || end == lines->filled, "%s",
-              "it holds a zero byte, so this is damaged text or not a Matrix Market file");
+              "it holds a zero byte, so this is damaged text or a format that solve does not know");
     lines->follows_cr = lines->text[end] == '\r';
     lines->text[end] = '\0';
     lines->next = PetscMin(end + 1, lines->filled);

@@ -6,7 +6,7 @@
 
 enum { LONGEST_LINE = 1 << 20 };
 
-// Starts as zeros, but for the input.
+// LinesStart() prepares it.
 typedef struct {
   Input *input;
   PetscInt64 number; // of the last line given
@@ -31,6 +31,12 @@ static inline char *SkipBlanks(char *text) {
   while (IsBlank(*text)) text++;
   return text;
 }
+
+// Returns the start of a text's first line, past UTF-8's byte-order mark if it has one.
+char *SkipByteOrderMark(char *line);
+
+// Forgets what has been read, and starts on the input's first line.
+void LinesStart(Lines *lines, Input *input);
 
 // Gives the next line that is not blank, from its first word on and without its line end, or NULL
 // at the end of the text. The caller may change the line, which lasts until the next call.

@@ -1,7 +1,7 @@
 // The Matrix Market format, with the departures from it that files have in practice.
-#include "plugin/command/files/decimal.h"
-#include "plugin/command/files/lines.h"
+#include "plugin/command/files/amgx.h"
 #include "plugin/command/files/source.h"
+#include "plugin/command/files/words.h"
 #include "plugin/residency/device.h"
 
 #include <string.h>
@@ -10,8 +10,8 @@ typedef enum { FIELD_REAL, FIELD_DOUBLE, FIELD_INTEGER, FIELD_PATTERN, FIELD_COM
 typedef enum { GENERAL, SYMMETRIC, SKEW_SYMMETRIC, HERMITIAN } Symmetry;
 
 typedef struct {
-  Lines lines;
-  char *rest; // of the current line
+  Words words;
+  Amgx amgx;
   bool is_vector, is_array;
   Field field;
   Symmetry symmetry;
@@ -19,64 +19,18 @@ typedef struct {
   PetscInt row, column; // where an array's next value goes
 } Reader;
 
-#define Require(reader, ...) LineCheck(&(reader)->lines, __VA_ARGS__)
+#define Require(reader, ...) WordCheck(&(reader)->words, __VA_ARGS__)
 
-// An empty word at the end of the line.
-static char *NextWord(Reader *reader) {
-  char *word = SkipBlanks(reader->rest), *end = word;
-  while (*end && !IsBlank(*end)) end++;
-  reader->rest = *end ? end + 1 : end;
-  *end = '\0';
-  return word;
-}
-
-static PetscErrorCode NextDataLine(Reader *reader) {
+static inline PetscErrorCode EndLine(Reader *reader) {
   PetscFunctionBegin;
-  do PetscCall(LinesNext(&reader->lines, &reader->rest));
-  while (reader->rest && *reader->rest == '%');
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode EndLine(Reader *reader) {
-  const char *word = NextWord(reader);
-  PetscFunctionBegin;
-  Require(reader, !*word || *word == '%', "'%.40s' is more than the banner allows on a line", word);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Why a word that looks like a number is none.
-static const char *Hint(const char *word) {
-  for (const char *c = word; *c; c++)
-    if (*c & 0x80) return "; it has a character that is not ASCII, such as a no-break space";
-  return strpbrk(word, ",;") ? "; write a decimal point, and only blanks between numbers" : "";
-}
-
-static bool EndsWord(const char *end) {
-  return end && (!*end || IsBlank(*end));
-}
-
-// Always fails, on the next word.
-static PetscErrorCode Refuse(Reader *reader, const char what[], const char fault[]) {
-  const char *word = NextWord(reader);
-  PetscFunctionBegin;
-  Require(reader, *word, "the %s is missing", what);
-  Require(reader, false, "the %s '%.40s' is %s%s", what, word, fault, Hint(word));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static inline PetscErrorCode ReadCount(Reader *reader, const char what[], PetscInt64 *count) {
-  int64_t number = 0;
-  char *end = ParseCount(SkipBlanks(reader->rest), &number);
-  PetscFunctionBegin;
-  if (!EndsWord(end)) PetscCall(Refuse(reader, what, "not a whole number in range"));
-  reader->rest = end;
-  *count = number;
+  Require(reader, WordsAreAtLineEnd(&reader->words),
+          "'%.40s' is more than the banner allows on a line", WordsNext(&reader->words));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReadChoice(Reader *reader, const char what[], const char *const choices[],
                                  int *choice) {
-  const char *word = NextWord(reader);
+  const char *word = WordsNext(&reader->words);
   PetscFunctionBegin;
   for (*choice = 0; choices[*choice] && strcasecmp(word, choices[*choice]) != 0;) ++*choice;
   Require(reader, *word, "the banner has no %s, such as %s", what, choices[0]);
@@ -84,6 +38,11 @@ static PetscErrorCode ReadChoice(Reader *reader, const char what[], const char *
           what, word);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+static const char how_to_add_banner[] =
+    ". If its lines are 'ROW COLUMN VALUE', counted from 1, put the lines '%%MatrixMarket matrix "
+    "coordinate real general' and 'ROWS COLUMNS ENTRIES' above them. Save a dense table with "
+    "scipy.io.mmwrite('A.mtx', numpy.loadtxt(FILE))";
 
 static PetscErrorCode ReadBanner(Reader *reader) {
   static const char *const objects[] = {"matrix", "vector", NULL};
@@ -93,14 +52,14 @@ static PetscErrorCode ReadBanner(Reader *reader) {
                                            NULL};
   int object, format, field, symmetry;
   PetscFunctionBegin;
-  PetscCall(LinesNext(&reader->lines, &reader->rest));
-  Require(reader, reader->rest, "%s", "not a Matrix Market file: it is empty");
-  const bool is_marked = *reader->rest == '%';
-  reader->rest += strspn(reader->rest, "%");
-  const char *word = NextWord(reader);
+  PetscCall(LinesNext(&reader->words.lines, &reader->words.rest));
+  Require(reader, reader->words.rest, "%s", "not a Matrix Market file: it is empty");
+  const bool is_marked = *reader->words.rest == '%';
+  reader->words.rest += strspn(reader->words.rest, "%");
+  const char *word = WordsNext(&reader->words);
   Require(reader, is_marked && !strcasecmp(word, "MatrixMarket"),
           "not a Matrix Market file: it does not start with a %%%%MatrixMarket banner%s",
-          is_marked ? Hint(word) : "");
+          is_marked ? WordHint(word) : how_to_add_banner);
   PetscCall(ReadChoice(reader, "object", objects, &object));
   PetscCall(ReadChoice(reader, "format", formats, &format));
   PetscCall(ReadChoice(reader, "field", fields, &field));
@@ -109,16 +68,16 @@ static PetscErrorCode ReadBanner(Reader *reader) {
   reader->is_vector = object;
   reader->is_array = format;
   reader->field = (Field)field;
+  reader->amgx.is_complex = field == FIELD_COMPLEX;
   reader->symmetry = (Symmetry)symmetry;
-  Require(reader, field != FIELD_COMPLEX || PetscDefined(USE_COMPLEX), "%s",
-          "the values are complex, and this PETSc's are real; use a complex PETSc");
+  Require(reader, field != FIELD_COMPLEX || PetscDefined(USE_COMPLEX), "%s", COMPLEX_IN_REAL_PETSC);
   Require(reader, field != FIELD_PATTERN || !reader->is_array, "%s", "an array needs values");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // A short file is read instead, as that tells just where it ends.
 static PetscErrorCode CheckRoom(const Reader *reader, PetscInt64 entries) {
-  const PetscInt64 bytes = LinesBytesLeft(&reader->lines);
+  const PetscInt64 bytes = LinesBytesLeft(&reader->words.lines);
   const int indices = reader->is_array ? 0 : 2 - reader->is_vector;
   const int words = indices + (reader->field != FIELD_PATTERN) + (reader->field == FIELD_COMPLEX);
   PetscFunctionBegin;
@@ -130,14 +89,50 @@ static PetscErrorCode CheckRoom(const Reader *reader, PetscInt64 entries) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// A block size for PETSc is one number, so blocks that are not square give none.
+static void KeepBlockSize(const PetscInt64 block[2], Source *source) {
+  if (block[0] == block[1] && block[0] > 0) source->block_size = block[0];
+}
+
+// dune-istl, and so OPM Flow, writes "% ISTL_STRUCT blocked ROWS COLUMNS".
+static PetscErrorCode ReadIstlStructure(Words *words, Source *source) {
+  PetscInt64 block[2] = {0, 0};
+  PetscFunctionBegin;
+  if (strcasecmp(WordsNext(words), "blocked") != 0) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(WordsReadCount(words, "number of rows in a block", &block[0]));
+  PetscCall(WordsReadCount(words, "number of columns in a block", &block[1]));
+  KeepBlockSize(block, source);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Stops on the line with the sizes. As for AmgX itself, its name must touch the % signs, so that a
+// remark such as "% AmgX took 9 iterations" is only a comment.
+static PetscErrorCode ReadComments(Reader *reader, Source *source) {
+  Words *words = &reader->words;
+  PetscFunctionBegin;
+  for (;;) {
+    PetscCall(LinesNext(&words->lines, &words->rest));
+    Require(reader, words->rest, "%s", "the file ends before its sizes");
+    const size_t marks = strspn(words->rest, "%");
+    if (!marks) break;
+    const char *start = words->rest += marks, *word = WordsNext(words);
+    if (marks == 2 && word == start && IsAmgxLine(word))
+      PetscCall(AmgxReadKeywords(&reader->amgx, words));
+    else if (!strcasecmp(word, "ISTL_STRUCT"))
+      PetscCall(ReadIstlStructure(words, source));
+  }
+  KeepBlockSize(reader->amgx.block, source);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ReadSizes(Reader *reader, Source *source) {
   PetscFunctionBegin;
-  PetscCall(NextDataLine(reader));
-  Require(reader, reader->rest, "%s", "the file ends before its sizes");
   source->columns = 1;
-  PetscCall(ReadCount(reader, "number of rows", &source->rows));
-  if (!reader->is_vector) PetscCall(ReadCount(reader, "number of columns", &source->columns));
-  if (!reader->is_array) PetscCall(ReadCount(reader, "number of entries", &source->stored));
+  PetscCall(WordsReadCount(&reader->words, "number of rows", &source->rows));
+  if (!reader->is_vector)
+    PetscCall(WordsReadCount(&reader->words, "number of columns", &source->columns));
+  if (!reader->is_array)
+    PetscCall(WordsReadCount(&reader->words, "number of entries", &source->stored));
   PetscCall(EndLine(reader));
   const PetscInt64 n = source->rows, limit = reader->is_array ? INT32_MAX : PETSC_MAX_INT;
   Require(reader, n <= limit && source->columns <= limit,
@@ -154,24 +149,24 @@ static PetscErrorCode ReadSizes(Reader *reader, Source *source) {
 
 static inline PetscErrorCode ReadIndex(Reader *reader, const char what[], PetscInt64 size,
                                        PetscInt *index) {
+  const int first = !reader->amgx.is_zero_based;
   PetscInt64 number = 0;
   PetscFunctionBegin;
-  PetscCall(ReadCount(reader, what, &number));
-  Require(reader, number >= 1 && number <= size,
-          "%s %" PetscInt64_FMT " is out of range: indices start at 1 and end at %" PetscInt64_FMT,
-          what, number, size);
-  *index = (PetscInt)(number - 1);
+  PetscCall(WordsReadCount(&reader->words, what, &number));
+  Require(reader, number >= first && number < size + first,
+          "%s %" PetscInt64_FMT " is out of range: indices start at %d and end at %" PetscInt64_FMT,
+          what, number, first, size + first - 1);
+  *index = (PetscInt)(number - first);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReadReal(Reader *reader, double *real) {
-  char *end = ParseReal(SkipBlanks(reader->rest), real);
+  char *start = reader->words.rest;
   PetscFunctionBegin;
-  if (!EndsWord(end)) PetscCall(Refuse(reader, "value", "not a number"));
-  if (fabs(*real) > PETSC_MAX_REAL) PetscCall(Refuse(reader, "value", "too large"));
-  if (reader->field == FIELD_INTEGER && *real != floor(*real))
-    PetscCall(Refuse(reader, "value", "not an integer, as the banner says"));
-  reader->rest = end;
+  PetscCall(WordsReadReal(&reader->words, real));
+  if (reader->field != FIELD_INTEGER || *real == floor(*real)) PetscFunctionReturn(PETSC_SUCCESS);
+  reader->words.rest = start;
+  PetscCall(WordsRefuse(&reader->words, "value", "not an integer, as the banner says"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -218,22 +213,48 @@ static PetscErrorCode Mirror(Reader *reader, Entry batch[], int *count) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ReadEnd(Reader *reader, const Source *source) {
+  const Amgx *amgx = &reader->amgx;
+  Words *words = &reader->words;
+  PetscFunctionBegin;
+  PetscCall(AmgxSkipGuess(&reader->amgx, words, source->rows));
+  if (WordsAreAtLineEnd(words)) PetscCall(WordsNextLine(words));
+  Require(reader, !words->rest || !(amgx->has_diagonal || amgx->has_right_side || amgx->has_guess),
+          "%s", "the file holds more values than its sizes and AmgX's keywords declare");
+  Require(reader, !words->rest,
+          "the file holds more than the %" PetscInt64_FMT " entries it declares", source->stored);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode NextBatch(Source *source, Entry batch[], int *count) {
   Reader *reader = source->format;
+  const PetscInt64 listed = source->stored - reader->amgx.diagonal_size;
   PetscFunctionBegin;
-  for (*count = 0; *count + 2 <= BATCH_SIZE && source->done < source->stored; source->done++) {
-    PetscCall(NextDataLine(reader));
-    Require(reader, reader->rest,
+  for (*count = 0; *count + 2 <= BATCH_SIZE && source->done < listed; source->done++) {
+    PetscCall(WordsNextLine(&reader->words));
+    Require(reader, reader->words.rest,
             "the file ends after %" PetscInt64_FMT " of %" PetscInt64_FMT " entries", source->done,
-            source->stored);
+            listed);
     PetscCall(ReadEntry(reader, source, &batch[(*count)++]));
     if (reader->symmetry != GENERAL) PetscCall(Mirror(reader, batch, count));
   }
-  if (*count) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(NextDataLine(reader));
-  Require(reader, !reader->rest,
-          "the file holds more than the %" PetscInt64_FMT " entries it declares", source->stored);
+  for (; *count + 2 <= BATCH_SIZE && source->done < source->stored; source->done++)
+    PetscCall(AmgxReadDiagonalEntry(&reader->amgx, &reader->words, &batch[(*count)++]));
+  if (!*count && !source->next_of_right_side) PetscCall(ReadEnd(reader, source));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode NextBatchOfRightSide(Source *source, Entry batch[], int *count) {
+  Reader *reader = source->format;
+  PetscFunctionBegin;
+  PetscCall(AmgxReadRightSide(&reader->amgx, &reader->words, source, batch, count));
+  if (!*count) PetscCall(ReadEnd(reader, source));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool IsMatrixMarket(const char head[]) {
+  const char *name = strcasestr(head, "MatrixMarket");
+  return name && name == head + strspn(head, "\xef\xbb\xbf\xc2\xa0% \t\r\n");
 }
 
 PetscErrorCode MatrixMarketOpen(Source *source) {
@@ -242,9 +263,12 @@ PetscErrorCode MatrixMarketOpen(Source *source) {
   PetscCall(PetscNew(&reader));
   source->format = reader;
   source->next = NextBatch;
-  reader->lines.input = &source->input;
+  LinesStart(&reader->words.lines, &source->input);
   PetscCall(ReadBanner(reader));
+  PetscCall(ReadComments(reader, source));
   PetscCall(ReadSizes(reader, source));
+  PetscCall(AmgxSetSizes(&reader->amgx, &reader->words, source));
+  if (reader->amgx.has_right_side) source->next_of_right_side = NextBatchOfRightSide;
   reader->row = TopOfColumn(reader, 0);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

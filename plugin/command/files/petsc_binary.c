@@ -197,7 +197,7 @@ PetscErrorCode PetscBinaryFormatOpen(Source *source) {
   source->close = Close;
   PetscCall(FindObject(reader, source));
   InputCheck(&source->input, reader->parts == 1 || PetscDefined(USE_COMPLEX), "%s",
-             "the values are complex, and this PETSc's are real; use a complex PETSc");
+             COMPLEX_IN_REAL_PETSC);
   PetscCall(InputSeek(&source->input, reader->values_at));
   PetscCall(InputOpen(&reader->lengths, source->path));
   PetscCall(InputSeek(&reader->lengths, reader->lengths_at));

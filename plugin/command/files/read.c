@@ -8,25 +8,23 @@ typedef struct {
   MPI_Comm comm;
   int rank;
   Source source; // the first rank's
-  PetscInt rows, columns;
+  PetscInt rows, columns, block_size;
   Entry *batch;
   Entries entries;
   bool is_operator;
   Mat A;
-  Vec b;
+  Vec b; // given to be filled, or created when the matrix's file goes on with one
 } Reading;
 
 typedef PetscErrorCode Consume(Reading *reading, int count);
 
 // Rows cost memory even when they are empty, so a short file must not claim very many.
-static PetscErrorCode CheckShape(const Reading *reading) {
+static PetscErrorCode CheckShape(const Reading *reading, PetscInt length) {
   enum { FREE_ROWS = 1 << 20 };
   const Source *source = &reading->source;
   const PetscInt64 rows = source->rows, columns = source->columns;
   const char *name = source->input.name;
-  PetscInt length;
   PetscFunctionBegin;
-  if (reading->b) PetscCall(VecGetSize(reading->b, &length));
   PetscCheck(!reading->b || (rows == length && columns == 1) || (rows == 1 && columns == length),
              PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
              "%s is %" PetscInt64_FMT " by %" PetscInt64_FMT "; the right-hand side must be one "
@@ -46,10 +44,13 @@ static PetscErrorCode CheckShape(const Reading *reading) {
 }
 
 static PetscErrorCode Open(Reading *reading, const char path[]) {
+  PetscInt length = SOURCE_MATRIX;
   PetscFunctionBegin;
   if (reading->rank) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(SourceOpen(&reading->source, path, reading->b));
-  PetscCall(CheckShape(reading));
+  if (reading->b) PetscCall(VecGetSize(reading->b, &length));
+  PetscCall(SourceOpen(&reading->source, path, length));
+  PetscCall(CheckShape(reading, length));
+  reading->block_size = (PetscInt)PetscMin(reading->source.block_size, PETSC_MAX_INT);
   reading->rows = (PetscInt)reading->source.rows;
   reading->columns = (PetscInt)reading->source.columns;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -60,7 +61,7 @@ static PetscErrorCode NextBatch(Reading *reading, int *count) {
   PetscFunctionBegin;
   if (reading->rank) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(source->next(source, reading->batch, count));
-  if (!*count) PetscCall(SourceFinish(source));
+  if (!*count && !source->next_of_right_side) PetscCall(SourceFinish(source));
   ProgressShow("reading: %.0f%% of %" PetscInt64_FMT " entries",
                100 * (double)source->done / (double)PetscMax(source->stored, 1), source->stored);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -96,7 +97,7 @@ static PetscErrorCode AddToMatrix(Reading *reading, int count) {
   return EntriesKeep(&reading->entries, reading->batch, count);
 }
 
-// As for MatLoad(), it comes from the options or from the .info file that PETSc's viewer writes.
+// The options win over a text's header, and over the .info file that PETSc's binary viewer writes.
 static PetscErrorCode FindBlockSize(const Reading *reading, const char path[], PetscInt *size) {
   char info[PETSC_MAX_PATH_LEN];
   PetscOptions options;
@@ -104,6 +105,8 @@ static PetscErrorCode FindBlockSize(const Reading *reading, const char path[], P
   PetscFunctionBegin;
   *size = 1;
   if (!reading->is_operator) PetscFunctionReturn(PETSC_SUCCESS);
+  *size = reading->block_size;
+  PetscCallMPI(MPI_Bcast(size, 1, MPIU_INT, 0, reading->comm));
   PetscCall(PetscSNPrintf(info, sizeof info, "%s.info", path));
   PetscCall(PetscOptionsCreate(&options));
   PetscCallMPI(MPI_Bcast(&is_binary, 1, MPI_INT, 0, reading->comm));
@@ -118,6 +121,18 @@ static PetscErrorCode FindBlockSize(const Reading *reading, const char path[], P
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ReadAppendedRightSide(Reading *reading) {
+  int is_there = reading->source.next_of_right_side != NULL;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Bcast(&is_there, 1, MPI_INT, 0, reading->comm));
+  if (!is_there) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!reading->rank) SourceTurnToRightSide(&reading->source);
+  PetscCall(MatCreateVecs(reading->A, NULL, &reading->b));
+  PetscCall(VecSet(reading->b, 0));
+  PetscCall(Stream(reading, AddToVector));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ReadMatrix(Reading *reading, const char path[]) {
   PetscInt block_size;
   PetscFunctionBegin;
@@ -128,6 +143,10 @@ static PetscErrorCode ReadMatrix(Reading *reading, const char path[]) {
       EntriesCreate(reading->comm, reading->rows, reading->columns, block_size, &reading->entries));
   PetscCall(Stream(reading, AddToMatrix));
   PetscCall(EntriesAssemble(&reading->entries, reading->is_operator, &reading->A));
+  const PetscErrorCode outcome = ReadAppendedRightSide(reading);
+  if (outcome) PetscCall(MatDestroy(&reading->A));
+  if (outcome || !reading->is_operator) PetscCall(VecDestroy(&reading->b));
+  PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -153,11 +172,12 @@ PetscErrorCode MatrixRead(MPI_Comm comm, const char path[], Mat *A) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode OperatorRead(MPI_Comm comm, const char path[], Mat *A, PetscInt64 *entries) {
+PetscErrorCode OperatorRead(MPI_Comm comm, const char path[], Mat *A, Vec *b, PetscInt64 *entries) {
   Reading reading = {.comm = comm, .is_operator = true};
   PetscFunctionBegin;
   PetscCall(Read(&reading, path));
   *A = reading.A;
+  *b = reading.b;
   PetscCallMPI(MPI_Allreduce(&reading.entries.distinct, entries, 1, MPIU_INT64, MPI_SUM, comm));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

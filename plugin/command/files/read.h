@@ -1,4 +1,4 @@
-// Reads Matrix Market and PETSc binary files. The first rank alone opens the file, and every rank
+// Reads matrices and vectors from files. The first rank alone opens the file, and every rank
 // keeps only its own rows. A bad file is an error on every rank.
 #ifndef PETSCOPENCL_TOOL_READ_H
 #define PETSCOPENCL_TOOL_READ_H
@@ -12,8 +12,9 @@ PetscErrorCode MatrixRead(MPI_Comm comm, const char path[], Mat *A);
 
 // Reads a matrix as MatrixRead() does, but it must be square. It gains a zero wherever its diagonal
 // has no entry, since PETSc's factors stop at a gap there. `entries` counts the entries of all
-// ranks without those zeros. Collective on `comm`.
-PetscErrorCode OperatorRead(MPI_Comm comm, const char path[], Mat *A, PetscInt64 *entries);
+// ranks without those zeros. `b` is the right-hand side that an AmgX file appends, which the
+// caller must destroy, or NULL. Collective on `comm`.
+PetscErrorCode OperatorRead(MPI_Comm comm, const char path[], Mat *A, Vec *b, PetscInt64 *entries);
 
 // Reads a file, which may hold a column or a row, into a vector that already has its size.
 // Collective on the vector.

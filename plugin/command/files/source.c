@@ -1,37 +1,49 @@
 #include "plugin/command/files/source.h"
 
 #include "plugin/command/files/archive.h"
-
-#include <string.h>
-
-// What people have in place of a file that we read.
-static PetscErrorCode RefuseOtherFormats(const Input *input) {
-  static const struct {
-    const char *magic, *advice;
-  } others[] = {{"\xff\xfe", "the text is UTF-16; save it as UTF-8 or ASCII"},
-                {"\xfe\xff", "the text is UTF-16; save it as UTF-8 or ASCII"},
-                {"\x1f\x8b", "the file was compressed twice; unpack it once"},
-                {"BZh", "this is bzip2 data; unpack it, or use gzip"},
-                {"\xfd\x37zXZ", "this is xz data; unpack it, or use gzip"},
-                {"\x28\xb5\x2f\xfd", "this is zstd data; unpack it, or use gzip"},
-                {"PK\x03\x04", "this is a zip archive; unpack it"},
-                {"\x89HDF", "this is HDF5; save the matrix as Matrix Market or PETSc binary"},
-                {"MATLAB ", "this is a MAT-file; save the matrix as Matrix Market"}};
-  PetscFunctionBegin;
-  for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-    PetscCheck(memcmp(input->head, others[i].magic, strlen(others[i].magic)) != 0, PETSC_COMM_SELF,
-               PETSC_ERR_FILE_UNEXPECTED, "%s, line 1: %s", input->name, others[i].advice);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+#include "plugin/command/files/foreign.h"
 
 static const char *Ending(const Source *source) {
   return source->is_right_side ? "_b.mtx" : ".mtx";
 }
 
-PetscErrorCode SourceOpen(Source *source, const char path[], bool is_right_side) {
+// A plain column has no mark, so it is what remains for a right-hand side. For a matrix, the Matrix
+// Market reader says what is wrong with any other text.
+static PetscErrorCode OpenText(Source *source, PetscInt right_side_rows) {
+  const char *head = (const char *)source->input.head;
+  PetscFunctionBegin;
+  if (!IsMatrixMarket(head)) PetscCall(ForeignRefuse(&source->input));
+  if (IsHypre(head))
+    PetscCall(HypreOpen(source));
+  else if (source->is_right_side && !IsMatrixMarket(head))
+    PetscCall(ColumnOpen(source, right_side_rows));
+  else
+    PetscCall(MatrixMarketOpen(source));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void SourceTurnToRightSide(Source *source) {
+  source->next = source->next_of_right_side;
+  source->next_of_right_side = NULL;
+  source->stored = source->rows;
+  source->columns = 1;
+  source->done = 0;
+}
+
+static PetscErrorCode SkipMatrix(Source *source) {
+  SCRATCH_ARRAY(Entry, ignored);
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc1(BATCH_SIZE, &ignored));
+  for (int count = 1; count;) PetscCall(source->next(source, ignored, &count));
+  SourceTurnToRightSide(source);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SourceOpen(Source *source, const char path[], PetscInt right_side_rows) {
   Input *input = &source->input;
   PetscFunctionBegin;
-  *source = (Source){.path = path, .is_right_side = is_right_side};
+  *source =
+      (Source){.path = path, .is_right_side = right_side_rows != SOURCE_MATRIX, .block_size = 1};
   PetscCall(InputOpen(input, path));
   PetscCall(InputPeek(input));
   source->is_binary = IsPetscBinary(input);
@@ -41,8 +53,8 @@ PetscErrorCode SourceOpen(Source *source, const char path[], bool is_right_side)
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   if (source->is_archived) PetscCall(ArchiveEnter(input, Ending(source)));
-  PetscCall(RefuseOtherFormats(input));
-  PetscCall(MatrixMarketOpen(source));
+  PetscCall(OpenText(source, right_side_rows));
+  if (source->is_right_side && source->next_of_right_side) PetscCall(SkipMatrix(source));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -56,9 +68,10 @@ PetscErrorCode SourceFinish(Source *source) {
 bool LooksLikeSource(const char path[]) {
   Input input = {.file = gzopen(path, "rb")};
   const bool is_read = input.file && gzread(input.file, input.head, sizeof input.head - 1) > 0;
+  const char *head = (const char *)input.head;
   InputClose(&input);
-  return is_read && (IsPetscBinary(&input) || IsArchive(&input) ||
-                     strcasestr((const char *)input.head, "%MatrixMarket"));
+  return is_read && (IsPetscBinary(&input) || IsArchive(&input) || IsForeign(&input) ||
+                     IsMatrixMarket(head) || IsColumn(head));
 }
 
 PetscErrorCode SourceClose(Source *source) {

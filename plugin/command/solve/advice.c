@@ -1,31 +1,11 @@
-// What to try when a solve goes wrong.
+// What solve says on stderr when something has gone wrong.
+#include "plugin/command/common/failure.h"
 #include "plugin/command/solve/solve.h"
 #include "plugin/report/warn.h"
 
 #include <string.h>
 
-enum { MESSAGE_SIZE = 512, SUSPECT_RESIDUAL = 100 }; // times the tolerance
-
-static const char *Remedy(KSPConvergedReason reason) {
-  switch (reason) {
-  case KSP_DIVERGED_ITS:
-    return "Raise -ksp_max_it or -ksp_gmres_restart, or try a stronger -pc_type (amgopencl, lu), "
-           "or "
-           "-ksp_type cg if the matrix is positive definite.";
-  case KSP_DIVERGED_PC_FAILED:
-    return "The preconditioner met a zero pivot or diagonal. Try -pc_type jacobi, "
-           "-pc_factor_shift_type nonzero (-sub_pc_factor_shift_type on several ranks), or an LU "
-           "that pivots: -mat_type denseopencl -pc_type lu if the matrix is small.";
-  case KSP_DIVERGED_INDEFINITE_MAT:
-  case KSP_DIVERGED_INDEFINITE_PC:
-  case KSP_DIVERGED_NONSYMMETRIC:
-    return "This method needs a symmetric positive definite matrix and preconditioner. Try "
-           "-ksp_type gmres, or -pc_type jacobi.";
-  default:
-    return "The matrix may be singular or badly scaled. Try another -pc_type (jacobi, lu) or "
-           "-ksp_type (gmres, bcgs).";
-  }
-}
+enum { MESSAGE_SIZE = 2 * ADVICE_SIZE };
 
 // Other options may yet be read, at finalize.
 static bool IsSolverOption(const char name[]) {
@@ -48,22 +28,45 @@ static PetscErrorCode WarnOfUnusedOptions(void) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Advise(const Outcome *outcome, bool had_output) {
-  char message[MESSAGE_SIZE];
+PetscErrorCode Advise(Mat A, Vec b, const Outcome *outcome, bool had_output) {
+  char diagnosis[ADVICE_SIZE], message[MESSAGE_SIZE];
   PetscFunctionBegin;
   PetscCall(WarnOfUnusedOptions());
-  if (outcome->reason <= 0) {
-    PetscCall(PetscSNPrintf(message, sizeof message, "the solve did not converge (%s)%s. %s",
+  PetscCall(Diagnose(A, b, outcome, diagnosis));
+  if (outcome->reason <= 0)
+    PetscCall(PetscSNPrintf(message, sizeof message, "the solve did not converge (%s)%s.%s",
                             KSPConvergedReasons[outcome->reason],
-                            had_output ? ", so x was not written" : "", Remedy(outcome->reason)));
-    PetscCall(PluginWarn(message));
-  } else if (outcome->true_residual > SUSPECT_RESIDUAL * outcome->tolerance) {
-    PetscCall(
-        PluginWarn(outcome->reason == KSP_CONVERGED_ITS
-                       ? "the true residual is far above the tolerance. This solver ran its steps "
-                         "without looking at it, so x is no solution. Try -ksp_type gmres."
-                       : "the true residual is far above the tolerance. -ksp_pc_side right, or "
-                         "-ksp_norm_type unpreconditioned, makes the solver watch it."));
+                            had_output ? ", so x was not written" : "", diagnosis));
+  else
+    PetscCall(PetscSNPrintf(message, sizeof message, "%s.%s",
+                            IsFarFromTolerance(outcome)
+                                ? "the true residual is far above the tolerance"
+                                : "check the matrix",
+                            diagnosis));
+  if (outcome->reason <= 0 || *diagnosis) PetscCall(PluginWarn(message));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode AdviseOnMemory(void) {
+  static const char fill[] =
+      "A complete factor can be many times as large as the matrix; ilu and amgopencl take less.";
+  static const char levels[] = "Fewer levels of fill make a smaller factor.";
+  static const struct {
+    const char *option, *values, *advice; // any value counts if there is no list
+  } costs[] = {{"-mat_type", "dense seqdense mpidense denseopencl seqdenseopencl mpidenseopencl",
+                "A dense -mat_type stores every zero; the default type does not."},
+               {"-pc_type", "lu cholesky", fill},
+               {"-sub_pc_type", "lu cholesky", fill},
+               {"-pc_factor_levels", NULL, levels},
+               {"-sub_pc_factor_levels", NULL, levels},
+               {"-ksp_gmres_restart", NULL, "GMRES needs less with a lower -ksp_gmres_restart."}};
+  PetscFunctionBegin;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(costs); i++) {
+    const char *value = NULL;
+    PetscBool is_given;
+    PetscCall(PetscOptionsFindPair(NULL, NULL, costs[i].option, &value, &is_given));
+    if (is_given && value && (!costs[i].values || IsAmong(value, costs[i].values)))
+      FailureAdvise(costs[i].advice);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -3,6 +3,7 @@
 #include "plugin/command/common/failure.h"
 #include "plugin/command/common/progress.h"
 #include "plugin/command/problems/matrix_copy.h"
+#include "plugin/command/solve/distance.h"
 #include "plugin/command/solve/solve.h"
 #include "plugin/petscopencl.h"
 
@@ -25,7 +26,8 @@ static PetscErrorCode CheckCopy(Mat stock, Mat copy) {
   PetscCall(PetscObjectTypeCompareAny((PetscObject)copy, &is_halved, MATSEQSBAIJ, MATMPISBAIJ, ""));
   if (is_halved) PetscCall(MatMultEqual(stock, copy, 1, &is_equal));
   PetscCheck(is_equal, PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG,
-             "-mat_type sbaij needs a symmetric matrix, and this one is not");
+             "-mat_type sbaij needs a symmetric matrix, and this one is not. If its file holds one "
+             "triangle, it must say 'symmetric' on its first line");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -73,41 +75,50 @@ static PetscErrorCode TimeSolver(const System *system, Outcome *outcome) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// By stock PETSc, which trusts nothing that the device did.
-static PetscErrorCode TrueResidual(Mat stock, Vec b, Vec x, PetscReal *relative) {
-  PetscReal norm_b;
-  Vec residual;
-  PetscFunctionBegin;
-  PetscCall(VecDuplicate(b, &residual));
-  PetscCall(MatResidual(stock, b, x, residual));
-  PetscCall(VecNorm(residual, NORM_2, relative));
-  PetscCall(VecNorm(b, NORM_2, &norm_b));
-  if (norm_b > 0) *relative /= norm_b;
-  PetscCall(VecDestroy(&residual));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode CopyTypeName(void *object, char name[TYPE_NAME_SIZE]) {
-  const char *type;
-  PetscFunctionBegin;
-  PetscCall(PetscObjectGetType(object, &type));
-  PetscCall(PetscStrncpy(name, type, TYPE_NAME_SIZE));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode Describe(const System *system, Outcome *outcome) {
   PC pc;
   PetscFunctionBegin;
   PetscCall(KSPGetPC(system->ksp, &pc));
-  PetscCall(CopyTypeName(system->A, outcome->mat_type));
-  PetscCall(CopyTypeName(system->ksp, outcome->ksp_type));
-  PetscCall(CopyTypeName(pc, outcome->pc_type));
-  PetscCall(KSPGetTolerances(system->ksp, &outcome->tolerance, NULL, NULL, NULL));
+  PetscCall(SettingsRead(system->ksp, &outcome->settings));
+  PetscCall(PCGetFailedReason(pc, &outcome->pc_failure));
+  PetscCall(KSPGetResidualNorm(system->ksp, &outcome->last_norm));
   PetscCall(KSPGetConvergedReason(system->ksp, &outcome->reason));
   PetscCall(KSPGetIterationNumber(system->ksp, &outcome->iterations));
   // A direct solve looks at no residual.
   if (outcome->reason > 0 && PetscIsInfOrNanReal(outcome->true_residual))
     outcome->reason = KSP_DIVERGED_NANORINF;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc's own message names only the types that have no factor.
+static PetscErrorCode ExplainMissingFactor(KSP ksp) {
+  char advice[ADVICE_SIZE];
+  Settings used;
+  PetscFunctionBegin;
+  PetscCall(SettingsRead(ksp, &used));
+  if (PetscGlobalSize == 1 || !IsAmong(used.pc_type, "ilu icc lu cholesky"))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscSNPrintf(advice, sizeof advice,
+                          "Run on one rank, or factor each rank's block: -pc_type bjacobi "
+                          "-sub_pc_type %s.",
+                          used.pc_type));
+  FailureAdvise(advice);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A dense factor raises an error at a zero pivot. Other solvers do so only when they are asked to.
+static PetscErrorCode ExplainError(KSP ksp, PetscErrorCode code, int *status) {
+  PetscBool was_asked;
+  PetscFunctionBegin;
+  if (code == PETSC_ERR_MISSING_FACTOR) PetscCall(ExplainMissingFactor(ksp));
+  if (code != PETSC_ERR_MAT_LU_ZRPVT && code != PETSC_ERR_MAT_CH_ZRPVT &&
+      code != PETSC_ERR_NOT_CONVERGED)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  *status = STATUS_NOT_CONVERGED;
+  PetscCall(KSPGetErrorIfNotConverged(ksp, &was_asked));
+  FailureAdvise(
+      was_asked ? "The solve failed. Without -ksp_error_if_not_converged, solve says what to try."
+                : "The solve failed. The matrix may be singular; if not, try another -pc_type.");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -117,15 +128,12 @@ PetscErrorCode SolveOnce(Mat stock, Vec b, bool is_stock, Vec *x, Outcome *outco
   PetscCall(CreateSystem(stock, b, is_stock, &system));
   const PetscErrorCode code = TimeSolver(&system, outcome);
   ProgressEnd();
-  if (code == PETSC_ERR_MAT_LU_ZRPVT || code == PETSC_ERR_MAT_CH_ZRPVT ||
-      code == PETSC_ERR_NOT_CONVERGED) {
-    *status = STATUS_NOT_CONVERGED;
-    FailureAdvise("The solve failed. The matrix may be singular; if not, try another -pc_type.");
-  }
+  if (code && !FailureIsOutOfMemory()) PetscCall(ExplainError(system.ksp, code, status));
   PetscCall(code);
   PetscCall(VecDuplicate(b, x));
   PetscCall(VecCopy(system.x, *x));
-  PetscCall(TrueResidual(stock, b, *x, &outcome->true_residual));
+  // Stock PETSc computes it, which trusts nothing that the device did.
+  PetscCall(RelativeResidual(stock, b, *x, &outcome->true_residual));
   PetscCall(Describe(&system, outcome));
   PetscCall(KSPDestroy(&system.ksp));
   PetscCall(VecDestroy(&system.x));

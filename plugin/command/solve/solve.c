@@ -2,10 +2,12 @@
 #include "plugin/command/solve/solve.h"
 
 #include "plugin/command/common/commands.h"
+#include "plugin/command/common/failure.h"
 #include "plugin/command/common/progress.h"
 #include "plugin/command/files/output.h"
 #include "plugin/command/files/read.h"
 #include "plugin/command/files/write.h"
+#include "plugin/command/solve/distance.h"
 #include "plugin/options.h"
 
 #include <unistd.h>
@@ -41,26 +43,25 @@ static PetscErrorCode ReadOptions(Request *request) {
 static PetscErrorCode ReadSystem(const char *const files[], Mat *A, Vec *b, Summary *summary) {
   const double start = MPI_Wtime();
   PetscFunctionBegin;
-  PetscCall(OperatorRead(PETSC_COMM_WORLD, files[0], A, &summary->entries));
+  PetscCall(OperatorRead(PETSC_COMM_WORLD, files[0], A, b, &summary->entries));
   PetscCall(MatGetSize(*A, &summary->rows, NULL));
-  PetscCall(MatCreateVecs(*A, NULL, b));
-  summary->right_side = files[1];
-  PetscCall(files[1] ? VectorRead(files[1], *b) : VecSet(*b, 1));
+  PetscCall(MatGetBlockSize(*A, &summary->block_size));
+  summary->right_side = *b ? files[0] : NULL;
+  if (!*b) PetscCall(MatCreateVecs(*A, NULL, b));
+  if (files[1]) summary->right_side = files[1];
+  if (files[1]) PetscCall(VectorRead(files[1], *b));
+  if (!summary->right_side) PetscCall(VecSet(*b, 1));
   summary->read_seconds = MPI_Wtime() - start;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // The first solve also started the device and built its kernels, so it is timed again.
 static PetscErrorCode Compare(Mat A, Vec b, Summary *summary, int *status) {
-  PetscReal size;
   Vec ours, theirs;
   PetscFunctionBegin;
   PetscCall(SolveOnce(A, b, false, &ours, &summary->again, status));
   PetscCall(SolveOnce(A, b, true, &theirs, &summary->stock, status));
-  PetscCall(VecNorm(theirs, NORM_2, &size));
-  PetscCall(VecAXPY(theirs, -1, ours));
-  PetscCall(VecNorm(theirs, NORM_2, &summary->difference));
-  if (size > 0) summary->difference /= size;
+  PetscCall(RelativeDistance(ours, theirs, &summary->difference));
   summary->compares = true;
   PetscCall(VecDestroy(&ours));
   PetscCall(VecDestroy(&theirs));
@@ -72,23 +73,39 @@ static PetscErrorCode Report(const Request *request, const Summary *summary) {
   PetscFunctionBegin;
   if (!stdout_is_taken) PetscCall(SummaryPrint(summary));
   if (*request->json) PetscCall(OutputWrite(request->json, SummaryWriteJson, summary));
-  PetscCall(Advise(&summary->outcome, *request->solution));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Solve(const Request *request, Mat A, Vec b, Summary *summary, int *status) {
+  Vec x;
+  PetscFunctionBegin;
+  PetscCall(SolveOnce(A, b, false, &x, &summary->outcome, status));
+  const bool has_converged = summary->outcome.reason > 0;
+  if (has_converged && *request->solution) PetscCall(VectorWrite(request->solution, x));
+  PetscCall(VecDestroy(&x));
+  if (request->compares) PetscCall(Compare(A, b, summary, status));
+  PetscCall(Report(request, summary));
+  PetscCall(Advise(A, b, &summary->outcome, *request->solution));
+  if (!has_converged) *status = STATUS_NOT_CONVERGED;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode Run(const Request *request, const char *const files[], int *status) {
   Summary summary = {0};
-  Mat A;
-  Vec x, b;
+  Mat A = NULL;
+  Vec b = NULL;
   PetscFunctionBegin;
-  PetscCall(ReadSystem(files, &A, &b, &summary));
-  PetscCall(SolveOnce(A, b, false, &x, &summary.outcome, status));
-  const bool has_converged = summary.outcome.reason > 0;
-  if (has_converged && *request->solution) PetscCall(VectorWrite(request->solution, x));
-  PetscCall(VecDestroy(&x));
-  if (request->compares) PetscCall(Compare(A, b, &summary, status));
-  PetscCall(Report(request, &summary));
-  if (!has_converged) *status = STATUS_NOT_CONVERGED;
+  PetscErrorCode code = ReadSystem(files, &A, &b, &summary);
+  const bool was_read = !code;
+  if (was_read) code = Solve(request, A, b, &summary, status);
+  if (FailureIsOutOfMemory()) {
+    FailureAdvise(was_read ? "The system was read, but there is no room to solve it."
+                           : "There is no room to read the system.");
+    if (was_read) PetscCall(AdviseOnMemory());
+    FailureAdvise(
+        "Give the job more memory, or run it on more nodes: each rank keeps only its own rows.");
+  }
+  PetscCall(code);
   PetscCall(VecDestroy(&b));
   PetscCall(MatDestroy(&A));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -2,23 +2,23 @@
 #ifndef PETSCOPENCL_TOOL_SOLVE_H
 #define PETSCOPENCL_TOOL_SOLVE_H
 
-#include "plugin/petsc/compat.h"
+#include "plugin/command/solve/settings.h"
 
-#include <petscksp.h>
-
-enum { TYPE_NAME_SIZE = 64 };
+enum { ADVICE_SIZE = 1024 };
 
 // How one solve went.
 typedef struct {
-  char mat_type[TYPE_NAME_SIZE], ksp_type[TYPE_NAME_SIZE], pc_type[TYPE_NAME_SIZE];
+  Settings settings;
   KSPConvergedReason reason;
+  PCFailedReason pc_failure;
   PetscInt iterations;
-  PetscReal tolerance, true_residual; // both relative
+  PetscReal true_residual; // relative
+  PetscReal last_norm;     // of the residual that the solver watched
   double set_up_seconds, solve_seconds;
 } Outcome;
 
 typedef struct {
-  PetscInt rows;
+  PetscInt rows, block_size;
   PetscInt64 entries;
   const char *right_side; // its file, or NULL
   double read_seconds;
@@ -41,8 +41,19 @@ PetscErrorCode SummaryPrint(const Summary *summary);
 // nothing on a rank that has no file.
 PetscErrorCode SummaryWriteJson(FILE *file, const void *context);
 
-// Says on stderr what is wrong with a solve, if anything is, and what to try. `had_output` tells
-// whether the user asked for x in a file. Every rank calls it.
-PetscErrorCode Advise(const Outcome *outcome, bool had_output);
+// Returns whether the true residual belies a solver that claims to have converged.
+bool IsFarFromTolerance(const Outcome *outcome);
+
+// Writes what is wrong with a solve of the stock matrix A and b, and what to try. Each sentence
+// follows a space, and there is none if nothing is wrong. Collective on PETSC_COMM_WORLD.
+PetscErrorCode Diagnose(Mat A, Vec b, const Outcome *outcome, char text[ADVICE_SIZE]);
+
+// Says on stderr which options had no effect, whether the solve failed, and what Diagnose() finds.
+// `had_output` tells whether the user asked for x in a file. Collective on PETSC_COMM_WORLD.
+PetscErrorCode Advise(Mat A, Vec b, const Outcome *outcome, bool had_output);
+
+// Adds to this rank's error, which is a lack of host memory, the options in use that take much.
+// Not collective.
+PetscErrorCode AdviseOnMemory(void);
 
 #endif

@@ -22,8 +22,8 @@ static PetscErrorCode PrintComparison(const Summary *summary) {
   PetscFunctionBegin;
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
                         "stock aij:      %s after %" PetscInt_FMT " with %s, true residual %.3e\n",
-                        KSPConvergedReasons[stock->reason], stock->iterations, stock->pc_type,
-                        (double)stock->true_residual));
+                        KSPConvergedReasons[stock->reason], stock->iterations,
+                        stock->settings.pc_type, (double)stock->true_residual));
   if (IsComparable(summary))
     PetscCall(
         PetscPrintf(PETSC_COMM_WORLD,
@@ -36,31 +36,36 @@ static PetscErrorCode PrintComparison(const Summary *summary) {
 
 PetscErrorCode SummaryPrint(const Summary *summary) {
   const Outcome *outcome = &summary->outcome;
+  char blocks[64] = "";
   PetscFunctionBegin;
+  if (summary->block_size > 1)
+    PetscCall(
+        PetscSNPrintf(blocks, sizeof blocks, " in blocks of %" PetscInt_FMT, summary->block_size));
   PetscCall(PetscPrintf(
       PETSC_COMM_WORLD,
       "device:         %s\n"
-      "matrix:         %" PetscInt_FMT " rows, %" PetscInt64_FMT " entries, %s, %d rank%s\n"
+      "matrix:         %" PetscInt_FMT " rows%s, %" PetscInt64_FMT " entries, %s, %d rank%s\n"
       "right side:     %s\n"
       "solver:         %s with %s\n"
       "reason:         %s\n"
       "iterations:     %" PetscInt_FMT "\n"
       "true residual:  %.3e (|b - Ax| / |b|)\n"
       "seconds:        %.3f to read, %.3f to set up, %.3f to solve\n",
-      ocl_device_name(), summary->rows, summary->entries, outcome->mat_type, PetscGlobalSize,
-      PetscGlobalSize > 1 ? "s" : "", summary->right_side ? summary->right_side : "all ones",
-      outcome->ksp_type, outcome->pc_type, KSPConvergedReasons[outcome->reason],
-      outcome->iterations, (double)outcome->true_residual, summary->read_seconds,
-      outcome->set_up_seconds, outcome->solve_seconds));
+      ocl_device_name(), summary->rows, blocks, summary->entries, outcome->settings.mat_type,
+      PetscGlobalSize, PetscGlobalSize > 1 ? "s" : "",
+      summary->right_side ? summary->right_side : "all ones", outcome->settings.ksp_type,
+      outcome->settings.pc_type, KSPConvergedReasons[outcome->reason], outcome->iterations,
+      (double)outcome->true_residual, summary->read_seconds, outcome->set_up_seconds,
+      outcome->solve_seconds));
   if (summary->compares) PetscCall(PrintComparison(summary));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // Ends the object.
 static void WriteOutcome(FILE *file, const Outcome *outcome) {
-  JsonText(file, "mat_type", outcome->mat_type);
-  JsonText(file, "ksp_type", outcome->ksp_type);
-  JsonText(file, "pc_type", outcome->pc_type);
+  JsonText(file, "mat_type", outcome->settings.mat_type);
+  JsonText(file, "ksp_type", outcome->settings.ksp_type);
+  JsonText(file, "pc_type", outcome->settings.pc_type);
   JsonText(file, "reason", KSPConvergedReasons[outcome->reason]);
   JsonNumber(file, "iterations", (double)outcome->iterations);
   JsonNumber(file, "true_residual", outcome->true_residual);
@@ -76,6 +81,7 @@ PetscErrorCode SummaryWriteJson(FILE *file, const void *context) {
   JsonText(file, "device", ocl_device_name());
   JsonNumber(file, "ranks", PetscGlobalSize);
   JsonNumber(file, "rows", (double)summary->rows);
+  JsonNumber(file, "block_size", (double)summary->block_size);
   JsonNumber(file, "entries", (double)summary->entries);
   JsonNumber(file, "read_seconds", summary->read_seconds);
   if (summary->compares) {
