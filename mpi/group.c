@@ -7,7 +7,13 @@
 // other messages meanwhile.
 enum { POLLS_BEFORE_A_NAP = 50, NAP_NANOSECONDS = 20000 };
 
-static PetscErrorCode Await(const Group *group, MPI_Request *request) {
+static void (*wait_observer)(bool is_leader, bool begins);
+
+void GroupObserveWaits(void (*observer)(bool is_leader, bool begins)) {
+  wait_observer = observer;
+}
+
+static PetscErrorCode PollAndNap(const Group *group, MPI_Request *request) {
   const struct timespec nap = {.tv_nsec = NAP_NANOSECONDS};
   int is_done = false, polls = 0;
   PetscFunctionBegin;
@@ -20,6 +26,13 @@ static PetscErrorCode Await(const Group *group, MPI_Request *request) {
   }
   PetscCallMPI(MPI_Wait(request, MPI_STATUS_IGNORE));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Await(const Group *group, MPI_Request *request) {
+  if (wait_observer) wait_observer(group->is_leader, true);
+  const PetscErrorCode outcome = PollAndNap(group, request);
+  if (wait_observer) wait_observer(group->is_leader, false);
+  return outcome;
 }
 
 PetscErrorCode GroupCreate(MPI_Comm comm, MPI_Comm members, Group *group) {

@@ -50,6 +50,10 @@ PetscErrorCode GroupMaximum(const Group *group, int count, int numbers[]);
 // Collective on all ranks. Clears a flag unless it is set everywhere.
 PetscErrorCode GroupEveryRank(const Group *group, bool *holds);
 
+// Has the function called, or none if it is NULL, when this rank begins and ends to wait for others
+// in the calls above.
+void GroupObserveWaits(void (*observer)(bool is_leader, bool begins));
+
 // The leaders' numbering of a layout's indices: group after group, and in each, rank after rank. It
 // differs from the layout's own if a group's ranks are not consecutive.
 typedef struct {

@@ -1,5 +1,6 @@
 #include "plugin/options.h"
 
+#include "plugin/report/report.h"
 #include "plugin/report/warn.h"
 
 #include <stdlib.h>
@@ -23,7 +24,8 @@ void PluginOptionsPop(const PluginOptionsScope *scope) {
 
 enum { LIST_SIZE = 512, MAX_OPTIONS = 32 };
 
-// One of `flag`, `number` and `text` takes the value.
+// One of `flag`, `number` and `text` takes the value. An option that has a flag and a text is a
+// report: a value that asks for JSON goes to the text, and sets the flag.
 typedef struct {
   const char *name, *help;
   PetscBool *flag;
@@ -46,7 +48,8 @@ static void AppendToList(char list[LIST_SIZE], const char word[], int index, int
 
 static void DescribeValues(const Option *option, char list[LIST_SIZE]) {
   if (option->flag)
-    (void)snprintf(list, LIST_SIZE, "no value, or true, false, yes, no, on, off, 1 or 0");
+    (void)snprintf(list, LIST_SIZE, "no value, or true, false, yes, no, on, off, 1 or 0%s%s",
+                   option->text ? ", or " : "", option->text ? option->valid_text : "");
   else if (option->text)
     (void)snprintf(list, LIST_SIZE, "%s, of at most %zu bytes", option->valid_text,
                    option->text_size - 1);
@@ -76,6 +79,16 @@ static PetscErrorCode CheckValue(const Option *option, bool is_parsed) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode AsksForJSON(const Option *option, bool *asks) {
+  const char *value = NULL;
+  PetscBool is_given, names_file;
+  PetscFunctionBegin;
+  PetscCall(PetscOptionsFindPair(NULL, NULL, option->name, &value, &is_given));
+  PetscCall(PetscStrendswith(value ? value : "", ".json", &names_file));
+  *asks = value && (names_file || !strcmp(value, REPORT_JSON_ON_STDOUT));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ReadValues(const Option options[], int count) {
   bool is_parsed[MAX_OPTIONS] = {false};
   PetscFunctionBegin;
@@ -84,7 +97,10 @@ static PetscErrorCode ReadValues(const Option options[], int count) {
   for (int i = 0; i < count; i++) {
     const Option *o = &options[i];
     PetscErrorCode refusal;
-    if (o->flag)
+    bool is_json = false;
+    if (o->flag && o->text) PetscCall(AsksForJSON(o, &is_json));
+    if (is_json) *o->flag = PETSC_TRUE;
+    if (o->flag && !is_json)
       refusal = PetscOptionsBool(o->name, o->help, NULL, *o->flag, o->flag, NULL);
     else if (o->text)
       refusal = PetscOptionsString(o->name, o->help, NULL, o->text, o->text, o->text_size, NULL);
@@ -173,8 +189,9 @@ PetscErrorCode PluginOptionsRead(void) {
        .flag = &options->replaces_amg, .is_collective = true},
       {"-opencl_min_size", "Under takeover, objects with fewer rows a device stay on the host",
        .number = &options->min_size, .is_collective = true},
-      {"-opencl_view", "At the end, report what each rank's device did", .flag = &options->view,
-       .is_collective = true},
+      {"-opencl_view", "At the end, report where the time went and what would save some",
+       .flag = &options->view, .text = options->view_json, .text_size = sizeof options->view_json,
+       .valid_text = "json, or a file's path that ends in .json", .is_collective = true},
       {"-opencl_check",
        "Fill every stale copy with NaN, and look for writes through restored pointers",
        .flag = &options->check},

@@ -10,6 +10,7 @@ enum { DEFAULT_MIN_SIZE = 10000 }; // docs/performance.md has the crossover
 typedef struct {
   char device[OCL_NAME_SIZE];               // empty for the default
   char cache_directory[PETSC_MAX_PATH_LEN]; // empty for no cache
+  char view_json[PETSC_MAX_PATH_LEN];       // where the report goes as JSON; empty for text
   ocl_spmv_kind spmv;
   ocl_fusion fusion;
   ocl_shape shape;

@@ -6,15 +6,18 @@
 #include "plugin/pc/amg/amg.h"
 #include "plugin/petsc/abi.h"
 #include "plugin/petscopencl.h"
+#include "plugin/report/attribution.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/report/host_work.h"
 #include "plugin/report/report.h"
+#include "plugin/report/users_options.h"
 #include "plugin/report/warn.h"
 #include "plugin/residency/aliases.h"
 #include "plugin/residency/device.h"
 #include "plugin/residency/placement.h"
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/table.h"
+#include "plugin/takeover/whereabouts.h"
 #include "plugin/vec/type.h"
 
 static PetscBool registered = PETSC_FALSE;
@@ -23,11 +26,15 @@ static PetscErrorCode FinalizePackage(void) {
   const PluginOptions *options = PluginOptionsGet();
   PetscFunctionBegin;
   registered = PETSC_FALSE;
+  const ReportFacts facts = {.is_under_takeover = options->takeover,
+                             .has_events = AttributionStop(),
+                             .has_host_vectors = PluginHasFound(WARNING_HOST_VECTORS),
+                             .ranks_per_device = PluginRanksPerDevice(),
+                             .cache_directory = options->cache_directory};
   PetscCall(PluginExplainLog());
   PetscCall(PluginWarningsFinalize());
-  if (options->view)
-    PetscCall(PluginReport((ReportFacts){.is_under_takeover = options->takeover,
-                                         .ranks_per_device = PluginRanksPerDevice()}));
+  if (options->view) PetscCall(PluginReport(facts, options->view_json));
+  PetscCall(UsersOptionsForget());
   HostWorkClear();
   GatheredWorkClear();
   PetscCall(GatheredVecsFinalize());
@@ -59,6 +66,8 @@ static PetscErrorCode InitializePackage(void) {
   PetscFunctionBegin;
   PetscCall(PluginOptionsRead());
   HostWorkRecord(PluginOptionsGet()->view);
+  if (PluginOptionsGet()->view) PetscCall(UsersOptionsRemember());
+  if (PluginOptionsGet()->view) AttributionStart(WhereaboutsProbes(), MPI_Wtime);
   PetscCall(PluginDeviceRegister());
   PetscCall(RegisterTypes());
   PetscCall(PetscRegisterFinalize(FinalizePackage));

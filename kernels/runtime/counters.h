@@ -27,13 +27,14 @@ typedef struct {
   size_t bytes_in_use, bytes_held, peak_bytes_held; // held: in use, or idle in the pool
 } ocl_counters;
 
-// The stretches of host time that a profiler may want to see.
+// The stretches of host time that a profiler may want to see. They nest.
 typedef enum {
   OCL_ACTIVITY_BUILD,
   OCL_ACTIVITY_UPLOAD,
   OCL_ACTIVITY_DOWNLOAD,
   OCL_ACTIVITY_WAIT,
   OCL_ACTIVITY_DEFERRED,
+  OCL_ACTIVITY_DRIVER, // a call that may block until the device is ready for it, such as a launch
   OCL_ACTIVITY_KINDS
 } ocl_activity;
 

@@ -30,9 +30,10 @@ ocl_status ocl_launch_handle(cl_kernel handle, const char *name, size_t group, s
     OCL_CALL(clSetKernelArg, handle, i, args[i].bytes,
              args[i].elsewhere ? args[i].elsewhere : &args[i].value);
   ocl.counters.launches++;
+  ocl_begin(OCL_ACTIVITY_DRIVER);
   const cl_int code =
       clEnqueueNDRangeKernel(ocl.queue, handle, 1, NULL, &total, &group, 0, NULL, NULL);
-  OCL_TRY(ocl_fail_for_good(ocl_check(code, name)));
+  OCL_TRY(ocl_fail_for_good(ocl_end(OCL_ACTIVITY_DRIVER, ocl_check(code, name))));
   return ocl.settings.synchronous ? ocl_finish() : OCL_OK;
 }
 

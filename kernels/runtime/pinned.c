@@ -2,7 +2,9 @@
 
 static cl_int adopt(cl_mem mem, cl_map_flags access, size_t bytes, ocl_pinned *pinned) {
   cl_int code = CL_SUCCESS;
+  ocl_begin(OCL_ACTIVITY_WAIT); // the map comes after all that is queued
   void *host = clEnqueueMapBuffer(ocl.queue, mem, CL_TRUE, access, 0, bytes, 0, NULL, NULL, &code);
+  (void)ocl_end(OCL_ACTIVITY_WAIT, OCL_OK);
   if (code == CL_SUCCESS)
     *pinned = (ocl_pinned){.mem = mem, .host = host};
   else
@@ -59,8 +61,10 @@ static cl_int outcome_of(cl_event ended) {
 static cl_int await(ocl_pinned *pinned) {
   if (!pinned->pending) return CL_SUCCESS;
   const bool may_be_running = pinned->number > last_finished;
+  ocl_begin(OCL_ACTIVITY_DRIVER);
   const cl_int waited =
       may_be_running ? clWaitForEvents(1, &pinned->pending) : outcome_of(pinned->pending);
+  (void)ocl_end(OCL_ACTIVITY_DRIVER, OCL_OK);
   ocl.counters.waits += may_be_running;
   if (may_be_running && waited == CL_SUCCESS) last_finished = pinned->number;
   const cl_int released = clReleaseEvent(pinned->pending);

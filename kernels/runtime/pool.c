@@ -26,7 +26,9 @@ static void free_oldest(void) {
   const ocl_buffer buffer = take_idle(0);
   ocl.counters.buffers_freed++;
   ocl.counters.bytes_held -= buffer.bytes;
+  ocl_begin(OCL_ACTIVITY_DRIVER);
   OCL_CLEAN_UP(clReleaseMemObject, buffer.mem);
+  (void)ocl_end(OCL_ACTIVITY_DRIVER, OCL_OK);
 }
 
 void ocl_pool_drain(void) {
@@ -80,7 +82,9 @@ static ocl_status make_room(bool drops_caches) {
 ocl_status ocl_allocate(ocl_creator *creator, size_t bytes, void *result) {
   const size_t *held = &ocl.counters.bytes_held, memory = (size_t)ocl.device.memory;
   OCL_TRY(ocl_refuse_forked_child());
+  ocl_begin(OCL_ACTIVITY_DRIVER);
   cl_int code = creator(bytes, result);
+  (void)ocl_end(OCL_ACTIVITY_DRIVER, OCL_OK);
   for (int attempt = 0; attempt < 2 && is_shortage(code); attempt++) {
     OCL_TRY(make_room(attempt > 0));
     code = creator(bytes, result);

@@ -20,11 +20,21 @@ ocl_status ocl_flush(void) {
   return OCL_OK;
 }
 
+static ocl_status drain(void) {
+  return ocl_fail_for_good(OCL_OBSERVED(OCL_ACTIVITY_WAIT, OCL_OUTCOME(clFinish, ocl.queue)));
+}
+
 ocl_status ocl_finish(void) {
   OCL_TRY(ocl_settle());
   ocl.counters.waits++;
-  OCL_QUEUE(clFinish, ocl.queue);
+  OCL_TRY(drain());
   return ocl_check_after_wait();
+}
+
+ocl_status ocl_wait_before_transfer(void) {
+  if (!ocl.settings.separates_waits) return OCL_OK;
+  OCL_TRY(ocl_settle());
+  return drain();
 }
 
 ocl_status ocl_check_after_wait(void) {

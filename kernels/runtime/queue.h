@@ -15,6 +15,8 @@ typedef struct {
   bool portable;    // no vendor paths
   bool check;       // fill stale copies with NaN
   bool synchronous; // wait for each kernel
+  // A transfer that would wait for earlier kernels does so beforehand, as an activity of its own.
+  bool separates_waits;
   ocl_fusion fusion;
   double build_allowance;      // the seconds that fusion may spend before it has saved any
   const char *cache_directory; // NULL for no disk cache; ocl_open() copies it
@@ -47,8 +49,12 @@ bool ocl_is_open(void);
 // OCL_OK.
 ocl_status ocl_fail_for_good(ocl_status status);
 
+// Evaluates an expression that gives a status, and shows it to the observer as that activity.
+#define OCL_OBSERVED(activity, status) (ocl_begin(activity), ocl_end(activity, status))
+
 // Like OCL_CALL(), for a function that queues work or waits for it, whose failure is final.
-#define OCL_QUEUE(function, ...) OCL_TRY(ocl_fail_for_good(OCL_OUTCOME(function, __VA_ARGS__)))
+#define OCL_QUEUE(function, ...)                                                                   \
+  OCL_TRY(ocl_fail_for_good(OCL_OBSERVED(OCL_ACTIVITY_DRIVER, OCL_OUTCOME(function, __VA_ARGS__))))
 
 // Queues the operations that were deferred. It comes before every other use of the queue. Once it
 // has failed it goes on failing, so code that cannot fail may leave the error to the next caller.
@@ -63,6 +69,10 @@ ocl_status ocl_flush(void);
 
 // Settles, and waits until the device has done all that is queued.
 ocl_status ocl_finish(void);
+
+// Under `separates_waits`, settles and waits as ocl_finish() does, and otherwise does nothing. Call
+// it before a transfer that would wait in any case, and which is counted as the wait.
+ocl_status ocl_wait_before_transfer(void);
 
 // Fails if a kernel has raised the alarm (see alarm.h), or if clean-up code has left a failure.
 // Call it after each wait for the device, before any result is handed on.

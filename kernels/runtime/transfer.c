@@ -74,10 +74,13 @@ static ocl_status copy_directly(const copy_job *job) {
 static ocl_status copy(ocl_cargo cargo, copy_job job) {
   const ocl_activity activity = job.is_upload ? OCL_ACTIVITY_UPLOAD : OCL_ACTIVITY_DOWNLOAD;
   if (job.bytes == 0) return OCL_OK;
+  const bool needs_stages = (ocl.can.gpu_shaped && !job.is_pinned) || job.is_wide;
+  // An upload that fits into the two stages is the only transfer that overtakes earlier kernels.
+  if (!job.is_upload || !needs_stages || job.bytes > (size_t)2 * CHUNK_BYTES)
+    OCL_TRY(ocl_wait_before_transfer());
+  ocl_begin(activity);
   ocl_count_traffic(job.is_upload ? &ocl.counters.uploads[cargo] : &ocl.counters.downloads[cargo],
                     job.bytes);
-  ocl_begin(activity);
-  const bool needs_stages = (ocl.can.gpu_shaped && !job.is_pinned) || job.is_wide;
   OCL_TRY(ocl_end(activity, needs_stages ? copy_in_stages(&job) : copy_directly(&job)));
   return job.is_upload ? OCL_OK : ocl_check_after_wait();
 }

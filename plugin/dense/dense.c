@@ -2,6 +2,7 @@
 
 #include "plugin/mat/products/choice.h"
 #include "plugin/petsc/dense_columns.h"
+#include "plugin/petsc/gpu_columns.h"
 #include "plugin/petsc/mat_parts.h"
 #include "plugin/petscopencl.h"
 #include "plugin/residency/mat_store.h"
@@ -26,7 +27,7 @@ static PetscErrorCode DenseMultiply(ocl_dense a, ProductForm form, Vec x, Vec ad
   PetscCallOpenCL(ocl_dense_multiply(a, form == FORM_HERMITIAN, &product));
   PetscCallOpenCL(ocl_device_close(operands[2].vector, OCL_WRITE));
   PetscCall(VecOperandsRestore(3, operands));
-  PetscCall(PetscLogFlops(2.0 * (PetscLogDouble)(a.rows * a.columns)));
+  PetscCall(LogDeviceFlops(2.0 * (PetscLogDouble)(a.rows * a.columns)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -5,6 +5,7 @@
 #include "plugin/dense/dense.h"
 #include "plugin/factor/solve.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/gpu_columns.h"
 #include "plugin/petsc/mat_arrays.h"
 #include "plugin/residency/mat_store.h"
 #include "plugin/residency/mat_watch.h"
@@ -28,7 +29,7 @@ static DenseFactor *FactorOf(Mat F) {
 static ocl_status solve(void *data, bool transposes, size_t columns, ocl_vector b, ocl_vector x) {
   const ocl_dense_lu *lu = &((DenseFactor *)data)->lu;
   ocl_span from, to;
-  (void)PetscLogFlops(2.0 * (PetscLogDouble)(columns * lu->n * lu->n));
+  (void)LogDeviceFlops(2.0 * (PetscLogDouble)(columns * lu->n * lu->n));
   OCL_TRY(ocl_device_open(b, OCL_READ, &from));
   OCL_TRY(ocl_device_open(x, OCL_WRITE, &to));
   OCL_TRY(ocl_dense_lu_solve(lu, transposes,
@@ -124,7 +125,7 @@ static PetscErrorCode MatLUFactorNumeric_DenseOpenCL(Mat F, Mat A, const MatFact
   PetscCall(MatStoreDeviceFilled(F));
   F->factortype = MAT_FACTOR_LU;
   InstallSolves(F->ops);
-  PetscCall(PetscLogFlops(2 * n * n * n / 3));
+  PetscCall(LogDeviceFlops(2 * n * n * n / 3));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -6,6 +6,7 @@
 #include "plugin/factor/sparse_factor.h"
 #include "plugin/petsc/aij_hooks.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/gpu_columns.h"
 
 static const char factor_key[] = "petsc-opencl factor";
 
@@ -197,7 +198,7 @@ static PetscErrorCode MatFactorNumeric_OpenCL(Mat F, Mat A, const MatFactorInfo 
 static ocl_status solve(void *data, bool transposes, size_t columns, ocl_vector b, ocl_vector x) {
   ocl_lu *lu = &((SparseFactor *)data)->lu;
   const size_t rows = lu->csr.rows;
-  (void)PetscLogFlops((PetscLogDouble)(columns * (2 * lu->csr.entries - rows)));
+  (void)LogDeviceFlops((PetscLogDouble)(columns * (2 * lu->csr.entries - rows)));
   for (size_t at = 0; at < columns * rows; at += rows)
     OCL_TRY(ocl_lu_solve(lu, transposes,
                          (ocl_vector){.array = b.array, .offset = b.offset + at, .length = rows},

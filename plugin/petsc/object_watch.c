@@ -1,5 +1,7 @@
 #include "plugin/petsc/object_watch.h"
 
+#include "plugin/petsc/event_watch.h"
+
 #include <petsclog.h>
 
 #if !defined(PETSC_USE_LOG)
@@ -50,7 +52,9 @@ bool ObjectWatchIsActive(void) {
 
 static ObjectListener *created, *destroyed, *log_creation, *log_destruction;
 
+// Starting a log replaces the hooks for events but not this one, which soon notices.
 static PetscErrorCode OnCreation(PetscObject object) {
+  EventWatchRenew();
   const PetscErrorCode outcome = created(object);
   return outcome || !log_creation ? outcome : log_creation(object);
 }

@@ -4,21 +4,19 @@
 
 // By the start of the operation's name. The first that matches counts.
 static const struct {
-  const char *operation, *advice;
-} remedies[] = {
-    {"MatSolve", "the factor is too serial for the device, or not of the package opencl; "
-                 "-pc_type ilu or icc with few levels of fill runs there"},
+  const char *operation, *cause;
+} causes[] = {
+    {"MatSolve", "the factor is on the host"},
     {"MatSOR", "the matrix is not AIJ on the device, is too serial for it, or has a zero on its "
-               "diagonal; -pc_type jacobi, or -mg_levels_pc_type jacobi in multigrid, runs there"},
-    {"PCApply", "this step has no kernel; -pc_type jacobi uses the host only once, to set up"},
-    {"MatMult", "the matrix is not on the device; -mat_type aijopencl or -dm_mat_type aijopencl "
-                "moves one that is assembled, and -opencl_min_size a small one under takeover"},
+               "diagonal"},
+    {"PCApply", "this step of the preconditioner runs on the host"},
+    {"MatMult", "the matrix is not on the device"},
     {"MatProduct", "only AB, AtB and PtAP of two matrices on the device, and their products with a "
                    "dense one, have kernels; naming an algorithm also keeps a product on the host"},
     {"MatAXPY",
      "the two have one pattern, for which the host is faster, or X is not on the device"},
     {"VecScatter", "the other vector, or the target's next reader, is on the host"},
-    {"", "has no kernel, and no option moves it"}};
+    {"", "it works on the host's array"}};
 
 const char *HostWorkAdvice(const HostWork *work, bool is_under_takeover) {
   if (work->reason == HOST_OPEN_ARRAY)
@@ -30,9 +28,8 @@ const char *HostWorkAdvice(const HostWork *work, bool is_under_takeover) {
     return is_under_takeover
                ? "copied a vector that has ghosts or the program's array, or is below "
                  "-opencl_min_size"
-               : "copied a vector that is not of type opencl; add -vec_type opencl or "
-                 "-dm_vec_type opencl";
+               : "copied a vector that is not of type opencl";
   size_t i = 0;
-  while (strncmp(work->operation, remedies[i].operation, strlen(remedies[i].operation)) != 0) i++;
-  return remedies[i].advice;
+  while (strncmp(work->operation, causes[i].operation, strlen(causes[i].operation)) != 0) i++;
+  return causes[i].cause;
 }

@@ -1,10 +1,10 @@
-// What -opencl_view advises for work that touched the host.
+// What -opencl_view says of an operation that took the device's data to the host.
 #ifndef PETSCOPENCL_ADVICE_H
 #define PETSCOPENCL_ADVICE_H
 
 #include "plugin/report/host_work.h"
 
-// Why the work touched the host, and what would move it.
+// Why it did. What would move it depends on the solver, and is for diagnosis.h to say.
 const char *HostWorkAdvice(const HostWork *work, bool is_under_takeover);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "plugin/petsc/compat.h"
 #include "plugin/petsc/symbols.h"
+#include "plugin/report/timeline.h"
 
 #include <ctype.h>
 #include <execinfo.h>
@@ -41,7 +42,7 @@ static void FindOperation(char *operation, size_t size) {
 
 void HostWorkEnd(const void *object) {
   if (!running.work || running.object != object) return;
-  running.work->seconds += MPI_Wtime() - running.start;
+  running.work->seconds += TimelineHostSeconds() - running.start;
   running.work = NULL;
 }
 
@@ -57,7 +58,7 @@ static void Begin(const void *object, HostWork seen, size_t length) {
   works[i].bytes += length * sizeof(PetscScalar);
   running.work = &works[i];
   running.object = object;
-  running.start = MPI_Wtime();
+  running.start = TimelineHostSeconds();
 }
 
 void HostWorkRecord(bool records) {
@@ -67,6 +68,7 @@ void HostWorkRecord(bool records) {
 void HostWorkBegin(const void *object, HostReason reason, size_t length) {
   if (!is_recording || length == 0) return;
   HostWork seen = {.reason = reason};
+  if (reason == HOST_STOCK_VECTOR) TimelineNoteStockVector();
   FindOperation(seen.operation, sizeof seen.operation);
   Begin(object, seen, length);
 }

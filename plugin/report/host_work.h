@@ -17,7 +17,7 @@ typedef struct {
   char operation[64];
   HostReason reason;
   size_t count, bytes;
-  double seconds;
+  double seconds; // without the waits for the device
 } HostWork;
 
 // Starts or stops the record, which costs a look at the call stack for each entry.

@@ -2,16 +2,14 @@
 #ifndef PETSCOPENCL_REPORT_H
 #define PETSCOPENCL_REPORT_H
 
-#include "plugin/petsc/compat.h"
+#include "plugin/report/summary.h"
 
-// What the report needs to know beyond its own records.
-typedef struct {
-  bool is_under_takeover;
-  int ranks_per_device;
-} ReportFacts;
+#define REPORT_JSON_ON_STDOUT "json"
 
-// Prints what -opencl_view asks for. Collective on PETSC_COMM_WORLD.
-PetscErrorCode PluginReport(ReportFacts facts);
+// Prints what -opencl_view asks for, once the timeline has stopped. `json` is empty for text, and
+// otherwise a file's path or the word above. Only the first rank's counts. Collective on
+// PETSC_COMM_WORLD.
+PetscErrorCode PluginReport(ReportFacts facts, const char json[]);
 
 // Tells the reader of -log_view how the device's time is counted.
 PetscErrorCode PluginExplainLog(void);

@@ -40,6 +40,10 @@ PetscErrorCode PluginWarnAbout(PetscObject object, WarningKind kind, const char 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+bool PluginHasFound(WarningKind kind) {
+  return *warnings[kind].message != '\0';
+}
+
 PetscErrorCode PluginWarningsFinalize(void) {
   enum { PRINTED = -1, NOT_FOUND = INT_MAX };
   int speakers[WARNING_KINDS];

@@ -28,6 +28,9 @@ PetscErrorCode PluginWarnOnce(WarningKind kind, bool speaks_for_others, const ch
 // The same about an object. The first rank of a parallel object speaks, and so does the job's.
 PetscErrorCode PluginWarnAbout(PetscObject object, WarningKind kind, const char message[]);
 
+// Whether this rank has had cause for that warning, until PluginWarningsFinalize().
+bool PluginHasFound(WarningKind kind);
+
 // Collective on PETSC_COMM_WORLD. Each kind of warning that was kept, and that no rank has printed,
 // is printed by the first rank that has it.
 PetscErrorCode PluginWarningsFinalize(void);

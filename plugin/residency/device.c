@@ -2,6 +2,7 @@
 
 #include "kernels/runtime/early_start.h"
 #include "plugin/options.h"
+#include "plugin/report/activities.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/report/warn.h"
 
@@ -14,31 +15,23 @@ static const bool needs_fp64 = sizeof(PetscReal) == sizeof(double);
 
 static NodePlace place;
 static int ranks_per_device;
-static PetscLogEvent events[OCL_ACTIVITY_KINDS];
 
 PetscErrorCode PluginDeviceRegister(void) {
-  static const char *const names[OCL_ACTIVITY_KINDS] = {
-      "OpenCLBuild", "OpenCLUpload", "OpenCLDownload", "OpenCLWait", "OpenCLDeferred"};
   PetscClassId class_id;
   PetscFunctionBegin;
   PetscCall(NodePlaceFind(PETSC_COMM_WORLD, &place));
   PetscCall(PetscClassIdRegister("OpenCL", &class_id));
-  for (int i = 0; i < OCL_ACTIVITY_KINDS; i++)
-    PetscCall(PetscLogEventRegister(names[i], class_id, &events[i]));
+  PetscCall(ActivitiesRegister(class_id));
   PetscCall(GatherEventsRegister(class_id));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void LogActivity(ocl_activity activity, bool begins) {
-  if (begins)
-    PetscCallVoid(PetscLogEventBegin(events[activity], 0, 0, 0, 0));
-  else
-    PetscCallVoid(PetscLogEventEnd(events[activity], 0, 0, 0, 0));
-}
-
 static ocl_status Choose(const char request[], ocl_device_list *list, ocl_choice *choice) {
+  ActivityObserveStart(true);
   ocl_await_early_start();
-  OCL_TRY(ocl_list_devices(list));
+  const ocl_status status = ocl_list_devices(list);
+  ActivityObserveStart(false);
+  OCL_TRY(status);
   return ocl_choose_device(list, request, needs_fp64, place.rank, choice);
 }
 
@@ -110,12 +103,16 @@ static PetscErrorCode Start(bool takes_turns) {
       .portable = options->portable,
       .check = options->check,
       .synchronous = options->synchronizes,
+      .separates_waits = options->view,
       .fusion = options->fusion,
       .build_allowance = build_allowance,
       .cache_directory = *options->cache_directory ? options->cache_directory : NULL,
-      .observer = LogActivity};
+      .observer = ActivityObserve};
   PetscCallOpenCL(PluginDeviceChoose(&list, &choice));
-  PetscCallOpenCL(ocl_open(&list.devices[choice.index], &settings));
+  ActivityObserveStart(true);
+  const ocl_status status = ocl_open(&list.devices[choice.index], &settings);
+  ActivityObserveStart(false);
+  PetscCallOpenCL(status);
   ranks_per_device = takes_turns ? PluginRanksOnOneOf(PetscMax(choice.peers, 1)) : 1;
   PetscCall(Advise(choice));
   PetscFunctionReturn(PETSC_SUCCESS);

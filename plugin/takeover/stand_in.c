@@ -5,7 +5,7 @@
 #include "plugin/pc/amg/amg.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petscopencl.h"
-#include "plugin/report/host_multigrid.h"
+#include "plugin/report/attribution.h"
 #include "plugin/report/warn.h"
 #include "plugin/residency/gathering.h"
 #include "plugin/takeover/gather/amg.h"
@@ -22,7 +22,7 @@ typedef struct Record {
   PC pc, stand_in;
   struct _PCOps original; // the type's own operations, of those that we have replaced
   struct _PCOps resting;  // the PC's while it has no stand-in
-  bool is_retired;
+  bool is_retired, could_serve;
   uint64_t last_application;
   SolverChooser *set_hypre_type;
   PetscInt hypre_cycles; // in one application; 0 unless an option has set them
@@ -45,6 +45,11 @@ static Record *RecordOf(PC pc) {
 PC PCGetStandIn(PC pc) {
   const Record *record = RecordOf(pc);
   return record ? record->stand_in : NULL;
+}
+
+bool PCCouldHaveStandIn(PC pc) {
+  const Record *record = RecordOf(pc);
+  return record && record->could_serve;
 }
 
 uint64_t StandInsCountApplications(void) {
@@ -232,26 +237,6 @@ static PetscErrorCode Identify(const Record *self, bool *is_hypre, bool *is_repl
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCApply_Timed(PC pc, Vec x, Vec y) {
-  const double start = MPI_Wtime();
-  const PetscErrorCode outcome = RecordOf(pc)->original.apply(pc, x, y);
-  HostMultigridAddSeconds(MPI_Wtime() - start);
-  return outcome;
-}
-
-// GAMG's and ML's cycles are PCMG's, which the device can run in any case.
-static PetscErrorCode SetUpAndTime(Record *self, bool is_hypre) {
-  const double start = MPI_Wtime();
-  PC pc = self->pc;
-  PetscFunctionBegin;
-  PetscCall(self->original.setup(pc));
-  HostMultigridAddSeconds(MPI_Wtime() - start);
-  if (!is_hypre || self->original.apply) PetscFunctionReturn(PETSC_SUCCESS);
-  self->original.apply = pc->ops->apply;
-  pc->ops->apply = PCApply_Timed;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode PCSetUp_HostMultigrid(PC pc) {
   const PluginOptions *options = PluginOptionsGet();
   bool is_hypre = false, is_replaceable = false, serves = false;
@@ -265,9 +250,8 @@ static PetscErrorCode PCSetUp_HostMultigrid(PC pc) {
   if (serves) PetscCall(TrySetUp(self, &serves));
   if (serves) PetscFunctionReturn(PETSC_SUCCESS);
   if (self->stand_in) PetscCall(Retire(self, "could not be set up"));
-  const bool advises = options->view && !options->replaces_amg && is_replaceable &&
-                       pc->pmat->rmap->N >= options->min_size;
-  PetscCall(advises ? SetUpAndTime(self, is_hypre) : self->original.setup(pc));
+  self->could_serve = !options->replaces_amg && is_replaceable;
+  PetscCall(AttributeSetUp(pc, self->original.setup));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -363,7 +347,6 @@ PetscErrorCode InterposeHostMultigrid(PetscObject object) {
   if (!options->replaces_amg && !options->view) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(AttachmentCreate(object, record_key, sizeof *self, DestroyRecord, &self));
   *self = (Record){.pc = pc, .original = *pc->ops, .next = records};
-  self->original.apply = NULL; // until it is timed
   records = self;
   pc->ops->setup = PCSetUp_HostMultigrid;
   pc->ops->reset = PCReset_HostMultigrid;

@@ -12,6 +12,10 @@ PetscErrorCode InterposeHostMultigrid(PetscObject object);
 // The PC that stands in for this one now, or NULL.
 PC PCGetStandIn(PC pc);
 
+// Whether the PC, as it was last set up, is of a kind that -opencl_replace_amg would serve if it
+// were given. It is known only under -opencl_view.
+bool PCCouldHaveStandIn(PC pc);
+
 // How often stand-ins have been applied on this rank.
 uint64_t StandInsCountApplications(void);
 

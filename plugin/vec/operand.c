@@ -1,6 +1,7 @@
 #include "plugin/vec/operand.h"
 
 #include "plugin/report/host_work.h"
+#include "plugin/report/timeline.h"
 #include "plugin/vec/state.h"
 
 static PetscErrorCode Borrow(VecOperand *operand, size_t length) {
@@ -24,6 +25,7 @@ PetscErrorCode VecOperandGet(Vec v, ocl_access access, PetscInt length, VecOpera
              "Incompatible local lengths: a vector has %" PetscInt_FMT
              " entries where %" PetscInt_FMT " are needed",
              v->map->n, length);
+  TimelineNoteDeviceOperation();
   operand->vec = v;
   operand->access = access;
   if (VecIsOpenCL(v)) {

@@ -3,6 +3,7 @@
 #include "kernels/vector/error_norm.h"
 #include "kernels/vector/extremum.h"
 #include "kernels/vector/reduction.h"
+#include "plugin/petsc/gpu_columns.h"
 #include "plugin/residency/device.h"
 #include "plugin/vec/operand.h"
 #include "plugin/vec/operations.h"
@@ -32,7 +33,7 @@ static PetscErrorCode ReduceLocally(ocl_reduction_op op, Vec x, Vec y, PetscScal
   PetscCallOpenCL(ocl_reduce(op, operands[0].vector, operands[1].vector, found));
   PetscCall(VecOperandsRestore(2, operands));
   for (int j = 0; j < row->results; j++) results[j] = ScalarFromDevice(found[j]);
-  PetscCall(PetscLogFlops((PetscLogDouble)row->flops * (PetscLogDouble)x->map->n));
+  PetscCall(LogDeviceFlops((PetscLogDouble)row->flops * (PetscLogDouble)x->map->n));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -125,7 +126,7 @@ static PetscErrorCode ManyDots(Vec x, PetscInt count, const Vec ys[], Conjugatio
     for (size_t j = 0; j < batch.count; j++) (dots + first)[j] = ScalarFromDevice(found[j]);
   }
   if (reach == OVER_RANKS) PetscCall(OverRanks(x, dots, count, MPIU_SCALAR, MPIU_SUM));
-  PetscCall(PetscLogFlops(2.0 * (PetscLogDouble)count * (PetscLogDouble)data.length));
+  PetscCall(LogDeviceFlops(2.0 * (PetscLogDouble)count * (PetscLogDouble)data.length));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

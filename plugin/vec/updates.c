@@ -2,6 +2,7 @@
 // these, or a NaN in that operand would spread.
 #include "kernels/vector/elementwise.h"
 #include "kernels/vector/multi.h"
+#include "plugin/petsc/gpu_columns.h"
 #include "plugin/residency/device.h"
 #include "plugin/vec/operand.h"
 #include "plugin/vec/operations.h"
@@ -28,7 +29,7 @@ static PetscErrorCode Apply(const char *caller, ocl_elementwise_op op, Update up
   }
   PetscCallOpenCL(ocl_elementwise(caller, op, vectors, scalars));
   PetscCall(VecOperandsRestore(OCL_ELEMENTWISE_VECTORS, operands));
-  PetscCall(PetscLogFlops((PetscLogDouble)row->flops * (PetscLogDouble)length));
+  PetscCall(LogDeviceFlops((PetscLogDouble)row->flops * (PetscLogDouble)length));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -121,7 +122,7 @@ static PetscErrorCode VecMAXPY_OpenCL(Vec y, PetscInt count, const PetscScalar f
     PetscCallOpenCL(ocl_multi_axpy(data, batch.count, scalars, batch.vectors));
     PetscCall(VecOperandsRestore(batch.count, batch.operands));
   }
-  PetscCall(PetscLogFlops(2.0 * (PetscLogDouble)count * (PetscLogDouble)data.length));
+  PetscCall(LogDeviceFlops(2.0 * (PetscLogDouble)count * (PetscLogDouble)data.length));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -13,6 +13,7 @@ extern "C" {
 #include "plugin/petsc/aij_hooks.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/baij_products.h"
+#include "plugin/petsc/event_watch.h"
 #include "plugin/petsc/factor_layout.h"
 #include "plugin/petsc/mat_arrays.h"
 #include "plugin/petsc/mat_states.h"
@@ -280,6 +281,21 @@ TEST(PetscAssumption, AVecOnAGivenArrayIsSeenAndShowsThatArrayFirst) {
   EXPECT_NE(HostRangeAt(address), nullptr);
   alias = {};
   EXPECT_EQ(HostRangeAt(address), nullptr);
+}
+
+TEST(PetscAssumption, TellsOfEventsAndTheirObjectsWhenNothingIsLogged) {
+  static std::string heard;
+  const OwnedVec v = random_vec(VECSTANDARD, 8, 1);
+  heard.clear();
+  EventWatchStart(
+      [](PetscLogEvent event, PetscObject object) {
+        heard += std::string(EventName(event)) + " of a " + object->class_name;
+      },
+      [](PetscLogEvent /*event*/, PetscObject /*object*/) { heard += " has ended"; });
+  ok(VecScale(v, 2));
+  EventWatchStop();
+  ok(VecScale(v, 2));
+  EXPECT_EQ(heard, "VecScale of a Vec has ended");
 }
 
 TEST(PetscAssumption, ArraysThatPetscReplacesItselfStayPrivate) {

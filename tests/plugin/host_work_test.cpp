@@ -40,11 +40,11 @@ TEST(HostWork, NamesAShellOperator) {
   EXPECT_NE(advice.find("not on the device"), std::string::npos) << advice;
 }
 
-TEST(HostWork, NamesTheOptionThatMovesStockVectors) {
+TEST(HostWork, NamesStockVectors) {
   const OwnedMat A = random_mat(MATAIJOPENCL, 30, 30, 1);
   const OwnedVec x = random_vec(VECSTANDARD, 30, 1), y = duplicate(x);
   const std::string advice = advice_after("MatMult", [&] { ok(MatMult(A, x, y)); });
-  EXPECT_NE(advice.find("-vec_type opencl"), std::string::npos) << advice;
+  EXPECT_NE(advice.find("not of type opencl"), std::string::npos) << advice;
 }
 
 TEST(HostWork, NamesAProductThatHasNoKernel) {

@@ -129,8 +129,8 @@ TEST_F(Binding, CountsOnlyTheRanksThatShareAGpu) {
   const Finished done = run_on_gpus(
       under_masks({"0", "1", "1", "2,3", "2,3", "2,3", "2,3", "2,3", "0"}), "linked -opencl_view");
   EXPECT_TRUE(has(done.out, "The norm is 300"));
-  EXPECT_EQ(count_of(done.out, "2 ranks take turns"), 6U) << done.out;
-  EXPECT_EQ(count_of(done.out, "3 ranks take turns"), 3U) << done.out;
+  EXPECT_TRUE(has(done.out, "6 of them: 2 ranks take turns"));
+  EXPECT_TRUE(has(done.out, "3 of them: 3 ranks take turns"));
   EXPECT_EQ(done.err, "");
 }
 
@@ -289,19 +289,21 @@ protected:
 };
 
 TEST_F(SharedCache, ServesManyRanksWhenColdWarmDamagedOrReadOnly) {
-  const char *all_loaded = "0 compiled, 2 from the cache", *none_loaded = "2 compiled, 0 from";
+  const std::string programs = std::to_string(2 * ranks);
+  const std::string all_loaded = "programs: 0 compiled, " + programs + " from the cache",
+                    none_loaded = "programs: " + programs + " compiled, 0 from the cache";
   const std::string files = "ls -A " + cache;
   report_of_job();
   EXPECT_EQ(count_of(run(files).out, "\n"), 2U) << "drafts were left behind";
-  EXPECT_EQ(count_of(report_of_read_only_job(), all_loaded), ranks);
+  EXPECT_TRUE(has(report_of_read_only_job(), all_loaded));
 
   run("truncate --size 100 " + cache + "/*");
-  EXPECT_EQ(count_of(report_of_read_only_job(), none_loaded), ranks);
+  EXPECT_TRUE(has(report_of_read_only_job(), none_loaded));
   report_of_job();
-  EXPECT_EQ(count_of(report_of_job(), all_loaded), ranks);
+  EXPECT_TRUE(has(report_of_job(), all_loaded));
 
   run("rm " + cache + "/*");
-  EXPECT_EQ(count_of(report_of_read_only_job(), none_loaded), ranks);
+  EXPECT_TRUE(has(report_of_read_only_job(), none_loaded));
   EXPECT_EQ(run(files).out, "");
 }
 

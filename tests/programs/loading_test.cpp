@@ -19,10 +19,11 @@ TEST(Loading, ReportsEachRanksDeviceAndWhatRanOnTheHost) {
 }
 
 TEST(Loading, RanksHostWorkByItsCostAndNamesAnOption) {
-  const std::string out = run(poisson("-dm_vec_type opencl -opencl_view -pc_type lu")).out;
-  EXPECT_TRUE(has(lines_with(out, "MatSolve"), "too serial"));
-  EXPECT_TRUE(has(lines_with(out, "MatSolve"), "-pc_type ilu"));
+  const std::string direct = poisson("-dm_vec_type opencl -pc_type lu -opencl_view");
+  const std::string out = run(direct).out;
+  EXPECT_TRUE(has(lines_with(out, "MatSolve"), "the factor is on the host"));
   EXPECT_TRUE(has(out, "costliest first"));
+  EXPECT_TRUE(has(lines_with(run(direct + " json").out, "\"change\""), "-pc_type amgopencl"));
   EXPECT_EQ(count_of(run_successfully(poisson("-dm_vec_type opencl -opencl_view")).out, "MatSolve"),
             0U);
 }
@@ -65,10 +66,11 @@ TEST(Loading, KeepsKernelsOnDiskForTheNextRun) {
 }
 
 TEST(Loading, WarnsOnceOfHostVectorsAndNamesTheOption) {
-  const Finished done = run(on_ranks(2) + poisson("-opencl_view"));
+  const Finished done = run(on_ranks(2) + poisson("-opencl_view json"));
   EXPECT_EQ(done.status, 0);
   EXPECT_EQ(count_of(done.err, "Add -dm_vec_type opencl"), 1U);
-  EXPECT_TRUE(has(lines_with(done.out, "not of type opencl"), "MatMult"));
+  EXPECT_TRUE(has(done.out, "not of type opencl"));
+  EXPECT_TRUE(has(lines_with(done.out, "\"change\""), "-dm_vec_type opencl"));
   EXPECT_EQ(count_of(run_successfully(poisson()).err, "host vectors"), 0U);
 }
 

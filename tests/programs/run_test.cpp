@@ -16,13 +16,14 @@ TEST(Run, AcceleratesAProgramThatPrintsWhatItDidBefore) {
 
 TEST(Run, AdvisesToReplaceAMultigridOnTheHostAndDoesSoOnRequest) {
   const std::string program =
-      on_ranks(2) + "petsc-opencl run cells -n 24 -steps 1 -pc_type gamg -ksp_view -opencl_view" +
+      on_ranks(2) +
+      "petsc-opencl run cells -n 24 -steps 1 -pc_type gamg -ksp_view -opencl_view json" +
       any_device();
-  EXPECT_TRUE(
-      has(lines_with(run_successfully(program).out, "s on the host"), "-opencl_replace_amg"));
+  const std::string advice = "\"change\": \"-opencl_replace_amg";
+  EXPECT_TRUE(has(run_successfully(program).out, advice));
   const Finished replaced = run_successfully(program + " -opencl_replace_amg");
   EXPECT_TRUE(has(replaced.out, "chosen as the matrix is Hermitian"));
-  EXPECT_EQ(count_of(replaced.out, "s on the host"), 0U);
+  EXPECT_EQ(count_of(replaced.out, advice), 0U);
   EXPECT_EQ(replaced.err, "");
 }
 

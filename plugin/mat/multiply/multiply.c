@@ -3,6 +3,7 @@
 #include "plugin/mat/mat.h"
 #include "plugin/mat/operations.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/gpu_columns.h"
 #include "plugin/petsc/mat_surgery.h"
 #include "plugin/report/warn.h"
 #include "plugin/residency/placement.h"
@@ -35,7 +36,7 @@ PetscErrorCode MatNoteHostVectors(Mat A, PetscInt products) {
 static PetscErrorCode LogFlops(DistributedRows rows, bool adds) {
   const ocl_csr *diagonal = &rows.diagonal->csr;
   const size_t entries = DistributedEntries(rows);
-  return PetscLogFlops(
+  return LogDeviceFlops(
       (PetscLogDouble)(2 * entries - (adds ? 0 : ocl_min(diagonal->rows, entries))));
 }
 

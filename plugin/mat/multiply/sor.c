@@ -6,6 +6,7 @@
 #include "plugin/mat/mat.h"
 #include "plugin/mat/operations.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/gpu_columns.h"
 #include "plugin/vec/vec.h"
 
 static const char relaxation_key[] = "petsc-opencl SOR";
@@ -110,8 +111,8 @@ static PetscErrorCode Run(Mat A, const Relaxation *r, ocl_sor_task task, Vec b, 
   PetscCall(VecOperandsRestore(2, operands));
   const size_t sweeps =
       task.kind == OCL_SOR_SWEEPS ? task.iterations * (task.forward + task.backward) : 1;
-  PetscCall(PetscLogFlops((PetscLogDouble)((2 * sweeps - task.starts_from_zero) *
-                                           r->sor.triangles.split.csr->entries)));
+  PetscCall(LogDeviceFlops((PetscLogDouble)((2 * sweeps - task.starts_from_zero) *
+                                            r->sor.triangles.split.csr->entries)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

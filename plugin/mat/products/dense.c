@@ -1,6 +1,7 @@
 #include "plugin/mat/products/dense.h"
 
 #include "plugin/mat/products/result.h"
+#include "plugin/petsc/gpu_columns.h"
 #include "plugin/petscopencl.h"
 
 static PetscErrorCode MultiplyColumn(DistributedRows rows, ProductForm form, Mat B,
@@ -10,7 +11,7 @@ static PetscErrorCode MultiplyColumn(DistributedRows rows, ProductForm form, Mat
   PetscCallOpenCL(ocl_vector_wrap((void *)b, (size_t)B->rmap->n, OCL_ALWAYS_OPEN, &x));
   PetscCallOpenCL(ocl_vector_wrap(c, (size_t)C->rmap->n, OCL_ALWAYS_OPEN, &z));
   PetscCall(DistributedMultiply(rows, form, x, (ocl_vector){0}, z));
-  PetscCall(PetscLogFlops(2 * (PetscLogDouble)DistributedEntries(rows)));
+  PetscCall(LogDeviceFlops(2 * (PetscLogDouble)DistributedEntries(rows)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,6 +1,7 @@
 #include "plugin/takeover/gather/vec.h"
 
 #include "plugin/petsc/side_table.h"
+#include "plugin/report/timeline.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/vec_transfer.h"
 
@@ -149,6 +150,7 @@ PetscErrorCode VecGather(Vec v) {
 // PETSc leaves it to the type to raise the state in several operations.
 PetscErrorCode VecGetTwin(Vec v, ocl_access access, Vec *twin) {
   PetscFunctionBegin;
+  TimelineNoteDeviceOperation();
   PetscCall(VecGather(v));
   Record *record = RecordOf(v);
   PetscCheck(record, PETSC_COMM_SELF, PETSC_ERR_PLIB, "petsc-opencl: this Vec cannot be gathered");
@@ -162,6 +164,7 @@ PetscErrorCode VecGetTwin(Vec v, ocl_access access, Vec *twin) {
     PetscCall(PetscObjectStateIncrease((PetscObject)v));
     if (record->twin) PetscCall(PetscObjectStateIncrease((PetscObject)record->twin));
   }
+  if (!record->twin) TimelineSetAheadOfLeader(true);
   *twin = record->twin;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
