@@ -1,102 +1,72 @@
-// When the fields come from the block size, stock's additive fieldsplit gathers them by a loop on
-// the host. For vectors on the device we apply it by scatters, as stock does for any other fields.
+// The fields of a matrix that is on the device follow it there, whatever their size. Stock scatters
+// to them from a VECNEST through a host array, so it is given plain copies on the device instead.
+#include "plugin/mat/blocks.h"
+#include "plugin/pc/additive_split.h"
 #include "plugin/pc/wrappers.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/solver_internals.h"
+#include "plugin/residency/placement.h"
+#include "plugin/vec/nest.h"
 #include "plugin/vec/vec.h"
 
-#include <petsc/private/pcimpl.h>
-#include <petscksp.h>
+#include <petsc/private/matimpl.h>
 
-static const char splits_key[] = "petsc-opencl fieldsplit";
-
-typedef struct {
-  PetscObjectId fields; // the index set that the rest was made for
-  VecScatter scatter;
-  Vec rhs, solution;
-} Split;
+static const char wrapper_key[] = "petsc-opencl fields";
 
 typedef struct {
-  PetscInt count;
-  Split of[];
-} Splits;
+  struct _PCOps stock;
+  PlacementRule rule;
+  Vec flat_x, flat_y;
+} Wrapper;
 
-static struct _PCOps stock;
-
-static PetscErrorCode SplitClear(Split *split) {
+static PetscErrorCode DropFlatVecs(Wrapper *wrapper) {
   PetscFunctionBegin;
-  PetscCall(VecScatterDestroy(&split->scatter));
-  PetscCall(VecDestroy(&split->rhs));
-  PetscCall(VecDestroy(&split->solution));
+  PetscCall(VecDestroy(&wrapper->flat_x));
+  PetscCall(VecDestroy(&wrapper->flat_y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SplitsDestroy(void *data) {
-  Splits *splits = data;
+static PetscErrorCode WrapperDestroy(void *wrapper) {
   PetscFunctionBegin;
-  for (PetscInt i = 0; i < splits->count; i++) PetscCall(SplitClear(&splits->of[i]));
-  PetscCall(PetscFree(splits));
+  PetscCall(DropFlatVecs(wrapper));
+  PetscCall(PetscFree(wrapper));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroySplits, SplitsDestroy)
+COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
 
-static PetscErrorCode SplitsGet(PC pc, PetscInt count, Splits **splits) {
-  PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)pc, splits_key, splits));
-  if (*splits && (*splits)->count == count) PetscFunctionReturn(PETSC_SUCCESS);
-  const size_t bytes = sizeof(Splits) + (size_t)count * sizeof(Split);
-  PetscCall(AttachmentCreate((PetscObject)pc, splits_key, bytes, DestroySplits, splits));
-  (*splits)->count = count;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode SplitUpdate(Split *split, KSP ksp, IS fields, Vec whole) {
-  Mat block;
-  PetscFunctionBegin;
-  if (split->fields == ((PetscObject)fields)->id) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(SplitClear(split));
-  PetscCall(KSPGetOperators(ksp, NULL, &block));
-  PetscCall(MatCreateVecs(block, &split->rhs, &split->solution));
-  PetscCall(VecScatterCreate(whole, fields, split->rhs, NULL, &split->scatter));
-  split->fields = ((PetscObject)fields)->id;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Move(Split *split, Vec from, Vec to, InsertMode insert, ScatterMode mode) {
-  PetscFunctionBegin;
-  PetscCall(VecScatterBegin(split->scatter, from, to, insert, mode));
-  PetscCall(VecScatterEnd(split->scatter, from, to, insert, mode));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode ApplyByScatters(PC pc, bool transposes, Vec x, Vec y) {
-  PetscInt count;
-  SCRATCH_ARRAY(KSP, solvers);
-  Splits *splits;
-  IS fields;
-  PetscFunctionBegin;
-  PetscCall(PCFieldSplitGetSubKSP(pc, &count, &solvers));
-  PetscCall(SplitsGet(pc, count, &splits));
-  PetscCall(VecSet(y, 0));
-  for (PetscInt i = 0; i < count; i++) {
-    Split *split = &splits->of[i];
-    PetscCall(PCFieldSplitGetISByIndex(pc, i, &fields));
-    PetscCall(SplitUpdate(split, solvers[i], fields, x));
-    PetscCall(Move(split, x, split->rhs, INSERT_VALUES, SCATTER_FORWARD));
-    PetscCall((transposes ? KSPSolveTranspose : KSPSolve)(solvers[i], split->rhs, split->solution));
-    PetscCall(KSPCheckSolve(solvers[i], pc, split->solution));
-    PetscCall(Move(split, split->solution, y, ADD_VALUES, SCATTER_REVERSE));
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
+static PetscErrorCode ApplyToPlain(PC pc, const Wrapper *wrapper, bool transposes, Vec x, Vec y) {
   PCCompositeType type;
   PetscFunctionBegin;
   PetscCall(PCFieldSplitGetType(pc, &type));
   if (type == PC_COMPOSITE_ADDITIVE && VecIsOpenCL(x) && VecIsOpenCL(y))
-    PetscCall(ApplyByScatters(pc, transposes, x, y));
+    PetscCall(PCFieldSplitApplyByScatters(pc, transposes, x, y));
   else
-    PetscCall((transposes ? stock.applytranspose : stock.apply)(pc, x, y));
+    PetscCall((transposes ? wrapper->stock.applytranspose : wrapper->stock.apply)(pc, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ApplyToNests(PC pc, Wrapper *wrapper, bool transposes, Vec x, Vec y) {
+  PetscFunctionBegin;
+  if (!wrapper->flat_x) PetscCall(VecCreateOnDevice(pc->pmat->rmap, &wrapper->flat_x));
+  if (!wrapper->flat_y) PetscCall(VecCreateOnDevice(pc->pmat->rmap, &wrapper->flat_y));
+  PetscCall(VecNestFlatten(x, wrapper->flat_x));
+  PetscCall(ApplyToPlain(pc, wrapper, transposes, wrapper->flat_x, wrapper->flat_y));
+  PetscCall(VecNestUnflatten(wrapper->flat_y, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The fields' solvers make some objects in their first application, so the set-up's rule holds
+// here.
+static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
+  Wrapper *wrapper;
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));
+  PLACEMENT_SCOPE(wrapper->rule);
+  if (wrapper->rule == PLACE_WITH_PARENT_MATRIX && VecIsNest(x) && VecIsNest(y) &&
+      VecEveryPart(x, VecIsStandardOrOurs) && VecEveryPart(y, VecIsStandardOrOurs))
+    PetscCall(ApplyToNests(pc, wrapper, transposes, x, y));
+  else
+    PetscCall(ApplyToPlain(pc, wrapper, transposes, x, y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -108,19 +78,72 @@ static PetscErrorCode PCApplyTranspose_FieldSplitOpenCL(PC pc, Vec x, Vec y) {
   return Apply(pc, true, x, y);
 }
 
-// Only now, because choosing the kind of split installs stock's operations again.
-static PetscErrorCode PCSetUp_FieldSplitOpenCL(PC pc) {
+static PetscErrorCode SetUpSolvers(PC pc) {
+  SCRATCH_ARRAY(KSP, solvers);
+  PetscInt count = 0;
   PetscFunctionBegin;
-  PetscCall(stock.setup(pc));
-  if (pc->ops->apply == stock.apply) pc->ops->apply = PCApply_FieldSplitOpenCL;
-  if (pc->ops->applytranspose == stock.applytranspose)
-    pc->ops->applytranspose = PCApplyTranspose_FieldSplitOpenCL;
+  PetscCall(PCFieldSplitGetAllSolvers(pc, &count, &solvers));
+  for (PetscInt i = 0; i < count; i++) {
+    PetscCall(KSPSetUp(solvers[i]));
+    PetscCall(KSPSetUpOnBlocks(solvers[i]));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Newer PETSc sets the fields' solvers up here, and we do so for the older. Until then nobody knows
+// whether the program's code runs in them, so the first solve would keep its vectors on the host.
+static PetscErrorCode PCSetUpOnBlocks_FieldSplitOpenCL(PC pc) {
+  const Wrapper *wrapper;
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));
+  PLACEMENT_SCOPE(wrapper->rule);
+  if (wrapper->stock.setuponblocks)
+    PetscCall(wrapper->stock.setuponblocks(pc));
+  else if (wrapper->rule == PLACE_WITH_PARENT_MATRIX && pc->setupcalled && !pc->failedreason)
+    PetscCall(SetUpSolvers(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The program may have given a field a matrix of its own, as for the Schur complement.
+static PetscErrorCode PlaceFields(PC pc) {
+  SCRATCH_ARRAY(KSP, solvers);
+  PetscInt count;
+  Mat A, P;
+  PetscFunctionBegin;
+  PetscCall(PCFieldSplitGetSubKSP(pc, &count, &solvers));
+  for (PetscInt i = 0; i < count; i++) {
+    KSPPeekOperators(solvers[i], &A, &P);
+    PetscCall(MatBlocksFollowToDevice(A));
+    PetscCall(MatBlocksFollowToDevice(P));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The operations are wrapped only now, because choosing the kind of split installs stock's again.
+static PetscErrorCode PCSetUp_FieldSplitOpenCL(PC pc) {
+  BlocksOnDevice placed = NO_BLOCK_ON_DEVICE;
+  Wrapper *wrapper;
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));
+  PetscCall(DropFlatVecs(wrapper));
+  PetscCall(MatPlaceBlocks(pc->pmat, &placed));
+  wrapper->rule = placed == NO_BLOCK_ON_DEVICE ? PLACE_AS_USUAL : PLACE_WITH_PARENT_MATRIX;
+  PLACEMENT_SCOPE(wrapper->rule);
+  PetscCall(wrapper->stock.setup(pc));
+  if (placed != NO_BLOCK_ON_DEVICE && PlacementTakesOver()) PetscCall(PlaceFields(pc));
+  PC_WRAP(pc, &wrapper->stock, apply, PCApply_FieldSplitOpenCL);
+  PC_WRAP(pc, &wrapper->stock, applytranspose, PCApplyTranspose_FieldSplitOpenCL);
+  PC_WRAP(pc, &wrapper->stock, setuponblocks, PCSetUpOnBlocks_FieldSplitOpenCL);
+  if (!pc->ops->setuponblocks) pc->ops->setuponblocks = PCSetUpOnBlocks_FieldSplitOpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode InterposeFieldSplit(PetscObject object) {
   PC pc = (PC)object;
-  stock = *pc->ops;
+  Wrapper *wrapper;
+  PetscFunctionBegin;
+  PetscCall(AttachmentCreate(object, wrapper_key, sizeof *wrapper, DestroyWrapper, &wrapper));
+  wrapper->stock.setup = pc->ops->setup;
   pc->ops->setup = PCSetUp_FieldSplitOpenCL;
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

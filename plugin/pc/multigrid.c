@@ -6,7 +6,6 @@
 #include "plugin/pc/wrappers.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/solver_internals.h"
-#include "plugin/petsc/symbols.h"
 #include "plugin/residency/placement.h"
 
 static const char wrapper_key[] = "petsc-opencl multigrid";
@@ -55,13 +54,6 @@ static PetscErrorCode PCApplyRichardson_MGOpenCL(PC pc, Vec b, Vec x, Vec work, 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// An operation of the plugin's is ours already, or leads to it.
-#define WRAP(operation, ours)                                                                      \
-  if (pc->ops->operation && !IsInPlugin((void *)pc->ops->operation)) {                             \
-    wrapper->stock.operation = pc->ops->operation;                                                 \
-    pc->ops->operation = (ours);                                                                   \
-  }
-
 static PetscErrorCode ExpandTransfers(PC pc) {
   PetscInt levels;
   Mat transfer, twin;
@@ -86,10 +78,10 @@ static PetscErrorCode PCSetUp_MGOpenCL(PC pc) {
   PLACEMENT_SCOPE(wrapper->rule);
   PetscCall(wrapper->stock.setup(pc));
   if (on_device) PetscCall(ExpandTransfers(pc));
-  WRAP(apply, PCApply_MGOpenCL)
-  WRAP(applytranspose, PCApplyTranspose_MGOpenCL)
-  WRAP(matapply, PCMatApply_MGOpenCL)
-  WRAP(applyrichardson, PCApplyRichardson_MGOpenCL)
+  PC_WRAP(pc, &wrapper->stock, apply, PCApply_MGOpenCL);
+  PC_WRAP(pc, &wrapper->stock, applytranspose, PCApplyTranspose_MGOpenCL);
+  PC_WRAP(pc, &wrapper->stock, matapply, PCMatApply_MGOpenCL);
+  PC_WRAP(pc, &wrapper->stock, applyrichardson, PCApplyRichardson_MGOpenCL);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -130,6 +130,18 @@ PetscErrorCode PCBJacobiPeekSolvers(PC pc, KSP *solvers[]) {
   return outcome;
 }
 
+PetscErrorCode PCFieldSplitGetAllSolvers(PC pc, PetscInt *count, KSP *solvers[]) {
+  PCCompositeType type;
+  PetscFunctionBegin;
+  *count = 0;
+  PetscCall(PCFieldSplitGetType(pc, &type));
+  if (type == PC_COMPOSITE_SCHUR)
+    PetscCall(PCFieldSplitSchurGetSubKSP(pc, count, solvers));
+  else if (type != PC_COMPOSITE_GKB)
+    PetscCall(PCFieldSplitGetSubKSP(pc, count, solvers));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // Its data begins with the inverse of the diagonal, and that of the diagonal's square root.
 void PCJacobiDropDiagonals(PC pc) {
   Vec *diagonals = pc->data;

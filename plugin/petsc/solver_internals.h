@@ -43,6 +43,10 @@ bool PCHasProgramCallbackAround(PC pc);
 // The solvers of block Jacobi, from within its set-up, when PETSc does not give them yet.
 PetscErrorCode PCBJacobiPeekSolvers(PC pc, KSP *solvers[]);
 
+// Lists the solvers that a field split applies once it is set up, and the caller frees the list.
+// It is empty for the Golub-Kahan method, whose solver we do not follow.
+PetscErrorCode PCFieldSplitGetAllSolvers(PC pc, PetscInt *count, KSP *solvers[]);
+
 // Destroys the vectors that PCJACOBI holds, which it makes again when it needs them.
 void PCJacobiDropDiagonals(PC pc);
 

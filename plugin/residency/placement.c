@@ -28,6 +28,7 @@ void PlacementPush(PlacementScope *scope, PlacementRule rule) {
   *scope = *innermost;
   scope->outer = innermost;
   if (rule == PLACE_WITH_HIERARCHY) scope->is_in_hierarchy = true;
+  if (rule == PLACE_WITH_PARENT_MATRIX) scope->follows_parent = true;
   if (rule == PLACE_NOTHING_NEW) scope->leaves_new_objects = true;
   innermost = scope;
 }
@@ -63,6 +64,8 @@ static PetscErrorCode Choose(PetscObject object, PetscInt global_rows, bool has_
     *placement = Because(KEPT_IN_FORKED_CHILD);
   else if (is_large || IsWithinHierarchy())
     *placement = Because(is_large ? PLACED_BY_SIZE : PLACED_WITH_HIERARCHY);
+  else if (innermost->follows_parent)
+    *placement = Because(PLACED_WITH_PARENT);
   else
     *placement = Because(KEPT_SMALL);
   if (has_our_name) PetscFunctionReturn(PETSC_SUCCESS);

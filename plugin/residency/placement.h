@@ -30,8 +30,9 @@ typedef struct {
   int rank;         // the first without a device, in the job's numbering
 } Placement;
 
-// Collective. Decides for an AIJ or BAIJ matrix that has our operations and its sizes. A matrix
-// that is on the device stays there; one that is small may still follow a hierarchy.
+// Collective. Decides for a matrix that has its sizes, and has our operations or is made of blocks.
+// One that is on the device stays there; one that is small may still follow a hierarchy or a
+// parent.
 PetscErrorCode PlacementDecide(Mat A);
 
 // Collective. Decides for an assembled matrix, and examines the blocks of one that is on the
@@ -63,14 +64,15 @@ bool PlacementTakesOver(void);
 
 typedef enum {
   PLACE_AS_USUAL,
-  PLACE_WITH_HIERARCHY, // of a multigrid on the device, where size does not count
-  PLACE_NOTHING_NEW     // new objects of stock types stay stock
+  PLACE_WITH_HIERARCHY,     // of a multigrid on the device, where size does not count
+  PLACE_WITH_PARENT_MATRIX, // the same, for the blocks and work vectors of a matrix that is there
+  PLACE_NOTHING_NEW         // new objects of stock types stay stock
 } PlacementRule;
 
 // It lives on the caller's stack. Only placement.c uses its fields.
 typedef struct PlacementScope {
   const struct PlacementScope *outer;
-  bool is_in_hierarchy, leaves_new_objects;
+  bool is_in_hierarchy, follows_parent, leaves_new_objects;
 } PlacementScope;
 
 // Adds a rule to those in force, on all ranks that will create or use objects together.

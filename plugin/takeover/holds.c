@@ -1,34 +1,40 @@
 #include "plugin/takeover/holds.h"
 
+#include "plugin/petsc/nest_internals.h"
 #include "plugin/vec/vec.h"
 
-static PetscErrorCode Hold(Vec v, ocl_vector *held) {
+static PetscErrorCode HoldParts(Holds *holds, VecParts parts, bool are_zero) {
   ocl_vector data;
   PetscFunctionBegin;
-  if (!v || !VecIsOpenCL(v)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(VecGetData(v, &data));
-  if (ocl_host_hold(data)) *held = ocl_vector_share(data, 0, data.length);
+  for (PetscInt i = 0; i < parts.count; i++) {
+    if (!VecIsOpenCL(parts.vecs[i])) continue;
+    PetscCall(VecGetData(parts.vecs[i], &data));
+    if (!ocl_host_hold(data)) continue;
+    holds->held[holds->count++] = ocl_vector_share(data, 0, data.length);
+    if (are_zero) (void)ocl_vector_try_set_uniform(data, (ocl_scalar){0});
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode HoldsBegin(Holds *holds, KSP ksp, bool is_zero) {
-  ocl_vector *x = &holds->held[0], *b = &holds->held[1];
+  const VecParts x = VecPartsAt(&ksp->vec_sol), b = VecPartsAt(&ksp->vec_rhs);
   PetscFunctionBegin;
-  PetscCall(Hold(ksp->vec_sol, x));
-  PetscCall(Hold(ksp->vec_rhs, b));
-  if (is_zero && x->array) (void)ocl_vector_try_set_uniform(*x, (ocl_scalar){0});
+  PetscCall(PetscMalloc1(x.count + b.count, &holds->held));
+  PetscCall(HoldParts(holds, x, is_zero));
+  PetscCall(HoldParts(holds, b, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static ocl_status release(ocl_vector *held) {
-  const ocl_status status = held->array ? ocl_host_release_hold(*held) : OCL_OK;
-  ocl_vector_release(held);
-  return status;
-}
-
 PetscErrorCode HoldsEnd(Holds *holds) {
-  const ocl_status of_x = release(&holds->held[0]), of_b = release(&holds->held[1]);
+  ocl_status outcome = OCL_OK;
   PetscFunctionBegin;
-  PetscCallOpenCL(of_x != OCL_OK ? of_x : of_b);
+  for (PetscInt i = 0; i < holds->count; i++) {
+    const ocl_status status = ocl_host_release_hold(holds->held[i]);
+    ocl_vector_release(&holds->held[i]);
+    if (outcome == OCL_OK) outcome = status;
+  }
+  holds->count = 0;
+  PetscCall(PetscFree(holds->held));
+  PetscCallOpenCL(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -10,11 +10,12 @@
 
 // All zeros holds nothing.
 typedef struct {
-  ocl_vector held[2];
+  PetscInt count;
+  ocl_vector *held;
 } Holds;
 
-// Holds those of the KSP's two vectors that need it. `is_zero` says that x is, and spares an
-// upload.
+// Holds those of the KSP's two vectors, or of their parts, that need it. `is_zero` says that x is,
+// and spares an upload. HoldsEnd() must follow, after a failure too.
 PetscErrorCode HoldsBegin(Holds *holds, KSP ksp, bool is_zero);
 
 // Ends the holds, and brings the arrays up to date.

@@ -1,7 +1,7 @@
 // Wraps the set-up and the solve of every KSP type. The set-up puts the work vectors where they
 // should be. The solve finds out whether the program's code can run in it, and if not, lets the
 // device run ahead of the arrays that the program can see.
-#include "plugin/mat/mat.h"
+#include "plugin/mat/blocks.h"
 #include "plugin/mat/multiply/multiply.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/residency/placement.h"
@@ -17,6 +17,7 @@
 #include "plugin/takeover/second_try.h"
 #include "plugin/takeover/twins.h"
 #include "plugin/vec/host_access.h"
+#include "plugin/vec/nest.h"
 #include "plugin/vec/vec.h"
 
 static const char wrapper_key[] = "petsc-opencl KSP";
@@ -29,25 +30,30 @@ typedef struct {
 } Wrapper;
 
 static PetscErrorCode HasGhosts(Vec v, bool *has_ghosts) {
-  Vec local = NULL;
+  const VecParts parts = VecPartsAt(&v);
+  Vec local;
   PetscFunctionBegin;
-  if (v) PetscCall(VecGhostGetLocalForm(v, &local));
-  if (local && local != v) *has_ghosts = true;
-  if (local) PetscCall(VecGhostRestoreLocalForm(v, &local));
+  for (PetscInt i = 0; i < parts.count; i++) {
+    PetscCall(VecGhostGetLocalForm(parts.vecs[i], &local));
+    if (local && local != parts.vecs[i]) *has_ghosts = true;
+    if (local) PetscCall(VecGhostRestoreLocalForm(parts.vecs[i], &local));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // Where the method's vectors belong. One that applies the preconditioner only once gains nothing
-// from moving them.
+// from moving them. A block of the operator that is not ours may count on their ghosts.
 static PetscErrorCode ChoosePlace(KSP ksp, TwinPlace *place) {
-  bool keeps_pointers = false, on_device = false;
+  BlocksOnDevice placed = NO_BLOCK_ON_DEVICE;
+  bool keeps_pointers = false;
   PetscBool applies_once;
   Mat A, P;
   PetscFunctionBegin;
   KSPPeekOperators(ksp, &A, &P);
   PetscCall(KSPKeepsPointers(ksp, &keeps_pointers));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &applies_once, KSPPREONLY, KSPNONE, ""));
-  if (A && !keeps_pointers && !applies_once) PetscCall(MatBelongsOnDevice(A, &on_device));
+  if (!keeps_pointers && !applies_once) PetscCall(MatPlaceBlocks(A, &placed));
+  const bool on_device = placed == ALL_BLOCKS_ON_DEVICE;
   *place = keeps_pointers ? TWINS_ON_HOST : on_device ? TWINS_ON_DEVICE : TWINS_NONE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -61,15 +67,16 @@ typedef struct {
 // A solve within a quiet stretch has been searched already. One that has no matrix on the device is
 // not worth the message, and its inner solves ask for themselves.
 static PetscErrorCode AgreeOnQuietness(KSP ksp, Quietness *agreed) {
-  bool on_device = false, runs_program = true;
+  BlocksOnDevice placed = NO_BLOCK_ON_DEVICE;
+  bool runs_program = true;
   Mat A, P;
   PetscFunctionBegin;
   *agreed = (Quietness){.is_quiet = QuietStretch() != 0};
   if (agreed->is_quiet) PetscFunctionReturn(PETSC_SUCCESS);
   KSPPeekOperators(ksp, &A, &P);
-  if (A) PetscCall(MatBelongsOnDevice(A, &on_device));
-  if (P && !on_device) PetscCall(MatBelongsOnDevice(P, &on_device));
-  if (!on_device) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatPlaceBlocks(A, &placed));
+  if (placed == NO_BLOCK_ON_DEVICE) PetscCall(MatPlaceBlocks(P, &placed));
+  if (placed == NO_BLOCK_ON_DEVICE) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(KSPRunsProgramCode(ksp, &runs_program));
   int any[] = {runs_program, KSPHasProgramCallback(ksp)};
   PetscCallMPI(
@@ -147,29 +154,23 @@ typedef struct {
   SolveScope *scope;
   Twins *twins;
   Holds holds;
-  PetscObjectState state; // of x, before a callback
 } Lead;
 
 static PetscErrorCode CatchUp(void *context) {
   Lead *lead = context;
-  const PetscObject x = (PetscObject)lead->twins->solution.original;
   PetscFunctionBegin;
   PetscCall(HoldsEnd(&lead->holds));
   PetscCall(TwinsNoteNewSolution(lead->twins));
-  if (x) lead->state = x->state;
-  TwinsShowOriginals(lead->twins, lead->ksp, true);
+  TwinsShowOriginals(lead->twins);
   SolveScopeInterrupt(lead->scope);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode RunAheadAgain(void *context) {
   Lead *lead = context;
-  const Twin *x = &lead->twins->solution;
   PetscFunctionBegin;
   SolveScopeResume(lead->scope);
-  TwinsShowOriginals(lead->twins, lead->ksp, false);
-  if (x->original && ((PetscObject)x->original)->state != lead->state)
-    PetscCall(PetscObjectStateIncrease((PetscObject)x->twin));
+  PetscCall(TwinsHideOriginals(lead->twins));
   PetscCall(HoldsBegin(&lead->holds, lead->ksp, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -189,7 +190,7 @@ static PetscErrorCode SolveAhead(KSP ksp, Wrapper *wrapper, SolveScope *scope, b
   NullSpaceCopiesEnd(&copies);
   outcome = FirstError(outcome, HoldsEnd(&lead.holds));
   outcome = FirstError(outcome, TwinsNoteNewSolution(&wrapper->twins));
-  return FirstError(outcome, TwinsLeave(&wrapper->twins, ksp));
+  return FirstError(outcome, TwinsLeave(&wrapper->twins));
 }
 
 // No option would move a ghosted vector.
@@ -237,12 +238,14 @@ static PetscErrorCode KSPSolve_Wrapped(KSP ksp) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// A method that has no x and b yet makes its work vectors from the operator, which may be small.
 static PetscErrorCode SetUpWithTwins(KSP ksp, Wrapper *wrapper, TwinPlace place) {
+  PLACEMENT_SCOPE(place == TWINS_ON_DEVICE ? PLACE_WITH_PARENT_MATRIX : PLACE_AS_USUAL);
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, place);
   WorkVectorsPush();
   if (!outcome) outcome = wrapper->stock_set_up(ksp);
   WorkVectorsPop();
-  return FirstError(outcome, TwinsLeave(&wrapper->twins, ksp));
+  return FirstError(outcome, TwinsLeave(&wrapper->twins));
 }
 
 // Work vectors that must be stock need a stock model, and takeover must leave them alone.
@@ -264,6 +267,8 @@ static PetscErrorCode SetUp(KSP ksp, Wrapper *wrapper) {
   TwinPlace place = TWINS_NONE;
   bool needs_ghosts = false;
   PetscFunctionBegin;
+  VecNestRememberComparisons(ksp->vec_sol);
+  VecNestRememberComparisons(ksp->vec_rhs);
   PetscCall(ChoosePlace(ksp, &place));
   if (place == TWINS_ON_DEVICE && !KSPHasClosedPC(ksp)) {
     PetscCall(HasGhosts(ksp->vec_sol, &needs_ghosts));

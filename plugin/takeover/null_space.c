@@ -2,6 +2,7 @@
 
 #include "plugin/petsc/attachment.h"
 #include "plugin/residency/scope.h"
+#include "plugin/vec/nest.h"
 #include "plugin/vec/vec.h"
 
 #include <petsc/private/matimpl.h>
@@ -23,6 +24,27 @@ static PetscErrorCode CopiesDestroy(void *data) {
 }
 COMPAT_DESTRUCTOR(DestroyCopies, CopiesDestroy)
 
+// A nest's duplicate has parts of the original's types.
+static PetscErrorCode CreateCopy(Vec original, Vec *copy) {
+  PetscFunctionBegin;
+  if (VecIsNest(original)) PetscCall(VecDuplicate(original, copy));
+  const VecParts from = VecPartsAt(&original);
+  Vec *to = VecIsNest(original) ? VecPartsAt(copy).vecs : copy;
+  for (PetscInt i = 0; i < from.count; i++) {
+    PetscCall(VecDestroy(&to[i]));
+    PetscCall(VecCreateTwin(from.vecs[i], TWIN_ON_DEVICE, &to[i]));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode FillCopy(Vec original, Vec copy) {
+  const VecParts from = VecPartsAt(&original), to = VecPartsAt(&copy);
+  PetscFunctionBegin;
+  for (PetscInt i = 0; i < from.count; i++)
+    PetscCall(to.vecs[i]->ops->copy(from.vecs[i], to.vecs[i]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode GetCurrentCopies(MatNullSpace space, Copies **result) {
   const size_t bytes = sizeof(Copies) + (size_t)space->n * sizeof(Vec);
   Copies *self;
@@ -32,9 +54,8 @@ static PetscErrorCode GetCurrentCopies(MatNullSpace space, Copies **result) {
     PetscCall(AttachmentCreate((PetscObject)space, copies_key, bytes, DestroyCopies, &self));
   self->count = space->n;
   for (PetscInt i = 0; self->quiet_stretch != QuietStretch() && i < space->n; i++) {
-    if (!self->vectors[i])
-      PetscCall(VecCreateTwin(space->vecs[i], TWIN_ON_DEVICE, &self->vectors[i]));
-    PetscCall(self->vectors[i]->ops->copy(space->vecs[i], self->vectors[i]));
+    if (!self->vectors[i]) PetscCall(CreateCopy(space->vecs[i], &self->vectors[i]));
+    PetscCall(FillCopy(space->vecs[i], self->vectors[i]));
   }
   self->quiet_stretch = QuietStretch();
   *result = self;
@@ -47,7 +68,9 @@ static PetscErrorCode Replace(MatNullSpace space, Replacement *replacement) {
   PetscFunctionBegin;
   if (!space || space->n == 0) PetscFunctionReturn(PETSC_SUCCESS);
   for (PetscInt i = 0; i < space->n; i++)
-    if (!VecIsStandard(space->vecs[i])) PetscFunctionReturn(PETSC_SUCCESS);
+    if (!VecSomePart(space->vecs[i], VecIsStandard) ||
+        !VecEveryPart(space->vecs[i], VecIsStandardOrOurs))
+      PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(GetCurrentCopies(space, &copies));
   *replacement = (Replacement){.space = space, .originals = space->vecs};
   space->vecs = copies->vectors;

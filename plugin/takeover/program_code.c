@@ -1,5 +1,6 @@
 #include "plugin/takeover/program_code.h"
 
+#include "plugin/mat/blocks.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/symbols.h"
 #include "plugin/petscopencl.h"
@@ -54,38 +55,23 @@ static bool HasProgramOperation(Mat A) {
   return (A->nullsp && A->nullsp->remove) || (A->transnullsp && A->transnullsp->remove);
 }
 
-static PetscErrorCode SearchNest(Mat A, bool *found) {
-  PetscInt rows, columns;
-  Mat **blocks;
-  PetscFunctionBegin;
-  PetscCall(MatNestGetSubMats(A, &rows, &columns, &blocks));
-  for (PetscInt i = 0; i < rows; i++)
-    for (PetscInt j = 0; j < columns; j++) PetscCall(SearchMat(blocks[i][j], found));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode SearchSchurComplement(Mat S, bool *found) {
-  Mat blocks[3];
-  KSP ksp;
-  PetscFunctionBegin;
-  PetscCall(MatSchurComplementGetSubMatrices(S, NULL, NULL, &blocks[0], &blocks[1], &blocks[2]));
-  for (int i = 0; i < 3; i++) PetscCall(SearchMat(blocks[i], found));
-  PetscCall(MatSchurComplementGetKSP(S, &ksp));
-  PetscCall(SearchInnerKSP(ksp, found));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode SearchChild(Mat A, void *found) {
+  return SearchMat(A, found);
 }
 
 static PetscErrorCode SearchMat(Mat A, bool *found) {
+  bool is_leaf = true;
+  KSP inner = NULL;
   PetscFunctionBegin;
   if (!A || *found) PetscFunctionReturn(PETSC_SUCCESS);
   if (HasProgramOperation(A)) *found = true;
+  PetscCall(MatForEachChild(A, SearchChild, found, &is_leaf));
+  if (HAS_TYPE(A, MATSCHURCOMPLEMENT)) PetscCall(MatSchurComplementGetKSP(A, &inner));
+  PetscCall(SearchInnerKSP(inner, found));
   if (HAS_TYPE(A, MATSHELL))
     PetscCall(SearchShell((PetscObject)A, found));
-  else if (HAS_TYPE(A, MATNEST))
-    PetscCall(SearchNest(A, found));
-  else if (HAS_TYPE(A, MATSCHURCOMPLEMENT))
-    PetscCall(SearchSchurComplement(A, found));
-  else if (!HAS_TYPE(A, MATSEQAIJOPENCL, MATMPIAIJOPENCL, MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ,
+  else if (is_leaf &&
+           !HAS_TYPE(A, MATSEQAIJOPENCL, MATMPIAIJOPENCL, MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ,
                      MATMPIBAIJ, MATSEQSBAIJ, MATMPISBAIJ, MATSEQMAIJ, MATMPIMAIJ, MATSEQSELL,
                      MATMPISELL, MATSEQDENSE, MATMPIDENSE, MATSEQDENSEOPENCL, MATMPIDENSEOPENCL))
     *found = true;
@@ -129,8 +115,7 @@ static PetscErrorCode SearchSplits(PC pc, bool *found) {
   PetscInt count;
   PetscFunctionBegin;
   PetscCall(PCFieldSplitGetType(pc, &type));
-  PetscCall((type == PC_COMPOSITE_SCHUR ? PCFieldSplitSchurGetSubKSP
-                                        : PCFieldSplitGetSubKSP)(pc, &count, &solvers));
+  PetscCall(PCFieldSplitGetAllSolvers(pc, &count, &solvers));
   for (PetscInt i = 0; i < count; i++) PetscCall(SearchInnerKSP(solvers[i], found));
   if (type == PC_COMPOSITE_GKB) *found = true; // it has monitors that we cannot see
   PetscFunctionReturn(PETSC_SUCCESS);

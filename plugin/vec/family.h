@@ -29,4 +29,8 @@ PetscErrorCode VecOpenCLAttach(Vec v);
 // Whether a Vec of any type has our operations.
 bool VecIsOpenCL(Vec v);
 
+static inline bool VecIsStandardOrOurs(Vec v) {
+  return VecIsStandard(v) || VecIsOpenCL(v);
+}
+
 #endif

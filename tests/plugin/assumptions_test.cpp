@@ -18,6 +18,7 @@ extern "C" {
 #include "plugin/petsc/mat_arrays.h"
 #include "plugin/petsc/mat_states.h"
 #include "plugin/petsc/mat_surgery.h"
+#include "plugin/petsc/nest_internals.h"
 #include "plugin/petsc/object_watch.h"
 #include "plugin/petsc/scatter_internals.h"
 #include "plugin/petsc/schur_settings.h"
@@ -412,6 +413,19 @@ TEST(PetscAssumption, MultigridReadsItsOptionsWithoutTheComposedFunctionForLevel
   ok(PCMGGetType(pc, &type));
   EXPECT_EQ(levels, 2);
   EXPECT_EQ(type, PC_MG_FULL);
+}
+
+TEST(PetscAssumption, ANestListsItsPartsAndTheirIndexSets) {
+  const OwnedVec first = random_vec(VECSTANDARD, 7, 1), second = random_vec(VECSTANDARD, 5, 2);
+  Vec given[] = {first, second}, found = nullptr;
+  OwnedVec nest;
+  ok(VecCreateNest(PETSC_COMM_WORLD, 2, nullptr, given, nest.out()));
+  const VecParts parts = VecPartsAt(nest.out());
+  ASSERT_EQ(parts.count, 2);
+  EXPECT_EQ(parts.vecs[1], given[1]);
+  ok(VecGetSubVector(nest, parts.sets[1], &found));
+  EXPECT_EQ(found, given[1]);
+  ok(VecRestoreSubVector(nest, parts.sets[1], &found));
 }
 
 } // namespace

@@ -6,11 +6,32 @@
 #include "plugin/takeover/gather/pc.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/vec.h"
+#include "plugin/vec/nest.h"
 
 #include <petsc/private/matimpl.h>
 
 // Gathering and factoring new values takes about as long as this many iterations on all the cores.
 enum { ITERATIONS_THAT_REPAY_NEW_VALUES = 8 };
+
+static bool IsStandardOrGathered(Vec v) {
+  return VecIsStandard(v) || VecIsGathered(v);
+}
+
+// Only some preconditioners work through the blocks of a MATNEST and the parts of a VECNEST.
+static PetscErrorCode HasFittingTypes(KSP ksp, bool *has) {
+  const Vec vecs[] = {ksp->vec_sol, ksp->vec_rhs};
+  PetscBool takes_nests, multiplies_nests;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp->pc, &takes_nests, PCFIELDSPLIT, PCJACOBI,
+                                      PCNONE, ""));
+  PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc->mat, MATNEST, &multiplies_nests));
+  PetscCall((takes_nests ? MatBlocksCanBeGathered : MatCanBeGathered)(ksp->pc->pmat, has));
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(vecs); i++)
+    if (!VecEveryPart(vecs[i], IsStandardOrGathered) ||
+        (VecIsNest(vecs[i]) && !(takes_nests && multiplies_nests)))
+      *has = false;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
 
 // From the types and sizes alone, which all ranks share. A single application of a preconditioner
 // repays the vectors' journey only if it is a multigrid cycle.
@@ -26,11 +47,8 @@ static PetscErrorCode MayBeWorthGathering(KSP ksp, bool *may) {
   if (!*may) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(KSPKeepsPointers(ksp, &keeps_pointers));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &applies_once, KSPPREONLY, KSPNONE, ""));
-  const Vec vecs[] = {ksp->vec_sol, ksp->vec_rhs};
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(vecs); i++)
-    if (!VecIsStandard(vecs[i]) && !VecIsGathered(vecs[i])) *may = false;
   if (keeps_pointers || (applies_once && !PCIsMultigrid(ksp->pc))) *may = false;
-  if (*may) PetscCall(MatCanBeGathered(P, may));
+  if (*may) PetscCall(HasFittingTypes(ksp, may));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

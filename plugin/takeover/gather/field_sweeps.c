@@ -14,9 +14,9 @@ static PetscErrorCode CanServe(PC pc, PCCompositeType type, bool *can) {
   PetscBool uses_operator;
   bool has_operator = false;
   PetscFunctionBegin;
-  PetscCall(MatCanBeGathered(pc->pmat, can));
+  PetscCall(MatBlocksCanBeGathered(pc->pmat, can));
   if (type == PC_COMPOSITE_ADDITIVE) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatCanBeGathered(pc->mat, &has_operator));
+  PetscCall(MatBlocksCanBeGathered(pc->mat, &has_operator));
   PetscCall(PCFieldSplitGetOffDiagUseAmat(pc, &uses_operator));
   *can = *can && has_operator && !(uses_operator && pc->mat != pc->pmat) &&
          (type == PC_COMPOSITE_MULTIPLICATIVE || type == PC_COMPOSITE_SYMMETRIC_MULTIPLICATIVE) &&

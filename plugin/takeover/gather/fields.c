@@ -25,16 +25,11 @@ static PetscErrorCode FieldsDestroy(void *data) {
 COMPAT_DESTRUCTOR(DestroyFields, FieldsDestroy)
 
 static PetscErrorCode CreateField(PC pc, PetscInt number, Mat block, Field *field) {
-  RowsOfSelection selection = {.rows = block->rmap, .columns = pc->pmat->rmap};
-  const RowSource source = SourceOfSelection(&selection);
   IS indices;
   PetscFunctionBegin;
   PetscCall(PCFieldSplitGetISByIndex(pc, number, &indices));
-  PetscCall(ISGetIndices(indices, &selection.indices));
-  const PetscErrorCode outcome =
-      GatheredRowsCreate(ActiveGatheringOf(pc), &source, &field->selection);
-  PetscCall(ISRestoreIndices(indices, &selection.indices));
-  PetscCall(outcome);
+  PetscCall(GatheredSelectionCreate(ActiveGatheringOf(pc), indices, block->rmap, pc->pmat->rmap,
+                                    &field->selection));
   PetscCall(VecCreateStandard(block->rmap, &field->rhs));
   PetscCall(VecDuplicate(field->rhs, &field->solution));
   PetscFunctionReturn(PETSC_SUCCESS);

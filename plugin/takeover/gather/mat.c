@@ -1,20 +1,21 @@
 #include "plugin/takeover/gather/mat.h"
 
+#include "plugin/mat/blocks.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/mat_parts.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/takeover/gather/mat_twins.h"
+#include "plugin/takeover/gather/nest.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/vec/create.h"
-
-#include <petscksp.h>
+#include "plugin/vec/nest.h"
 
 static const char diverted_key[] = "petsc-opencl diverted Mat";
 
 typedef struct {
   struct _MatOps own;
-  bool is_diverted, can_be_gathered;
+  bool is_diverted, can_be_gathered, is_nest;
 } Diverted;
 
 static Diverted *DivertedOf(Mat A) {
@@ -30,21 +31,36 @@ static bool BelongOnLeaders(Mat A, Vec x, Vec addend, Vec z) {
          (!addend || VecCanBeGathered(addend));
 }
 
-static PetscErrorCode MultiplyOnHost(Mat A, bool transposes, Vec x, Vec addend, Vec z) {
+static PetscErrorCode MultiplyAsOwn(Mat A, bool transposes, Vec x, Vec addend, Vec z) {
   const struct _MatOps *own = &DivertedOf(A)->own;
+  return addend ? (transposes ? own->multtransposeadd : own->multadd)(A, x, addend, z)
+                : (transposes ? own->multtranspose : own->mult)(A, x, z);
+}
+
+static PetscErrorCode MultiplyOnHost(Mat A, bool transposes, Vec x, Vec addend, Vec z) {
   PAUSE_GATHERING();
   PetscFunctionBegin;
   PetscCall(VecBringHome(x));
   PetscCall(VecBringHome(addend));
   PetscCall(VecBringHome(z));
-  if (addend)
-    PetscCall((transposes ? own->multtransposeadd : own->multadd)(A, x, addend, z));
-  else
-    PetscCall((transposes ? own->multtranspose : own->mult)(A, x, z));
+  PetscCall(MultiplyAsOwn(A, transposes, x, addend, z));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Multiply(Mat A, bool transposes, Vec x, Vec addend, Vec z) {
+// Stock multiplies by each block, which is diverted. It would take the parts of a plain Vec from
+// its host array, so it is given nests.
+static PetscErrorCode MultiplyNest(Mat A, bool transposes, Vec x, Vec addend, Vec z) {
+  Vec in, out;
+  PetscFunctionBegin;
+  PetscCall(transposes ? MatNestGetWorkVecs(A, &out, &in) : MatNestGetWorkVecs(A, &in, &out));
+  PetscCall(GatheredNestUnflatten(x, in));
+  PetscCall(addend ? GatheredNestUnflatten(addend, out) : VecGather(out));
+  PetscCall(MultiplyAsOwn(A, transposes, in, addend ? out : NULL, out));
+  PetscCall(GatheredNestFlatten(out, z));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MultiplyPlain(Mat A, bool transposes, Vec x, Vec addend, Vec z) {
   const bool was_gathered = ActiveGatheringOf(A) && (VecIsGathered(x) || VecIsGathered(z));
   const GatheredRows *rows = NULL;
   PetscFunctionBegin;
@@ -56,6 +72,14 @@ static PetscErrorCode Multiply(Mat A, bool transposes, Vec x, Vec addend, Vec z)
   PetscCall(VecGather(x));
   PetscCall(VecGather(z));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Multiply(Mat A, bool transposes, Vec x, Vec addend, Vec z) {
+  if (!DivertedOf(A)->is_nest) return MultiplyPlain(A, transposes, x, addend, z);
+  if (VecIsNest(x) && VecIsNest(z) && (!addend || VecIsNest(addend)))
+    return MultiplyAsOwn(A, transposes, x, addend, z);
+  return (BelongOnLeaders(A, x, addend, z) ? MultiplyNest : MultiplyOnHost)(A, transposes, x,
+                                                                            addend, z);
 }
 
 static PetscErrorCode MatMult_Gathered(Mat A, Vec x, Vec z) {
@@ -150,30 +174,35 @@ static void EndDiversion(PetscObject object) {
   self->is_diverted = false;
 }
 
-// Stock's own product works through these blocks, and through a solver that diverts its parts.
-static PetscErrorCode DivertSchurComplement(Mat S) {
-  Mat blocks[3];
+static PetscErrorCode DivertOperations(Mat A) {
+  Diverted *self = DivertedOf(A);
+  PetscBool is_nest;
   PetscFunctionBegin;
-  PetscCall(MatSchurComplementGetSubMatrices(S, NULL, NULL, &blocks[0], &blocks[1], &blocks[2]));
-  for (int i = 0; i < 3; i++) PetscCall(MatDivert(blocks[i]));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode MatDivert(Mat A) {
-  Diverted *self = A ? DivertedOf(A) : NULL;
-  PetscBool is_complement;
-  PetscFunctionBegin;
-  if (!A || !ActiveGatheringOf(A) || (self && self->is_diverted))
-    PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscObjectTypeCompare((PetscObject)A, MATSCHURCOMPLEMENT, &is_complement));
-  if (is_complement) {
-    PetscCall(DivertSchurComplement(A));
-    PetscFunctionReturn(PETSC_SUCCESS);
-  }
   if (!self) PetscCall(AttachmentCreate((PetscObject)A, diverted_key, sizeof *self, NULL, &self));
-  PetscCall(MatCanBeGathered(A, &self->can_be_gathered));
+  PetscCall(PetscObjectTypeCompare((PetscObject)A, MATNEST, &is_nest));
+  self->can_be_gathered = self->is_nest = is_nest;
+  if (!is_nest) PetscCall(MatCanBeGathered(A, &self->can_be_gathered));
   PetscCall(DiversionBegin((PetscObject)A, EndDiversion));
   EACH_OPERATION(DIVERT, A->ops, &self->own);
   self->is_diverted = true;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode DivertBlock(Mat block, PETSC_UNUSED void *context) {
+  return MatDivert(block);
+}
+
+// Stock's products with a transpose or a Schur complement work through the blocks alone, and
+// through a solver that diverts its parts.
+PetscErrorCode MatDivert(Mat A) {
+  const Diverted *self = A ? DivertedOf(A) : NULL;
+  PetscBool only_passes_on;
+  PetscFunctionBegin;
+  if (!A || !ActiveGatheringOf(A) || (self && self->is_diverted))
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, &only_passes_on, MATTRANSPOSEVIRTUAL,
+                                      MATSCHURCOMPLEMENT, ""));
+  PetscCall(MatForEachChild(A, DivertBlock, NULL, NULL));
+  if (!only_passes_on) PetscCall(DivertOperations(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,5 +1,6 @@
 #include "plugin/takeover/gather/mat_twins.h"
 
+#include "plugin/mat/blocks.h"
 #include "plugin/mat/mat.h"
 #include "plugin/mat/multiply/sor.h"
 #include "plugin/petsc/attachment.h"
@@ -36,6 +37,19 @@ PetscErrorCode MatCanBeGathered(Mat A, bool *can) {
                                         MATSEQBAIJ, MATMPIBAIJ, ""));
   if (is_plain) PetscCall(MatRunsOnDevice(stored, &on_device));
   *can = is_plain && !on_device;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ExamineBlockOfNest(Mat block, void *can) {
+  return *(bool *)can ? MatCanBeGathered(block, can) : PETSC_SUCCESS;
+}
+
+PetscErrorCode MatBlocksCanBeGathered(Mat A, bool *can) {
+  PetscBool is_nest;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)A, MATNEST, &is_nest));
+  *can = true;
+  PetscCall(is_nest ? MatForEachBlock(A, ExamineBlockOfNest, can) : MatCanBeGathered(A, can));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -6,12 +6,14 @@
 #include "plugin/takeover/gather/amg.h"
 #include "plugin/takeover/gather/mat.h"
 #include "plugin/takeover/gather/mat_twins.h"
+#include "plugin/takeover/gather/nest.h"
 #include "plugin/takeover/gather/rule.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/set_up.h"
 #include "plugin/takeover/gather/trial.h"
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/stand_in.h"
+#include "plugin/vec/nest.h"
 
 static const char diverted_key[] = "petsc-opencl diverted PC";
 
@@ -145,12 +147,27 @@ static PetscErrorCode ApplyOwn(PC pc, bool transposes, Vec x, Vec y) {
   return (transposes ? own->applytranspose : own->apply)(pc, x, y);
 }
 
+// A rule of ours takes plain Vecs.
+static PetscErrorCode ApplyToNests(PC pc, const PCRule *rule, bool transposes, Vec x, Vec y) {
+  Vec flat_x, flat_y;
+  PetscFunctionBegin;
+  PetscCall(GetFlatWorkVecs((PetscObject)pc, x, &flat_x, &flat_y));
+  PetscCall(GatheredNestFlatten(x, flat_x));
+  PetscCall(VecGather(flat_y));
+  PetscCall(rule->apply(pc, transposes, flat_x, flat_y));
+  PetscCall(GatheredNestUnflatten(flat_y, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ApplyByRule(PC pc, bool transposes, Vec x, Vec y) {
   const PCRule *rule = DivertedOf(pc)->rule;
   PetscFunctionBegin;
   PetscCall(VecGather(x));
   PetscCall(VecGather(y));
-  PetscCall((rule->apply ? rule->apply : ApplyOwn)(pc, transposes, x, y));
+  if (rule->apply && VecIsNest(x))
+    PetscCall(ApplyToNests(pc, rule, transposes, x, y));
+  else
+    PetscCall((rule->apply ? rule->apply : ApplyOwn)(pc, transposes, x, y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -184,7 +201,9 @@ static PetscErrorCode ApplyOnHost(PC pc, bool transposes, Vec x, Vec y) {
 static PetscErrorCode Apply(PC pc, bool transposes, Vec x, Vec y) {
   bool is_served = false;
   PetscFunctionBegin;
-  if (VecCanBeGathered(x) && VecCanBeGathered(y)) PetscCall(IsServed(pc, transposes, &is_served));
+  if (VecIsNest(x) == VecIsNest(y) && VecEveryPart(x, VecCanBeGathered) &&
+      VecEveryPart(y, VecCanBeGathered))
+    PetscCall(IsServed(pc, transposes, &is_served));
   PetscCall((is_served ? ApplyByRule : ApplyOnHost)(pc, transposes, x, y));
   if (is_served || !ActiveGatheringOf(pc)) PetscFunctionReturn(PETSC_SUCCESS);
   GatheredWorkNoteHostStep((PetscObject)pc);

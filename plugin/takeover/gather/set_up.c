@@ -25,13 +25,9 @@ static PetscErrorCode CompleteComposite(PC pc) {
 
 static PetscErrorCode CompleteFields(PC pc) {
   SCRATCH_ARRAY(KSP, solvers);
-  PCCompositeType type;
   PetscInt count = 0;
   PetscFunctionBegin;
-  PetscCall(PCFieldSplitGetType(pc, &type));
-  if (type != PC_COMPOSITE_GKB)
-    PetscCall((type == PC_COMPOSITE_SCHUR ? PCFieldSplitSchurGetSubKSP
-                                          : PCFieldSplitGetSubKSP)(pc, &count, &solvers));
+  PetscCall(PCFieldSplitGetAllSolvers(pc, &count, &solvers));
   for (PetscInt i = 0; i < count; i++) PetscCall(CompleteSolver(solvers[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

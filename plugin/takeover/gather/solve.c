@@ -1,5 +1,6 @@
 #include "plugin/takeover/gather/solve.h"
 
+#include "plugin/mat/blocks.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/residency/work_vectors.h"
@@ -126,18 +127,23 @@ static PetscErrorCode IterateWithForeignOperator(Root *root, KSPMethod *method) 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode GatherBlock(Mat block, void *are_all_gathered) {
+  const GatheredRows *rows = NULL;
+  PetscFunctionBegin;
+  if (ActiveGatheringOf(block)) PetscCall(MatGetGatheredRows(block, PART_WHOLE, &rows));
+  if (!rows) *(bool *)are_all_gathered = false;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // If the leaders cannot apply the preconditioner, the vectors would cross the bus for nothing.
 static PetscErrorCode SolveInStretch(Root *root, KSPMethod *method, bool *has_solved) {
   Callbacks callbacks = {.before = LeaveStretch, .after = EnterStretch, .context = root};
-  const GatheredRows *rows = NULL;
   KSP ksp = root->ksp;
   PetscFunctionBegin;
   PetscCall(EnterStretch(root));
   PetscCall(PCRunsOnLeaders(ksp->pc, ksp->transpose_solve, has_solved));
-  if (*has_solved && !root->foreign_operator) {
-    PetscCall(MatGetGatheredRows(ksp->pc->mat, PART_WHOLE, &rows));
-    *has_solved = rows != NULL;
-  }
+  if (*has_solved && !root->foreign_operator)
+    PetscCall(MatForEachBlock(ksp->pc->mat, GatherBlock, has_solved));
   PetscCall(PetscInfo(ksp, "petsc-opencl: the solve %s\n",
                       *has_solved ? "is gathered"
                                   : "stays on the host, as the leaders cannot do most of it"));
@@ -159,7 +165,7 @@ static PetscErrorCode AgreeOnProgramCode(Root *root, bool *is_possible) {
   bool has_operator = false, runs_program = false;
   PetscBool is_cheap;
   PetscFunctionBegin;
-  PetscCall(MatCanBeGathered(ksp->pc->mat, &has_operator));
+  PetscCall(MatBlocksCanBeGathered(ksp->pc->mat, &has_operator));
   PetscCall(
       PetscObjectTypeCompareAny((PetscObject)ksp->pc, &is_cheap, PCNONE, PCJACOBI, PCPBJACOBI, ""));
   root->foreign_operator = has_operator ? NULL : ksp->pc->mat;

@@ -131,3 +131,15 @@ RowSource SourceOfSelection(const RowsOfSelection *description) {
                      .write = WriteSelection,
                      .context = description};
 }
+
+PetscErrorCode GatheredSelectionCreate(const Gathering *gathering, IS set, PetscLayout part,
+                                       PetscLayout whole, GatheredRows *rows) {
+  RowsOfSelection selection = {.rows = part, .columns = whole};
+  const RowSource source = SourceOfSelection(&selection);
+  PetscFunctionBegin;
+  PetscCall(ISGetIndices(set, &selection.indices));
+  const PetscErrorCode outcome = GatheredRowsCreate(gathering, &source, rows);
+  PetscCall(ISRestoreIndices(set, &selection.indices));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -33,4 +33,8 @@ typedef struct {
 
 RowSource SourceOfSelection(const RowsOfSelection *description);
 
+// Collective. Gathers the selection of an index set's entries, from a Vec of the layout `whole`.
+PetscErrorCode GatheredSelectionCreate(const Gathering *gathering, IS set, PetscLayout part,
+                                       PetscLayout whole, GatheredRows *rows);
+
 #endif

@@ -1,5 +1,6 @@
 #include "plugin/takeover/gather/vec.h"
 
+#include "plugin/petsc/nest_internals.h"
 #include "plugin/petsc/side_table.h"
 #include "plugin/report/timeline.h"
 #include "plugin/takeover/gather/scope.h"
@@ -56,9 +57,17 @@ static PetscErrorCode MoveToHost(Record *record) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ForEachPart(Vec nest, PetscErrorCode (*action)(Vec)) {
+  const VecParts parts = VecPartsAt(&nest);
+  PetscFunctionBegin;
+  for (PetscInt i = 0; i < parts.count; i++) PetscCall(action(parts.vecs[i]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode VecBringHome(Vec v) {
   Record *record = RecordOf(v);
   PetscFunctionBegin;
+  if (VecIsNest(v)) PetscCall(ForEachPart(v, VecBringHome));
   if (record) PetscCall(MoveToHost(record));
   if (record) PetscCall(Release(record));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -132,6 +141,7 @@ static void InstallOperations(VecOps ops) {
 PetscErrorCode VecGather(Vec v) {
   SCRATCH_ARRAY(Record, record);
   PetscFunctionBegin;
+  if (VecIsNest(v)) PetscCall(ForEachPart(v, VecGather));
   if (!v || VecIsGathered(v) || !VecCanBeGathered(v)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscNew(&record));
   *record = (Record){.vec = v,
@@ -171,7 +181,7 @@ PetscErrorCode VecGetTwin(Vec v, ocl_access access, Vec *twin) {
 
 PetscErrorCode VecGatherZeros(Vec v) {
   PetscFunctionBegin;
-  PetscCall(VecGather(v));
+  PetscCall(VecIsNest(v) ? ForEachPart(v, VecGatherZeros) : VecGather(v));
   Record *record = RecordOf(v);
   if (!record || record->valid & ON_LEADER) PetscFunctionReturn(PETSC_SUCCESS);
   if (!record->twin) PetscCall(TwinVecCreate(&record->gathering->group, v->map, &record->twin));

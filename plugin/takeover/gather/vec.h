@@ -5,6 +5,8 @@
 // That place is the same on all of its ranks, because only collective operations change it. Asking
 // for the host array counts as one, and so no Vec that the program can see stays gathered while the
 // program runs. A solver's own work vectors do.
+//
+// A nest is never gathered itself. To gather one or to bring it home is to do so with its parts.
 #ifndef PETSCOPENCL_GATHER_VEC_H
 #define PETSCOPENCL_GATHER_VEC_H
 
