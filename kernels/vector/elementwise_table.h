@@ -23,6 +23,7 @@
   ROW(MINIMUM,     WRITE,      READ,       READ,   0, 1, "w = from_real(smaller(real_part(x), real_part(y)))") \
   ROW(MAXIMUM_ABS, WRITE,      READ,       READ,   0, 1, "w = from_real(larger(magnitude(x), magnitude(y)))") \
   ROW(RECIPROCAL,  WRITE,      READ,       UNUSED, 0, 1, "w = is_zero(x) ? x : over(from_real(1), x)") \
+  ROW(FILL_ZEROS,  WRITE,      READ,       UNUSED, 1, 0, "w = is_zero(x) ? a : x")                 \
   ROW(CONJUGATE,   WRITE,      READ,       UNUSED, 0, 0, "w = conjugate(x)")                       \
   ROW(ABS,         WRITE,      READ,       UNUSED, 0, 0, "w = from_real(magnitude(x))")            \
   ROW(SQRT_ABS,    WRITE,      READ,       UNUSED, 0, 0, "w = from_real(sqrt(magnitude(x)))")      \

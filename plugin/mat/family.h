@@ -8,7 +8,8 @@
 
 #include "plugin/petsc/mat_parts.h"
 
-// The sequential or the MPI type, of AIJ or BAIJ. BAIJ has no name of ours, and only multiplies.
+// The sequential or the MPI type, of AIJ or BAIJ. BAIJ has no name of ours, and only multiplies
+// and relaxes.
 typedef struct {
   MatType stock_name, name;
   bool is_mpi, is_blocked;

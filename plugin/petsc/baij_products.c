@@ -3,6 +3,7 @@
 #include "plugin/petsc/composed_hooks.h"
 
 static const char multiply_name[] = "petsc-opencl stock MatMult";
+static const char sweep_name[] = "petsc-opencl stock MatSOR";
 static const char multiply_add_name[] = "petsc-opencl stock MatMultAdd";
 
 static PetscErrorCode (*stock_preallocate)(Mat, PetscInt, PetscInt, const PetscInt[]);
@@ -16,6 +17,8 @@ static PetscErrorCode MatSeqBAIJSetPreallocation_Watched(Mat A, PetscInt size, P
   if (!had_ours || A->ops->multadd == kept->multadd) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscObjectComposeFunction((PetscObject)A, multiply_name, A->ops->mult));
   PetscCall(PetscObjectComposeFunction((PetscObject)A, multiply_add_name, A->ops->multadd));
+  PetscCall(PetscObjectComposeFunction((PetscObject)A, sweep_name, A->ops->sor));
+  A->ops->sor = kept->sor;
   A->ops->mult = kept->mult;
   A->ops->multadd = kept->multadd;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -35,5 +38,6 @@ PetscErrorCode MatSeqBAIJGetChosenProducts(Mat A, MatOps ops) {
   if (!multiply) PetscFunctionReturn(PETSC_SUCCESS);
   ops->mult = multiply;
   PetscCall(PetscObjectQueryFunction((PetscObject)A, multiply_add_name, &ops->multadd));
+  PetscCall(PetscObjectQueryFunction((PetscObject)A, sweep_name, &ops->sor));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

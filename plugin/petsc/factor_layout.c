@@ -1,22 +1,20 @@
 #include "plugin/petsc/factor_layout.h"
 
-#include "plugin/petsc/aij_hooks.h"
-
-const PetscInt *FactorLowerRowStarts(Mat F) {
-  return MatSeqAIJPeek(F).row_start;
-}
+#include "plugin/petsc/mat_arrays.h"
 
 // Stock keeps L by rows. U follows from its last row to its first, each ending with its diagonal.
 PetscErrorCode FactorCreateLUPattern(Mat F, PetscInt *row_start[], PetscInt *column[]) {
-  const AIJArrays stored = MatSeqAIJPeek(F);
-  const PetscInt n = F->rmap->n, *upper = stored.column + stored.row_start[n];
+  MatArrays stored;
   MatInfo info;
   PetscFunctionBegin;
+  PetscCall(MatPeekArrays(F, &stored));
   PetscCall(MatGetInfo(F, MAT_LOCAL, &info));
+  const PetscInt n = (PetscInt)stored.rows, *upper = stored.column + stored.row_start[n];
+  const size_t entries = (size_t)info.nz_used / (stored.block_size * stored.block_size);
   PetscCall(PetscMalloc1(n + 1, row_start));
-  PetscCall(PetscMalloc1((size_t)info.nz_used, column));
+  PetscCall(PetscMalloc1(entries, column));
   PetscInt *starts = *row_start;
-  starts[n] = (PetscInt)info.nz_used;
+  starts[n] = (PetscInt)entries;
   for (PetscInt row = n - 1; row >= 0; row--) {
     const PetscInt before = stored.row_start[row + 1] - stored.row_start[row];
     PetscInt after = 0;

@@ -107,13 +107,14 @@ PetscErrorCode MatHasStockCoordinates(Mat A, bool *has_them) {
 PetscErrorCode MatCreateInodeSizes(Mat A, PetscInt *count, PetscInt *sizes[]) {
   PetscInt *stored = NULL;
   PetscFunctionBegin;
+  const bool is_blocked = MatFormatOf(A) == MAT_FORMAT_BAIJ;
   *count = 0;
-  PetscCall(MatInodeGetInodeSizes(A, count, &stored, NULL));
-  if (!stored) *count = 0;
+  if (!is_blocked) PetscCall(MatInodeGetInodeSizes(A, count, &stored, NULL));
+  if (!stored) *count = is_blocked ? A->rmap->n / A->rmap->bs : 0;
   if (!sizes) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscMalloc1(*count, sizes));
   // Newer PETSc stores where each inode starts, so its first number is 0.
   for (PetscInt i = 0; i < *count; i++)
-    (*sizes)[i] = stored[0] ? stored[i] : stored[i + 1] - stored[i];
+    (*sizes)[i] = !stored ? A->rmap->bs : stored[0] ? stored[i] : stored[i + 1] - stored[i];
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -55,7 +55,7 @@ bool MatServesHypre(Mat A);
 PetscErrorCode MatHasStockCoordinates(Mat A, bool *has_them);
 
 // The sizes of a sequential AIJ matrix's inodes, which the caller frees. The count is 0 if stock
-// uses none. `sizes` may be NULL.
+// uses none. The blocks of a BAIJ matrix count as its inodes. `sizes` may be NULL.
 PetscErrorCode MatCreateInodeSizes(Mat A, PetscInt *count, PetscInt *sizes[]);
 
 #endif

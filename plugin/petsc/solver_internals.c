@@ -143,6 +143,10 @@ PetscErrorCode PCFieldSplitGetAllSolvers(PC pc, PetscInt *count, KSP *solvers[])
 }
 
 // Its data begins with the inverse of the diagonal, and that of the diagonal's square root.
+Vec PCJacobiPeekInverse(PC pc) {
+  return *(Vec *)pc->data;
+}
+
 void PCJacobiDropDiagonals(PC pc) {
   Vec *diagonals = pc->data;
   for (int i = 0; i < 2; i++) (void)VecDestroy(&diagonals[i]);

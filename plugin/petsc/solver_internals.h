@@ -47,6 +47,9 @@ PetscErrorCode PCBJacobiPeekSolvers(PC pc, KSP *solvers[]);
 // It is empty for the Golub-Kahan method, whose solver we do not follow.
 PetscErrorCode PCFieldSplitGetAllSolvers(PC pc, PetscInt *count, KSP *solvers[]);
 
+// The inverse of the diagonal that PCJACOBI holds. It is NULL until the first application.
+Vec PCJacobiPeekInverse(PC pc);
+
 // Destroys the vectors that PCJACOBI holds, which it makes again when it needs them.
 void PCJacobiDropDiagonals(PC pc);
 

@@ -12,4 +12,7 @@ void VecInstallLocalVectors(VecOps ops);
 void VecInstallSubvectors(VecOps ops);
 void VecInstallCOO(VecOps ops);
 
+// Puts `a` in the place of each zero, for which PETSc has no operation. It heeds no lock.
+PetscErrorCode VecFillZeros(Vec v, PetscScalar a);
+
 #endif

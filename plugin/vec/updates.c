@@ -87,6 +87,10 @@ static PetscErrorCode VecPointwiseDivide_OpenCL(Vec w, Vec x, Vec y) {
   return APPLY(OCL_DIVIDE, .w = w, .x = x, .y = y, .a = COMPAT_ZERO_OVER_ZERO);
 }
 
+PetscErrorCode VecFillZeros(Vec v, PetscScalar a) {
+  return APPLY(OCL_FILL_ZEROS, .w = v, .x = v, .a = a);
+}
+
 #define BINARY(name, op)                                                                           \
   static PetscErrorCode name(Vec w, Vec x, Vec y) {                                                \
     return APPLY(op, .w = w, .x = x, .y = y);                                                      \

@@ -236,6 +236,7 @@ TEST(PetscAssumption, BAIJChoosesItsProductsWhenItIsPreallocated) {
   ok(MatCreateSeqBAIJ(PETSC_COMM_SELF, 3, 6, 6, 1, nullptr, ours.out()));
   ok(MatSeqBAIJGetChosenProducts(ours, &chosen));
   EXPECT_EQ(chosen.mult, (+stock)->ops->mult);
+  EXPECT_EQ(chosen.sor, (+stock)->ops->sor);
   EXPECT_NE((+ours)->ops->mult, (+stock)->ops->mult);
 }
 
@@ -257,7 +258,9 @@ TEST(PetscAssumption, FactorsKeepTheirPatternsAsWeReadThem) {
   ok(FactorCreateLUPattern(lu, &starts, &indices));
   ok(FactorGetCholeskyPattern(cholesky, &upper_starts, &upper));
 
-  EXPECT_EQ(Indices(FactorLowerRowStarts(lu), FactorLowerRowStarts(lu) + 4), (Indices{0, 0, 1, 2}));
+  MatArrays lower{};
+  ok(MatPeekArrays(lu, &lower));
+  EXPECT_EQ(Indices(lower.row_start, lower.row_start + 4), (Indices{0, 0, 1, 2}));
   EXPECT_EQ(Indices(starts, starts + 4), tridiagonal_starts);
   EXPECT_EQ(Indices(indices, indices + 7), tridiagonal_columns);
   EXPECT_EQ(Indices(upper, upper + upper_starts[3]), (Indices{1, 0, 2, 1, 2}));

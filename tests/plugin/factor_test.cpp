@@ -72,6 +72,13 @@ TEST(Baij, MultipliesAndPreconditionsOnTheDeviceUnderTakeover) {
   }
 }
 
+TEST(Baij, FactorsWithFillAndInAnyOrder) {
+  for (const PetscInt size : {1, 3})
+    for (const char *options : {"ilu -pc_factor_levels 1", "ilu -pc_factor_mat_ordering_type rcm",
+                                "ilu -pc_factor_levels 2 -pc_factor_mat_ordering_type nd"})
+      expect_takeover_acts_as_stock([=] { return needing_pivots(size); }, on_each_rank(options));
+}
+
 // As PFLOTRAN asks.
 TEST(Baij, MeetsASingularBlockWithAShiftInBlocksAsStockDoes) {
   const auto make = [] {

@@ -67,6 +67,7 @@ TEST_F(Gather, SweepsEachRanksOwnBlock) {
   expect_cases({{"-pc_type sor"},
                 {"-pc_type sor", MATAIJ, 3},
                 {"-pc_type sor -mat_no_inode", MATAIJ, 3},
+                {"-pc_type sor -pc_sor_its 2 -pc_sor_lits 2", MATBAIJ, 3},
                 {"-pc_type sor -pc_sor_omega 1.2 -pc_sor_its 2 -pc_sor_lits 2"},
                 {"-pc_type sor -pc_sor_local_forward -pc_sor_its 2"},
                 {"-pc_type sor -pc_sor_local_backward -ksp_type richardson -ksp_max_it 5"}});

@@ -56,6 +56,32 @@ TEST(Sor, TakesRowsWithTheSameColumnsAsBlocksAsStockDoes) {
     expect_stock_sweeps([=](MatType type) { return with_blocks(type, 4, size); });
 }
 
+// Stock refuses a relaxation factor, a shift and Eisenstat's trick for BAIJ.
+TEST(Sor, SweepsTheBlocksOfBaijUnderTakeover) {
+  for (const PetscInt size : {1, 3, 8})
+    for (const Sweep &sweep : every_sweep()) {
+      SCOPED_TRACE(testing::Message() << size << ", " << sweep.type << ", " << sweep.iterations);
+      const bool is_refused = sweep.omega != 1 || sweep.shift != 0 || sweep.type == SOR_EISENSTAT;
+      if (is_refused && (size != 3 || ranks() > 1)) continue;
+      Scalars seen[2];
+      for (const bool ours : {false, true}) {
+        const Takeover takeover(ours);
+        const OwnedMat A = with_blocks(MATBAIJ, 4, size);
+        const OwnedVec b = product_of(A), x = product_of(A, MatMultTranspose);
+        const Meter meter;
+        const std::string error = error_of([&] {
+          return MatSOR(A, b, sweep.omega, MatSORType(sweep.type), sweep.shift, sweep.iterations,
+                        sweep.local_iterations, x);
+        });
+        EXPECT_EQ(error.empty(), !is_refused) << error;
+        EXPECT_EQ(meter.launches() > 0, ours && !is_refused);
+        EXPECT_EQ(meter.vector_transfers(), 0U);
+        seen[ours] = local_values(x);
+      }
+      expect_close(seen[1], seen[0]);
+    }
+}
+
 TEST(Sor, EisenstatSolvesAsStockAndMovesNoVector) {
   for (const PetscInt size : {1, 3}) {
     if (size == 1 && ranks() > 1) continue; // stock PETSc fails at that
@@ -86,6 +112,11 @@ OwnedMat saddle_point() {
   ok(MatSetValue(A, end - 1, end - 1, 0, INSERT_VALUES));
   assemble(A);
   return A;
+}
+
+TEST(Jacobi, ReplacesZerosOnTheDiagonalWithoutTheHost) {
+  for (const char *options : {"jacobi", "jacobi -pc_jacobi_abs", "jacobi -pc_jacobi_fixdiagonal 0"})
+    EXPECT_TRUE(expect_stock_action(saddle_point(), options));
 }
 
 // [0 B; B^T A], with no entry in the first block. Stock SOR would read past one that came last.

@@ -136,20 +136,27 @@ static ocl_sor_task TaskOf(MatSORType type, PetscInt iterations) {
                         .iterations = (size_t)iterations};
 }
 
-static PetscErrorCode MatSOR_SeqAIJOpenCL(Mat A, Vec b, PetscReal omega, MatSORType type,
-                                          PetscReal shift, PetscInt iterations,
-                                          PetscInt local_iterations, Vec x) {
+bool MatRefusesSOR(Mat A, PetscReal omega, MatSORType type, PetscReal shift) {
+  return MatFormatOf(A) == MAT_FORMAT_BAIJ &&
+         (omega != 1 || shift != 0 || type & (SOR_EISENSTAT | SOR_APPLY_UPPER | SOR_APPLY_LOWER));
+}
+
+static PetscErrorCode MatSOR_SeqOpenCL(Mat A, Vec b, PetscReal omega, MatSORType type,
+                                       PetscReal shift, PetscInt iterations,
+                                       PetscInt local_iterations, Vec x) {
   const MatFamily *family = MatFamilyOf(A);
-  Relaxation *r;
+  Relaxation *r = NULL;
   PetscFunctionBegin;
-  PetscCall(GetRelaxation(A, omega, shift, &r));
-  // With blocks, stock takes no notice of the local iterations.
-  const ocl_sor_task task =
-      TaskOf(type, r && r->nodes ? iterations : iterations * local_iterations);
+  if (!MatRefusesSOR(A, omega, type, shift)) PetscCall(GetRelaxation(A, omega, shift, &r));
+  // With the inodes of AIJ, stock takes no notice of the local iterations.
+  const bool has_inodes = r && r->nodes && !family->is_blocked;
+  const ocl_sor_task task = TaskOf(type, has_inodes ? iterations : iterations * local_iterations);
   const bool does_nothing = task.kind == OCL_SOR_SWEEPS && !task.forward && !task.backward;
   if (!r || does_nothing || (r->nodes && task.kind == OCL_SOR_APPLY_UPPER)) {
+    struct _MatOps stock;
+    PetscCall(MatGetStockOperations(A, &stock));
     PetscCall(MatStoreGetHost(A, OCL_READ));
-    PetscCall(family->stock.sor(A, b, omega, type, shift, iterations, local_iterations, x));
+    PetscCall(stock.sor(A, b, omega, type, shift, iterations, local_iterations, x));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   if (A->ops->multdiagonalblock && A->ops->multdiagonalblock != MatMultDiagonalBlock_SeqAIJOpenCL) {
@@ -217,9 +224,9 @@ static PetscErrorCode ApplyEisenstat(const Sweeper *s, Vec b, Vec x) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatSOR_MPIAIJOpenCL(Mat A, Vec b, PetscReal omega, MatSORType type,
-                                          PetscReal shift, PetscInt iterations,
-                                          PetscInt local_iterations, Vec x) {
+static PetscErrorCode MatSOR_MPIOpenCL(Mat A, Vec b, PetscReal omega, MatSORType type,
+                                       PetscReal shift, PetscInt iterations,
+                                       PetscInt local_iterations, Vec x) {
   const MatFamily *family = MatFamilyOf(A);
   Sweeper s = {.A = A, .omega = omega, .shift = shift, .local_iterations = local_iterations};
   Relaxation *r;
@@ -228,7 +235,8 @@ static PetscErrorCode MatSOR_MPIAIJOpenCL(Mat A, Vec b, PetscReal omega, MatSORT
   PetscFunctionBegin;
   PetscCall(MatStreamsOnDevice(A, &on_device));
   PetscCall(MatStoreUpdateBlocks(A));
-  if (!on_device || !(type & (SOR_LOCAL_SYMMETRIC_SWEEP | SOR_EISENSTAT))) {
+  if (!on_device || !(type & (SOR_LOCAL_SYMMETRIC_SWEEP | SOR_EISENSTAT)) ||
+      MatRefusesSOR(A, omega, type, shift)) {
     PetscCall(family->stock.sor(A, b, omega, type, shift, iterations, local_iterations, x));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
@@ -247,5 +255,5 @@ static PetscErrorCode MatSOR_MPIAIJOpenCL(Mat A, Vec b, PetscReal omega, MatSORT
 }
 
 void MatInstallSOR(MatFamily *family) {
-  family->ours.sor = family->is_mpi ? MatSOR_MPIAIJOpenCL : MatSOR_SeqAIJOpenCL;
+  family->ours.sor = family->is_mpi ? MatSOR_MPIOpenCL : MatSOR_SeqOpenCL;
 }

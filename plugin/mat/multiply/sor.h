@@ -9,4 +9,7 @@
 // has not seen. The matrix takes the list over.
 PetscErrorCode MatTakeInodesForSOR(Mat A, PetscInt count, PetscInt *sizes[]);
 
+// Whether stock raises an error for such a sweep of an AIJ or BAIJ matrix, which is left to it.
+bool MatRefusesSOR(Mat A, PetscReal omega, MatSORType type, PetscReal shift);
+
 #endif

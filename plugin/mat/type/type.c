@@ -27,8 +27,8 @@ static PetscErrorCode Attach(Mat A) {
 static PetscErrorCode Detach(Mat A) {
   const MatFamily *family = MatFamilyOf(A);
   PetscFunctionBegin;
-  if (family->is_blocked) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatDropRelaxation(A));
+  if (family->is_blocked) PetscFunctionReturn(PETSC_SUCCESS);
   if (A->ops->view == family->ours.view) PetscCall(MatComposeConversions(A, false));
   PetscCall(MatComposeSparseProducts(A, false));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -100,11 +100,11 @@ static void Install(MatFamily *family) {
     ops->getdiagonalblock = MatGetDiagonalBlock_MPIOpenCL;
   }
   MatInstallMultiply(family);
+  MatInstallSOR(family);
   if (family->is_blocked) return;
   MatInstallTranspose(family);
   MatInstallAXPY(family);
   MatInstallProducts(family);
-  MatInstallSOR(family);
   MatInstallCOO(family);
   MatInstallView(family);
   MatInstallConversions(family);

@@ -1,6 +1,7 @@
 #include "plugin/takeover/gather/mat.h"
 
 #include "plugin/mat/blocks.h"
+#include "plugin/mat/multiply/sor.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/mat_parts.h"
 #include "plugin/report/gathered_work.h"
@@ -141,13 +142,15 @@ static PetscErrorCode MatSOR_Gathered(Mat A, Vec b, PetscReal omega, MatSORType 
                                       PetscReal shift, PetscInt iterations,
                                       PetscInt local_iterations, Vec x) {
   Sweeper sweeper = {.omega = omega, .shift = shift};
-  PetscBool is_aij;
+  bool can_sweep = false;
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
-  if (is_aij && BelongOnLeaders(A, b, NULL, x) &&
+  PetscCall(MatIsPlainSparse(A, &can_sweep));
+  if (can_sweep && !MatRefusesSOR(A, omega, type, shift) && BelongOnLeaders(A, b, NULL, x) &&
       (!MatIsMPI(A) || type & SOR_LOCAL_SYMMETRIC_SWEEP))
     PetscCall(MatGetGatheredRows(A, PART_DIAGONAL_BLOCKS, &sweeper.blocks));
   if (sweeper.blocks) {
+    // The twin is AIJ with inodes, and so would take no notice of the local iterations.
+    if (!MatIsMPI(A) && MatFormatOf(A) == MAT_FORMAT_BAIJ) iterations *= local_iterations;
     PetscCall(MatIsMPI(A) ? SweepAcrossRanks(A, sweeper, type, iterations, local_iterations, b, x)
                           : SweepBlocks(sweeper, type, iterations, local_iterations, b, x));
     PetscFunctionReturn(PETSC_SUCCESS);

@@ -26,15 +26,22 @@ static PetscErrorCode TwinsDestroy(void *data) {
 }
 COMPAT_DESTRUCTOR(DestroyTwins, TwinsDestroy)
 
+PetscErrorCode MatIsPlainSparse(Mat A, bool *is_plain) {
+  PetscBool matches;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, &matches, MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ,
+                                      MATMPIBAIJ, ""));
+  *is_plain = matches;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode MatCanBeGathered(Mat A, bool *can) {
-  PetscBool is_plain = PETSC_FALSE;
-  bool on_device = false;
+  bool is_plain = false, on_device = false;
   Mat stored;
   PetscFunctionBegin;
   PetscCall(MatMAIJGetAIJ(A, &stored));
   if (stored->assembled && !stored->factortype && !stored->structure_only)
-    PetscCall(PetscObjectTypeCompareAny((PetscObject)stored, &is_plain, MATSEQAIJ, MATMPIAIJ,
-                                        MATSEQBAIJ, MATMPIBAIJ, ""));
+    PetscCall(MatIsPlainSparse(stored, &is_plain));
   if (is_plain) PetscCall(MatRunsOnDevice(stored, &on_device));
   *can = is_plain && !on_device;
   PetscFunctionReturn(PETSC_SUCCESS);

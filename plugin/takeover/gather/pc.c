@@ -51,11 +51,10 @@ static PetscErrorCode PrepareNothing(PETSC_UNUSED PC pc, RuleOutcome *outcome) {
 static PetscErrorCode PrepareSOR(PC pc, RuleOutcome *outcome) {
   const GatheredRows *blocks = NULL;
   bool can_be_gathered = false;
-  PetscBool is_aij;
   PetscFunctionBegin;
   *outcome = RULE_DECLINES;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc->pmat, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
-  if (is_aij) PetscCall(MatCanBeGathered(pc->pmat, &can_be_gathered));
+  PetscCall(MatIsPlainSparse(pc->pmat, &can_be_gathered));
+  if (can_be_gathered) PetscCall(MatCanBeGathered(pc->pmat, &can_be_gathered));
   if (can_be_gathered) PetscCall(MatGetGatheredRows(pc->pmat, PART_DIAGONAL_BLOCKS, &blocks));
   if (!blocks) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatDivert(pc->pmat));

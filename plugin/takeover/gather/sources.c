@@ -10,48 +10,59 @@ typedef struct {
   PetscInt copies;       // of each row, for that many interleaved unknowns, as MAIJ has them
 } RowArrays;
 
-static Entries EntriesOf(const MatArrays *block, PetscInt begin, PetscInt end, Entries numbering) {
-  numbering.count = end - begin;
-  numbering.columns = block->column + begin;
-  numbering.values = block->values + begin;
-  return numbering;
+// Appends what the stored entries from `begin` to `end` hold of a row. For BAIJ each of them is a
+// block, which is stored by columns.
+static void AppendRun(const MatArrays *block, PetscInt row, PetscInt begin, PetscInt end,
+                      Entries entries, LocalRows *to) {
+  const PetscInt size = (PetscInt)block->block_size;
+  if (size == 1 && begin < end) {
+    entries.count = end - begin;
+    entries.columns = block->column + begin;
+    entries.values = block->values + begin;
+    LocalRowsAppend(to, entries);
+    return;
+  }
+  for (PetscInt k = begin; k < end; k++)
+    for (PetscInt j = 0; j < size; j++) {
+      const PetscInt column = block->column[k] * size + j;
+      entries.count = 1;
+      entries.columns = &column;
+      entries.values =
+          block->values + ((size_t)k * (size_t)size + (size_t)j) * (size_t)size + row % size;
+      LocalRowsAppend(to, entries);
+    }
+}
+
+typedef struct {
+  PetscInt begin, end;
+} Run;
+
+static Run RunOfRow(const MatArrays *block, PetscInt row) {
+  if (!block->entries) return (Run){0};
+  const PetscInt size = (PetscInt)block->block_size;
+  const PetscInt *start = block->row_start + (size == 1 ? row : row / size);
+  return (Run){.begin = start[0], .end = start[1]};
 }
 
 // The diagonal block's columns lie between the lower and the higher ghosts.
 static void AppendRow(const RowArrays *from, PetscInt row, PetscInt copy, LocalRows *to) {
   const Entries own = {.scale = from->copies, .shift = from->copies * from->first_column + copy};
   const Entries other = {.scale = from->copies, .shift = copy, .map = from->ghosts};
-  const PetscInt begin = from->others.entries ? from->others.row_start[row] : 0;
-  const PetscInt end = from->others.entries ? from->others.row_start[row + 1] : 0;
-  PetscInt middle = begin;
-  while (middle < end && from->ghosts[from->others.column[middle]] < from->first_column) middle++;
-  if (begin < middle) LocalRowsAppend(to, EntriesOf(&from->others, begin, middle, other));
-  if (from->own.entries)
-    LocalRowsAppend(
-        to, EntriesOf(&from->own, from->own.row_start[row], from->own.row_start[row + 1], own));
-  if (middle < end) LocalRowsAppend(to, EntriesOf(&from->others, middle, end, other));
+  const Run inside = RunOfRow(&from->own, row), outside = RunOfRow(&from->others, row);
+  const size_t size = from->others.block_size;
+  PetscInt middle = outside.begin;
+  while (middle < outside.end &&
+         from->ghosts[(size_t)from->others.column[middle] * size] < from->first_column)
+    middle++;
+  AppendRun(&from->others, row, outside.begin, middle, other, to);
+  AppendRun(&from->own, row, inside.begin, inside.end, own, to);
+  AppendRun(&from->others, row, middle, outside.end, other, to);
   LocalRowsEndRow(to);
 }
 
-static PetscErrorCode AppendBlockRows(Mat A, PetscInt shift, LocalRows *to) {
-  PetscFunctionBegin;
-  for (PetscInt i = A->rmap->rstart; i < A->rmap->rend; i++) {
-    Entries row = {.scale = 1, .shift = shift};
-    PetscCall(MatGetRow(A, i, &row.count, &row.columns, &row.values));
-    LocalRowsAppend(to, row);
-    LocalRowsEndRow(to);
-    PetscCall(MatRestoreRow(A, i, &row.count, &row.columns, &row.values));
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// MatGetRow() takes several times as long as reading an AIJ matrix's arrays.
-static PetscErrorCode AppendRows(Mat A, const RowArrays *arrays, LocalRows *to) {
-  if (MatFormatOf(A) == MAT_FORMAT_BAIJ)
-    return AppendBlockRows(A, arrays->first_column - A->cmap->rstart, to);
-  for (PetscInt row = 0; row < A->rmap->n; row++)
+static void AppendRows(PetscInt rows, const RowArrays *arrays, LocalRows *to) {
+  for (PetscInt row = 0; row < rows; row++)
     for (PetscInt copy = 0; copy < arrays->copies; copy++) AppendRow(arrays, row, copy, to);
-  return PETSC_SUCCESS;
 }
 
 static PetscErrorCode WriteMat(const void *context, bool has_pattern, LocalRows *rows) {
@@ -73,7 +84,7 @@ static PetscErrorCode WriteMat(const void *context, bool has_pattern, LocalRows 
   const size_t entries =
       (size_t)arrays.copies * (arrays.own.value_count + arrays.others.value_count);
   PetscCall(LocalRowsAllocate(rows, self->A->rmap->n, entries, has_pattern));
-  PetscCall(AppendRows(self->part == PART_DIAGONAL_BLOCKS ? blocks.diagonal : A, &arrays, rows));
+  AppendRows(A->rmap->n, &arrays, rows);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -97,7 +108,7 @@ static PetscErrorCode WriteBlocks(const void *context, bool has_pattern, LocalRo
   PetscCall(LocalRowsAllocate(rows, self->layout->n, entries, has_pattern));
   for (PetscInt i = 0; i < self->count; i++) {
     PetscCall(MatPeekArrays(self->blocks[i], &arrays.own));
-    PetscCall(AppendRows(self->blocks[i], &arrays, rows));
+    AppendRows(self->blocks[i]->rmap->n, &arrays, rows);
     arrays.first_column += self->blocks[i]->rmap->n;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
