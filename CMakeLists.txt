@@ -21,6 +21,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/share/cmake")
 include(GNUInstallDirs)
 include(EmbedKernels)
 include(UsePETSc)
+include(UseSLEPc)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -58,7 +59,14 @@ endfunction()
 add_layer(ocl_kernels FOLDERS kernels)
 target_link_libraries(ocl_kernels PUBLIC OpenCL::OpenCL Threads::Threads m)
 
-add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/command/")
+# The plugin takes only SLEPc's headers, so that it loads in programs that have no SLEPc.
+if(HAVE_SLEPC)
+  add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/command/")
+  target_include_directories(ocl_plugin SYSTEM PRIVATE ${SLEPC_INCLUDE_DIRS})
+  target_compile_definitions(ocl_plugin PUBLIC HAVE_SLEPC)
+else()
+  add_layer(ocl_plugin FOLDERS mpi plugin EXCLUDE "^plugin/(command|takeover/eigen)/")
+endif()
 target_link_libraries(ocl_plugin PUBLIC ocl_kernels PETSc::PETSc ${CMAKE_DL_LIBS})
 
 # PETSc names the entry point after the file, so the file carries no version. It also closes the

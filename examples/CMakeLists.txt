@@ -48,26 +48,7 @@ if(TARGET MPI::MPI_Fortran)
                        LIBRARIES ${PETSC_LINK_LIBRARIES} ${MPI_Fortran_LIBRARIES})
 endif()
 
-# SLEPc's pkg-config file goes with any PETSc, but its library works only with the one that its
-# header names. With another, the example might link, and would then load both.
-function(find_petsc_of_slepc result)
-  set(header "${SLEPC_PREFIX}/include/slepcconf.h")
-  if(EXISTS "${header}")
-    file(READ "${header}" settings)
-    string(REGEX MATCH "SLEPC_PETSC_DIR \"([^\"]*)\"" line "${settings}")
-    set(directory "${CMAKE_MATCH_1}")
-    string(REGEX MATCH "SLEPC_PETSC_ARCH \"([^\"]*)\"" line "${settings}")
-    file(REAL_PATH "${directory}/${CMAKE_MATCH_1}" prefix)
-    set(${result} "${prefix}" PARENT_SCOPE)
-  endif()
-endfunction()
-
-pkg_check_modules(SLEPC QUIET IMPORTED_TARGET slepc)
-find_petsc_of_slepc(petsc_of_slepc)
-file(REAL_PATH "${PETSC_PREFIX}" our_petsc)
-if(SLEPC_FOUND AND petsc_of_slepc STREQUAL our_petsc)
+if(HAVE_SLEPC)
   add_optional_example(eigenvalue clients/eigenvalue.c OPTIONS -Wno-error
                        LIBRARIES PkgConfig::SLEPC PETSc::PETSc)
-elseif(SLEPC_FOUND)
-  message(STATUS "Leaving out the example clients/eigenvalue.c, as SLEPc is for another PETSc")
 endif()

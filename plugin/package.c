@@ -15,6 +15,7 @@
 #include "plugin/residency/aliases.h"
 #include "plugin/residency/device.h"
 #include "plugin/residency/placement.h"
+#include "plugin/takeover/eigen/watch.h"
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/table.h"
 #include "plugin/takeover/whereabouts.h"
@@ -58,7 +59,11 @@ static PetscErrorCode RegisterTypes(void) {
   PetscCall(FactorsRegister());
   PetscCall(AMGRegister());
   PetscCall(InterposeAll());
-  AliasesStart();
+#if defined(HAVE_SLEPC)
+  AliasesStart(EigensolversNoteCreation);
+#else
+  AliasesStart(NULL);
+#endif
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

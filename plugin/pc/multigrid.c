@@ -7,6 +7,7 @@
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/solver_internals.h"
 #include "plugin/residency/placement.h"
+#include "plugin/vec/vec.h"
 
 static const char wrapper_key[] = "petsc-opencl multigrid";
 
@@ -39,9 +40,38 @@ static PetscErrorCode PCApplyTranspose_MGOpenCL(PC pc, Vec b, Vec x) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ApplyToColumn(PC pc, Mat B, Mat X, PetscInt j, Vec b, Vec x) {
+  Vec column;
+  PetscFunctionBegin;
+  PetscCall(MatDenseGetColumnVecRead(B, j, &column));
+  PetscErrorCode outcome = b->ops->copy(column, b);
+  PetscCall(MatDenseRestoreColumnVecRead(B, j, &column));
+  PetscCall(outcome);
+  PetscCall(pc->ops->apply(pc, b, x));
+  PetscCall(MatDenseGetColumnVecWrite(X, j, &column));
+  outcome = VecCopy(x, column);
+  PetscCall(MatDenseRestoreColumnVecWrite(X, j, &column));
+  PetscCall(outcome);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCMatApplyOnDevice(PC pc, Mat B, Mat X) {
+  SCRATCH_VEC(b);
+  SCRATCH_VEC(x);
+  PetscFunctionBegin;
+  PetscCall(VecCreateOnDevice(pc->pmat->rmap, &b));
+  PetscCall(VecCreateOnDevice(pc->pmat->cmap, &x));
+  for (PetscInt j = 0; j < B->cmap->N; j++) PetscCall(ApplyToColumn(pc, B, X, j, b, x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Stock's cycle for a block keeps each level's columns in dense matrices, which are on the host.
 static PetscErrorCode PCMatApply_MGOpenCL(PC pc, Mat B, Mat X) {
   PetscFunctionBegin;
-  RUN_CYCLE(pc, matapply, B, X);
+  if (PlacementOf(pc->pmat).on_device)
+    PetscCall(PCMatApplyOnDevice(pc, B, X));
+  else
+    RUN_CYCLE(pc, matapply, B, X);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -110,8 +110,11 @@ PetscErrorCode AliasesFindNew(void) {
   return outcome;
 }
 
+static ObjectListener *other_listener;
+
 static PetscErrorCode OnCreation(PetscObject object) {
-  if (object->classid != VEC_CLASSID) return PETSC_SUCCESS;
+  if (object->classid != VEC_CLASSID)
+    return other_listener ? other_listener(object) : PETSC_SUCCESS;
   const PetscErrorCode outcome = SideTableAdd(&new_vectors, object, object);
   return outcome ? outcome : WorkVectorsNoteCreation(object);
 }
@@ -128,7 +131,8 @@ static PetscErrorCode OnDestruction(PetscObject object) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-void AliasesStart(void) {
+void AliasesStart(ObjectListener *on_other_creation) {
+  other_listener = on_other_creation;
   ObjectWatchStart(OnCreation, OnDestruction);
 }
 

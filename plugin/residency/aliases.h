@@ -6,12 +6,14 @@
 #ifndef PETSCOPENCL_RESIDENCY_ALIASES_H
 #define PETSCOPENCL_RESIDENCY_ALIASES_H
 
+#include "plugin/petsc/object_watch.h"
 #include "plugin/residency/ranges.h"
 
 #include <petscvec.h>
 
-// Starts to watch PETSc's objects come and go, until AliasesStop().
-void AliasesStart(void);
+// Starts to watch PETSc's objects come and go, until AliasesStop(). There is only one such watch,
+// so it passes new objects that are no Vecs on to the listener, if that is not NULL.
+void AliasesStart(ObjectListener *on_other_creation);
 
 PetscErrorCode AliasesStop(void);
 

@@ -12,9 +12,7 @@
 
 static const char foreign_type_key[] = "petsc-opencl type of the program's";
 
-// Each of these sets `found` if it meets the program's code, and leaves it alone otherwise.
-static PetscErrorCode SearchInnerKSP(KSP ksp, bool *found);
-static PetscErrorCode SearchMat(Mat A, bool *found);
+// Each search sets `found` if it meets the program's code, and leaves it alone otherwise.
 static PetscErrorCode SearchPC(PC pc, bool *found);
 
 // The list ends with NULL.
@@ -56,10 +54,10 @@ static bool HasProgramOperation(Mat A) {
 }
 
 static PetscErrorCode SearchChild(Mat A, void *found) {
-  return SearchMat(A, found);
+  return MatSearchForProgramCode(A, found);
 }
 
-static PetscErrorCode SearchMat(Mat A, bool *found) {
+PetscErrorCode MatSearchForProgramCode(Mat A, bool *found) {
   bool is_leaf = true;
   KSP inner = NULL;
   PetscFunctionBegin;
@@ -67,7 +65,7 @@ static PetscErrorCode SearchMat(Mat A, bool *found) {
   if (HasProgramOperation(A)) *found = true;
   PetscCall(MatForEachChild(A, SearchChild, found, &is_leaf));
   if (HAS_TYPE(A, MATSCHURCOMPLEMENT)) PetscCall(MatSchurComplementGetKSP(A, &inner));
-  PetscCall(SearchInnerKSP(inner, found));
+  PetscCall(KSPSearchForProgramCode(inner, found));
   if (HAS_TYPE(A, MATSHELL))
     PetscCall(SearchShell((PetscObject)A, found));
   else if (is_leaf &&
@@ -87,12 +85,12 @@ static PetscErrorCode SearchLevels(PC pc, bool *found) {
     void *const residuals[] = {(void *)level->residual, (void *)level->residualtranspose};
     for (int j = 0; j < 2; j++)
       if (residuals[j] && !PetscsNameAt(residuals[j])) *found = true;
-    PetscCall(SearchInnerKSP(level->smoothd, found));
-    if (level->smoothu != level->smoothd) PetscCall(SearchInnerKSP(level->smoothu, found));
-    PetscCall(SearchInnerKSP(level->cr, found));
-    PetscCall(SearchMat(level->A, found));
-    PetscCall(SearchMat(level->interpolate, found));
-    PetscCall(SearchMat(level->restrct, found));
+    PetscCall(KSPSearchForProgramCode(level->smoothd, found));
+    if (level->smoothu != level->smoothd) PetscCall(KSPSearchForProgramCode(level->smoothu, found));
+    PetscCall(KSPSearchForProgramCode(level->cr, found));
+    PetscCall(MatSearchForProgramCode(level->A, found));
+    PetscCall(MatSearchForProgramCode(level->interpolate, found));
+    PetscCall(MatSearchForProgramCode(level->restrct, found));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -104,7 +102,7 @@ static PetscErrorCode SearchSubdomains(PC pc, SolversGetter *get, bool *found) {
   KSP *solvers;
   PetscFunctionBegin;
   PetscCall(get(pc, &count, NULL, &solvers));
-  for (PetscInt i = 0; i < count; i++) PetscCall(SearchInnerKSP(solvers[i], found));
+  for (PetscInt i = 0; i < count; i++) PetscCall(KSPSearchForProgramCode(solvers[i], found));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -116,7 +114,7 @@ static PetscErrorCode SearchSplits(PC pc, bool *found) {
   PetscFunctionBegin;
   PetscCall(PCFieldSplitGetType(pc, &type));
   PetscCall(PCFieldSplitGetAllSolvers(pc, &count, &solvers));
-  for (PetscInt i = 0; i < count; i++) PetscCall(SearchInnerKSP(solvers[i], found));
+  for (PetscInt i = 0; i < count; i++) PetscCall(KSPSearchForProgramCode(solvers[i], found));
   if (type == PC_COMPOSITE_GKB) *found = true; // it has monitors that we cannot see
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -129,8 +127,8 @@ static PetscErrorCode SearchComposite(PC pc, bool *found) {
   for (PetscInt i = 0; i < count; i++) {
     PetscCall(PCCompositeGetPC(pc, i, &part));
     if (PCHasProgramCallbackAround(part)) *found = true;
-    PetscCall(SearchMat(part->mat, found));
-    PetscCall(SearchMat(part->pmat, found));
+    PetscCall(MatSearchForProgramCode(part->mat, found));
+    PetscCall(MatSearchForProgramCode(part->pmat, found));
     PetscCall(SearchPC(part, found));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -140,7 +138,7 @@ static PetscErrorCode SearchOnlySolver(PC pc, PetscErrorCode get(PC, KSP *), boo
   KSP ksp;
   PetscFunctionBegin;
   PetscCall(get(pc, &ksp));
-  PetscCall(SearchInnerKSP(ksp, found));
+  PetscCall(KSPSearchForProgramCode(ksp, found));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -188,13 +186,13 @@ static PetscErrorCode SearchIteration(KSP ksp, bool includes_operator, bool *fou
   if (*found) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SearchMethod(ksp, found));
   if (includes_operator && A != P && !HAS_TYPE(ksp->pc, PCEISENSTAT))
-    PetscCall(SearchMat(A, found));
-  PetscCall(SearchMat(P, found));
+    PetscCall(MatSearchForProgramCode(A, found));
+  PetscCall(MatSearchForProgramCode(P, found));
   PetscCall(SearchPC(ksp->pc, found));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SearchInnerKSP(KSP ksp, bool *found) {
+PetscErrorCode KSPSearchForProgramCode(KSP ksp, bool *found) {
   PetscFunctionBegin;
   if (!ksp || *found) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(KSPHasProgramCallbackAround(ksp, found));

@@ -16,6 +16,11 @@ PetscErrorCode KSPRunsProgramCode(KSP ksp, bool *runs);
 // The same, but without the operator where the method itself multiplies by it.
 PetscErrorCode KSPRunsProgramCodeBesideOperator(KSP ksp, bool *runs);
 
+// These look at a solver and an operator that another solver will apply, and which may be NULL.
+// They set `found` if they meet the program's code, and leave it alone otherwise.
+PetscErrorCode KSPSearchForProgramCode(KSP ksp, bool *found);
+PetscErrorCode MatSearchForProgramCode(Mat A, bool *found);
+
 // Whether the program has replaced one of the operations that a solver calls on a Vec.
 bool VecHasProgramOperation(Vec v);
 

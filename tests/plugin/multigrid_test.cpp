@@ -319,7 +319,9 @@ TEST(Multigrid, ServesRichardsonTransposesAndManyColumnsAsOnStockTypes) {
                      "-mg_levels_ksp_type richardson -mg_levels_ksp_richardson_scale 0.6");
     EXPECT_GT(solver.solve(), 0);
     ok(PCApplyTranspose(solver.pc, solver.b, solver.x));
+    const Meter meter;
     ok(PCMatApply(solver.pc, B, X));
+    EXPECT_EQ(meter.vector_transfers(), ours ? 4U : 0U); // each column goes there and back once
     seen[ours] = local_values(solver.x);
     for (const PetscScalar value : local_rows(X).values) seen[ours].push_back(value);
   }

@@ -104,3 +104,16 @@ PetscErrorCode KSPChooseGathering(KSP ksp, Gathering **gathering) {
     *gathering = found;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode MatChooseGathering(Mat A, Gathering **gathering) {
+  bool may = PluginOptionsGet()->takeover && GatheringPays(A->rmap->N, A->rmap->size, 1) &&
+             !IsWithinOtherGathering(A) && !ActiveGatheringOf(A);
+  Gathering *found = NULL;
+  PetscFunctionBegin;
+  if (may) PetscCall(GatheringIsInForce((PetscObject)A, &may));
+  if (may) PetscCall(MatBlocksCanBeGathered(A, &may));
+  if (may) PetscCall(GatheringFind((PetscObject)A, &found));
+  const bool pays = found && GatheringPays(A->rmap->N, found->group.ranks, found->group.count);
+  *gathering = pays ? found : NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -9,4 +9,7 @@
 // Collective, at the start of each of the KSP's solves. Gives NULL if it should stay on the host.
 PetscErrorCode KSPChooseGathering(KSP ksp, Gathering **gathering);
 
+// Collective. The same for a long run of products with a matrix, as in an eigensolver.
+PetscErrorCode MatChooseGathering(Mat A, Gathering **gathering);
+
 #endif

@@ -3,7 +3,6 @@
 #include "plugin/mat/blocks.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/report/gathered_work.h"
-#include "plugin/residency/work_vectors.h"
 #include "plugin/takeover/callbacks.h"
 #include "plugin/takeover/gather/choice.h"
 #include "plugin/takeover/gather/mat.h"
@@ -51,16 +50,6 @@ static PetscErrorCode Iterate(KSP ksp, KSPMethod *method) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Those of other solvers are never touched, and so cost nothing.
-static PetscErrorCode GatherWorkVectors(void) {
-  SCRATCH_ARRAY(Vec, vectors);
-  PetscInt count = 0;
-  PetscFunctionBegin;
-  PetscCall(WorkVectorsList(&count, &vectors));
-  for (PetscInt i = 0; i < count; i++) PetscCall(VecGather(vectors[i]));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 // A callback may have changed the matrix.
 static PetscErrorCode EnterStretch(void *context) {
   Root *root = context;
@@ -68,7 +57,7 @@ static PetscErrorCode EnterStretch(void *context) {
   PetscCall(PCCompleteSetUp(root->ksp->pc));
   root->is_in_stretch = true;
   PetscCall(GatheredStretchBegin(&root->stretch, root->gathering));
-  PetscCall(GatherWorkVectors());
+  PetscCall(VecGatherWorkVectors());
   PetscCall(DivertParts(root->ksp, root->foreign_operator));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -3,6 +3,7 @@
 #include "plugin/petsc/nest_internals.h"
 #include "plugin/petsc/side_table.h"
 #include "plugin/report/timeline.h"
+#include "plugin/residency/work_vectors.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/vec_transfer.h"
 
@@ -154,6 +155,16 @@ PetscErrorCode VecGather(Vec v) {
   first_record = record;
   record = NULL;
   InstallOperations(v->ops);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Those of other solvers are never touched, and so cost nothing.
+PetscErrorCode VecGatherWorkVectors(void) {
+  SCRATCH_ARRAY(Vec, vectors);
+  PetscInt count = 0;
+  PetscFunctionBegin;
+  PetscCall(WorkVectorsList(&count, &vectors));
+  for (PetscInt i = 0; i < count; i++) PetscCall(VecGather(vectors[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

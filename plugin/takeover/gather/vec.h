@@ -25,6 +25,9 @@ bool VecCanBeGathered(Vec v);
 // Makes it gathered, if it can be. Its values move only when they are needed. It may be NULL.
 PetscErrorCode VecGather(Vec v);
 
+// Does so for all the Vecs that Krylov methods have created in their set-up.
+PetscErrorCode VecGatherWorkVectors(void);
+
 // Collective. The same for a Vec that is known to be zero, which is then never copied.
 PetscErrorCode VecGatherZeros(Vec v);
 
