@@ -8,6 +8,7 @@
 PetscErrorCode InterposeKSP(PetscObject object);
 PetscErrorCode InterposeScatter(PetscObject object);
 PetscErrorCode InterposeHypre(PetscObject object);
+PetscErrorCode InterposeICC(PetscObject object);
 PetscErrorCode InterposeILU(PetscObject object);
 PetscErrorCode InterposeJacobi(PetscObject object);
 

@@ -15,6 +15,7 @@
 #include "plugin/takeover/null_space.h"
 #include "plugin/takeover/program_code.h"
 #include "plugin/takeover/second_try.h"
+#include "plugin/takeover/symmetric_operator.h"
 #include "plugin/takeover/twins.h"
 #include "plugin/vec/host_access.h"
 #include "plugin/vec/nest.h"
@@ -204,7 +205,7 @@ static PetscErrorCode NoteMissingVecType(KSP ksp) {
 }
 
 // Only a solve that runs ahead makes way for callbacks, so any other that has them is not quiet.
-static PetscErrorCode Solve(KSP ksp) {
+static PetscErrorCode SolveWherePlaced(KSP ksp) {
   TwinPlace place = TWINS_NONE;
   Wrapper *wrapper;
   Quietness agreed = {0};
@@ -223,6 +224,10 @@ static PetscErrorCode Solve(KSP ksp) {
     PetscCall((place == TWINS_ON_HOST ? SolveWithOpenArrays : RunStockSolve)(ksp));
   if (place == TWINS_ON_DEVICE) PetscCall(NoteMissingVecType(ksp));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Solve(KSP ksp) {
+  return KSPSolveWithSymmetricTwin(ksp, SolveWherePlaced);
 }
 
 static PetscErrorCode KSPSolve_Wrapped(KSP ksp) {

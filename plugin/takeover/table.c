@@ -39,6 +39,7 @@ static const struct {
     {PCInitializePackage, &PCList, PCJACOBI, InterposeJacobi},
     {PCInitializePackage, &PCList, PCBJACOBI, InterposeBlockJacobi},
     {PCInitializePackage, &PCList, PCILU, InterposeILU},
+    {PCInitializePackage, &PCList, PCICC, InterposeICC},
     {PCInitializePackage, &PCList, PCLU, InterposeLU},
     {PCInitializePackage, &PCList, PCREDUNDANT, InterposeRedundant},
     {PCInitializePackage, &PCList, PCPBJACOBI, InterposePointBlocks},

@@ -1,5 +1,6 @@
 #include "plugin/takeover/gather/choice.h"
 
+#include "plugin/mat/symmetric_twin.h"
 #include "plugin/options.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/takeover/gather/mat_twins.h"
@@ -17,6 +18,14 @@ static bool IsStandardOrGathered(Vec v) {
   return VecIsStandard(v) || VecIsGathered(v);
 }
 
+// Such an operator stands in for the SBAIJ matrix that the preconditioner was made from.
+static PetscErrorCode HasSymmetricTwin(PC pc, bool *has) {
+  PetscFunctionBegin;
+  PetscCall(MatIsSymmetricStorage(pc->pmat, has));
+  if (*has) PetscCall(MatCanBeGathered(pc->mat, has));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // Only some preconditioners work through the blocks of a MATNEST and the parts of a VECNEST.
 static PetscErrorCode HasFittingTypes(KSP ksp, bool *has) {
   const Vec vecs[] = {ksp->vec_sol, ksp->vec_rhs};
@@ -26,6 +35,7 @@ static PetscErrorCode HasFittingTypes(KSP ksp, bool *has) {
                                       PCNONE, ""));
   PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc->mat, MATNEST, &multiplies_nests));
   PetscCall((takes_nests ? MatBlocksCanBeGathered : MatCanBeGathered)(ksp->pc->pmat, has));
+  if (!*has) PetscCall(HasSymmetricTwin(ksp->pc, has));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(vecs); i++)
     if (!VecEveryPart(vecs[i], IsStandardOrGathered) ||
         (VecIsNest(vecs[i]) && !(takes_nests && multiplies_nests)))

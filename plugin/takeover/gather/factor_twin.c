@@ -21,7 +21,8 @@ PetscErrorCode PCGetFactorKind(PC pc, FactorKind *kind, uint64_t *stamp) {
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PCFactorGetMatSolverType(pc, &package));
   PetscCall(PetscStrcmp(package, MATSOLVERPETSC, &is_petscs));
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc->pmat, &is_plain, MATSEQAIJ, MATSEQBAIJ, ""));
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc->pmat, &is_plain, MATSEQAIJ, MATSEQBAIJ,
+                                      MATSEQSBAIJ, ""));
   if (!is_petscs || !is_plain) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PCFactorGetMatrix(pc, &factor));
   if (is_incomplete) PetscCall(PCFactorGetLevels(pc, &levels));

@@ -1,6 +1,7 @@
 // All the blocks of a group become one block diagonal matrix. Its factor is the blocks' factors,
 // and one triangular solve works through them side by side.
 #include "kernels/runtime/hash.h"
+#include "plugin/mat/symmetric_twin.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/residency/mat_store.h"
 #include "plugin/takeover/gather/factor_twin.h"
@@ -46,7 +47,13 @@ static void BlocksRelease(Blocks *blocks) {
 
 static PetscErrorCode AddBlock(Blocks *blocks, Mat matrix, FactorKind kind, uint64_t stamp) {
   MatVersions versions = {0};
+  bool is_symmetric = false;
+  Mat expanded = NULL;
   PetscFunctionBegin;
+  if (kind.type != MAT_FACTOR_NONE) PetscCall(MatIsSymmetricStorage(matrix, &is_symmetric));
+  if (is_symmetric) PetscCall(MatGetSymmetricTwin(matrix, true, &expanded));
+  if (is_symmetric && !expanded) kind.type = MAT_FACTOR_NONE;
+  if (expanded) matrix = expanded;
   if (blocks->count == 0) blocks->kind = kind;
   if (kind.type != blocks->kind.type || kind.levels != blocks->kind.levels)
     blocks->kind.type = MAT_FACTOR_NONE;

@@ -3,6 +3,7 @@
 #include "plugin/mat/assembly/device_only.h"
 #include "plugin/mat/mat.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/hidden_options.h"
 #include "plugin/petsc/mat_arrays.h"
 #include "plugin/petscopencl.h"
 #include "plugin/residency/placement.h"
@@ -25,20 +26,14 @@ static PetscErrorCode ArraysDestroy(void *data) {
 }
 COMPAT_DESTRUCTOR(DestroyArrays, ArraysDestroy)
 
-// PETSc gives no chance to set the prefix before it assembles the matrix.
 static PetscErrorCode WrapArrays(TwinShape shape, PetscInt empty_rows[], PetscInt row_start[],
                                  const LocalRows *coupling, Mat *twin) {
-  PetscOptions none;
   PLACEMENT_SCOPE(PLACE_NOTHING_NEW);
   PetscFunctionBegin;
-  PetscCall(PetscOptionsCreate(&none));
-  PetscCall(PetscOptionsPush(none));
-  const PetscErrorCode outcome = MatCreateMPIAIJWithSplitArrays(
-      shape.comm, shape.rows, shape.columns, PETSC_DETERMINE, PETSC_DETERMINE, empty_rows, NULL,
-      NULL, row_start, coupling->column, coupling->values, twin);
-  PetscCall(PetscOptionsPop());
-  PetscCall(PetscOptionsDestroy(&none));
-  PetscCall(outcome);
+  HIDE_OPTIONS();
+  PetscCall(MatCreateMPIAIJWithSplitArrays(shape.comm, shape.rows, shape.columns, PETSC_DETERMINE,
+                                           PETSC_DETERMINE, empty_rows, NULL, NULL, row_start,
+                                           coupling->column, coupling->values, twin));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,0 +1,98 @@
+#include "plugin/mat/symmetric_twin.h"
+
+#include "kernels/runtime/fingerprint.h"
+#include "plugin/petsc/attachment.h"
+#include "plugin/petsc/hidden_options.h"
+#include "plugin/vec/noise.h"
+#include "plugin/vec/vec.h"
+
+#include <petsc/private/matimpl.h>
+
+static const char twin_key[] = "petsc-opencl both triangles";
+
+typedef struct {
+  Mat expanded; // NULL if it has failed its trial
+  bool is_known;
+  PetscObjectId owner;
+  PetscObjectState state;
+  uint64_t product_print;
+} Twin;
+
+static PetscErrorCode TwinDestroy(void *twin) {
+  PetscFunctionBegin;
+  PetscCall(MatDestroy(&((Twin *)twin)->expanded));
+  PetscCall(PetscFree(twin));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+COMPAT_DESTRUCTOR(DestroyTwin, TwinDestroy)
+
+PetscErrorCode MatIsSymmetricStorage(Mat A, bool *is_one) {
+  PetscBool matches;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, &matches, MATSEQSBAIJ, MATMPISBAIJ, ""));
+  *is_one = matches && A->assembled && !A->factortype && !A->structure_only;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AnyRank(Mat A, bool *holds) {
+  int any = *holds;
+  PetscFunctionBegin;
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
+  *holds = any;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Stock's product and its conversion disagree about a diagonal block that is not symmetric.
+static PetscErrorCode Build(Mat A, Vec noise, Vec product, Twin *twin) {
+  SCRATCH_VEC(found);
+  PetscFunctionBegin;
+  HIDE_OPTIONS();
+  PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &twin->expanded));
+  PetscCall(VecCreateStandard(A->rmap, &found));
+  PetscCall(MatMult(twin->expanded, noise, found));
+  bool differs = !VecsAgreeHere(found, product, 1000 * PETSC_MACHINE_EPSILON);
+  PetscCall(AnyRank(A, &differs));
+  if (differs) PetscCall(MatDestroy(&twin->expanded));
+  PetscCall(PetscInfo(A, "petsc-opencl: a copy with both triangles %s\n",
+                      differs ? "does not multiply as this matrix does" : "serves in solves"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Update(Mat A, bool may_build, Twin *twin) {
+  const PetscObject object = (PetscObject)A;
+  SCRATCH_VEC(noise);
+  SCRATCH_VEC(product);
+  PetscFunctionBegin;
+  PetscCall(VecCreateNoiseOnHost(A->cmap, &noise));
+  PetscCall(VecCreateStandard(A->rmap, &product));
+  PetscCall(A->ops->mult(A, noise, product));
+  const uint64_t print =
+      ocl_fingerprint(VecStockArray(product), (size_t)A->rmap->n * sizeof(PetscScalar));
+  bool has_changed = !twin->is_known || twin->owner != object->id || twin->state != object->state ||
+                     twin->product_print != print;
+  PetscCall(AnyRank(A, &has_changed));
+  if (!has_changed) PetscFunctionReturn(PETSC_SUCCESS);
+  twin->is_known = false;
+  PetscCall(MatDestroy(&twin->expanded));
+  if (!may_build) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(Build(A, noise, product, twin));
+  *twin = (Twin){.expanded = twin->expanded,
+                 .is_known = true,
+                 .owner = object->id,
+                 .state = object->state,
+                 .product_print = print};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatGetSymmetricTwin(Mat A, bool may_build, Mat *expanded) {
+  Twin *twin;
+  PetscFunctionBegin;
+  *expanded = NULL;
+  PetscCall(AttachmentGet((PetscObject)A, twin_key, &twin));
+  if (!twin)
+    PetscCall(AttachmentCreate((PetscObject)A, twin_key, sizeof *twin, DestroyTwin, &twin));
+  if (may_build || twin->is_known) PetscCall(Update(A, may_build, twin));
+  *expanded = twin->expanded;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
