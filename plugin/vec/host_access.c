@@ -12,10 +12,11 @@ void VecRegisterDeferral(VecDeferral deferral) {
 }
 
 static PetscErrorCode Lend(Vec v, bool is_read_only, ocl_access access, void **array) {
-  ocl_vector data;
+  VecState *state;
   PetscFunctionBegin;
-  PetscCall(VecGetData(v, &data));
-  PetscCall(VecLoanBegin(v, data, is_read_only, access, array));
+  PetscCall(VecStateGet(v, &state));
+  ForecastNoteUse(&state->history, true);
+  PetscCall(VecLoanBegin(v, state->data, is_read_only, access, array));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -29,7 +29,10 @@ PetscErrorCode VecOperandGet(Vec v, ocl_access access, PetscInt length, VecOpera
   operand->vec = v;
   operand->access = access;
   if (VecIsOpenCL(v)) {
-    PetscCall(VecGetData(v, &operand->vector));
+    VecState *state;
+    PetscCall(VecStateGet(v, &state));
+    ForecastNoteUse(&state->history, false);
+    operand->vector = state->data;
     if (ocl_host_may_write(operand->vector)) HostWorkBegin(v, HOST_OPEN_ARRAY, (size_t)length);
   } else {
     PetscCall(Borrow(operand, (size_t)length));

@@ -7,6 +7,7 @@
 void VecInstallDuplication(VecOps ops);
 void VecInstallHostAccess(VecOps ops);
 void VecInstallUpdates(VecOps ops);
+void VecInstallHostUpdates(VecOps ops); // in front of those of VecInstallUpdates()
 void VecInstallReductions(VecOps ops);
 void VecInstallLocalVectors(VecOps ops);
 void VecInstallSubvectors(VecOps ops);

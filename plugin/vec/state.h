@@ -9,6 +9,7 @@
 #include "kernels/runtime/array.h"
 #include "mpi/assembly.h"
 #include "plugin/vec/family.h"
+#include "plugin/vec/forecast.h"
 
 typedef struct {
   ocl_vector data;
@@ -16,6 +17,7 @@ typedef struct {
   bool is_view;                    // a contiguous subvector
   PetscObjectState state_when_got; // of a subvector
   Assembly assembly;               // from COO entries
+  VecHistory history;
 } VecState;
 
 // The state of a Vec that is ours, which stays the Vec's.

@@ -64,6 +64,7 @@ static void InstallOperations(VecOps ops) {
   VecInstallDuplication(ops);
   VecInstallHostAccess(ops);
   VecInstallUpdates(ops);
+  VecInstallHostUpdates(ops);
   VecInstallReductions(ops);
   VecInstallLocalVectors(ops);
   VecInstallSubvectors(ops);
