@@ -15,7 +15,7 @@ PetscErrorCode decay_on_host(TS, PetscReal, Vec u, Vec slope, void *) {
 }
 
 Scalars step_explicitly(const std::string &method) {
-  const ScopedOptions options("-ts_dt 0.01 -ts_adapt_type none -ts_exact_final_time stepover "
+  const ScopedOptions options("-ts_adapt_type none -ts_exact_final_time stepover "
                               "-ts_type " +
                               method);
   const OwnedVec u = random_vec(VECSTANDARD, 60, 1);

@@ -123,12 +123,8 @@ void expect_stock_result(const std::string &program, int ranks, const std::strin
   EXPECT_EQ(count_of(ours.out, "gathered solves:"), evidence == "launches:");
 }
 
-void expect_stock_result_in_turns(const std::string &program) {
-  expect_stock_result(program, 2, "-opencl_gather false", "halos:");
-}
-
 void expect_stock_result_on_device(const std::string &program) {
-  expect_stock_result_in_turns(program);
+  expect_stock_result(program, 2, "-opencl_gather false", "halos:");
   expect_stock_result(program, 3, "", "launches:");
 }
 
@@ -151,10 +147,9 @@ TEST(Clients, Fortran) {
   expect_stock_result_on_device("laplace");
 }
 
-// It calls no linear solver, so there is nothing to gather.
 TEST(Clients, Slepc) {
   if (!was_built("eigenvalue")) GTEST_SKIP() << "the example could not be built";
-  expect_stock_result_in_turns("eigenvalue");
+  expect_stock_result_on_device("eigenvalue");
 }
 
 TEST(Clients, Petsc4py) {
