@@ -14,8 +14,8 @@ typedef double Figures[ROW_FIGURES];
 static void Add(Tally *tally, RowKind kind, const char name[], const char note[],
                 const Figures figures) {
   Row model = {.kind = kind};
-  (void)snprintf(model.name, sizeof model.name, "%s", name);
-  (void)snprintf(model.note, sizeof model.note, "%s", note);
+  (void)PetscStrncpy(model.name, name, sizeof model.name);
+  (void)PetscStrncpy(model.note, note, sizeof model.note);
   Row *row = TallyFind(tally, &model);
   for (int i = 0; row && i < ROW_FIGURES; i++) row->figures[i].total += figures[i];
 }
