@@ -37,12 +37,13 @@ FUNCTION index_t rank_in_team(index_t digit, local index_t *met, local uint *mar
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint peers = marks[digit]; // the work-items that hold the same digit, a bit each
   const uint earlier = peers & ((1u << get_local_id(0) % TEAM) - 1);
-  const index_t before = met[digit];
+  // PoCL 7.1 repeats a bare load after a barrier, when it has changed, but it keeps a sum.
+  const index_t rank = met[digit] + popcount(earlier);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (!earlier) met[digit] = before + popcount(peers);
+  if (!earlier) met[digit] = rank + popcount(peers);
   if (!earlier) marks[digit] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  return before + popcount(earlier);
+  return rank;
 }
 
 typedef struct {
