@@ -35,6 +35,15 @@ TEST(PetscBinary, ReadsTheFilesOfAPetscWithAnyIndices) {
   expect_refusal(scratch.write("A", vector), "holds no Mat");
 }
 
+TEST(PetscBinary, CountsTheEntriesWhereTheHeaderHasTheLargestIndex) {
+  const ScratchDirectory scratch;
+  const std::string path =
+      scratch.write("A", saved_matrix({3, 2, INT32_MAX, 2, 0, 1, 0, 1, 1}, {1, 2, 3}));
+  EXPECT_EQ(read_dense(path), (Scalars{1, 2, 0, 0, 0, 3}));
+  expect_refusal(scratch.write("A", saved_matrix({2, 2, INT32_MAX, 1, -1}, {})), "length of row 1");
+  expect_refusal(scratch.write("A", saved_matrix({2, 2, INT32_MAX, 1}, {})), "truncated");
+}
+
 TEST(PetscBinary, TellsComplexValuesFromRealOnes) {
   const ScratchDirectory scratch;
   const std::string path = scratch.write("A", saved_matrix({1, 2, 2, 2, 0, 1}, {1, 2, 3, 4}));

@@ -87,6 +87,23 @@ static PetscErrorCode FindLists(Reader *reader, Source *source) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// PETSc 3.20 and 3.21 write their largest index in the place of a count of entries that exceeds it.
+// The row lengths then tell the count. The input is at their start, and is left there.
+static PetscErrorCode CountEntries(const Reader *reader, Source *source) {
+  Input *input = &source->input;
+  const PetscInt64 lengths_at = input->position;
+  PetscFunctionBegin;
+  source->stored = 0;
+  for (PetscInt64 row = 0, length; row < source->rows; row++) {
+    PetscCall(ReadIndex(reader, input, &length));
+    InputCheck(input, length >= 0 && length <= source->columns,
+               "the length of row %" PetscInt64_FMT " does not fit its number of columns", row);
+    source->stored += length;
+  }
+  PetscCall(InputSeek(input, lengths_at));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ReadHeader(Reader *reader, Source *source, PetscInt64 *class_id) {
   Input *input = &source->input;
   PetscFunctionBegin;
@@ -103,6 +120,8 @@ static PetscErrorCode ReadHeader(Reader *reader, Source *source, PetscInt64 *cla
   InputCheck(input, PetscMax(source->rows, source->columns) <= PetscMin(PETSC_MAX_INT, 1LL << 48),
              "%s", "the matrix has more rows or columns than an index can hold");
   reader->is_sparse = source->stored != DENSE;
+  if (reader->index_size == sizeof(int32_t) && source->stored == INT32_MAX)
+    PetscCall(CountEntries(reader, source));
   if (!reader->is_sparse && __builtin_mul_overflow(source->rows, source->columns, &source->stored))
     source->stored = INT64_MAX;
   PetscCall(FindLists(reader, source));
