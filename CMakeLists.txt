@@ -57,7 +57,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(ocl_kernels FOLDERS kernels)
-target_link_libraries(ocl_kernels PUBLIC OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(ocl_kernels PUBLIC OpenCL::OpenCL Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The plugin takes only SLEPc's headers, so that it loads in programs that have no SLEPc.
 if(HAVE_SLEPC)

@@ -1,6 +1,7 @@
 #include "mpi/binding.h"
 
 #include "kernels/runtime/hash.h"
+#include "kernels/runtime/masks.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -29,6 +30,7 @@ PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place) {
   int length;
   MPI_Comm alike;
   PetscFunctionBegin;
+  ocl_drop_repeated_mask();
   PetscCallMPI(MPI_Get_processor_name(node, &length));
   *place = (NodePlace){.view = HashText(HashText(OCL_HASH_SEED, node), ocl_device_masks())};
   AddDeviceFiles(place);

@@ -13,8 +13,9 @@ typedef struct {
   int device_files; // of GPUs, that the rank may open
 } NodePlace;
 
-// Finds this rank's place, without starting OpenCL. Collective on `comm`, which is why it belongs
-// to registration: not every rank need ever use its device.
+// Finds this rank's place, without starting OpenCL, and drops a mask that would hide its GPU (see
+// ocl_drop_repeated_mask()). Collective on `comm`, which is why it belongs to registration: not
+// every rank need ever use its device.
 PetscErrorCode NodePlaceFind(MPI_Comm comm, NodePlace *place);
 
 #endif

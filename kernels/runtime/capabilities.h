@@ -21,6 +21,7 @@ typedef struct {
 
   size_t largest_piece; // of a sparse product, in terms; each needs about 20 bytes of workspace
 
+  bool rounds_division;  // the compiler is told to round single precision as the host does
   bool needs_build_lock; // see kernels/runtime/build_lock.h
 
   // Vendor paths. None changes a bit of any result.

@@ -10,7 +10,14 @@
 enum { BUILD_ATTEMPTS = 4 };
 
 // Some compilers print a count of their warnings on the program's own stderr.
-static const char options[] = "-cl-std=CL1.2 -w";
+#define COMMON_OPTIONS "-cl-std=CL1.2 -w"
+
+// Unless it is told otherwise, a compiler may let a quotient in single precision be 2.5 ulp off. It
+// refuses the option on a device that cannot do better.
+static const char *options(void) {
+  return ocl.can.rounds_division ? COMMON_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt"
+                                 : COMMON_OPTIONS;
+}
 
 static uint64_t hash_texts(uint64_t hash, const char **texts, size_t count) {
   for (size_t i = 0; i < count; i++) hash = ocl_hash(hash, texts[i], strlen(texts[i]) + 1);
@@ -18,13 +25,14 @@ static uint64_t hash_texts(uint64_t hash, const char **texts, size_t count) {
 }
 
 static uint64_t cache_key(const char **parts, cl_uint count) {
-  const char *compiler[] = {ocl.device.platform_name, ocl.device.name, ocl.device.driver, options};
+  const char *compiler[] = {ocl.device.platform_name, ocl.device.name, ocl.device.driver,
+                            options()};
   return hash_texts(hash_texts(OCL_HASH_SEED, compiler, sizeof compiler / sizeof *compiler), parts,
                     count);
 }
 
 static cl_int build(cl_program program) {
-  return clBuildProgram(program, 1, &ocl.device.id, options, NULL, NULL);
+  return clBuildProgram(program, 1, &ocl.device.id, options(), NULL, NULL);
 }
 
 // Processes that share no build lock, such as those of two nodes with one home folder, can still

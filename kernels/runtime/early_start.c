@@ -1,5 +1,7 @@
 #include "kernels/runtime/early_start.h"
 
+#include "kernels/runtime/choice.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

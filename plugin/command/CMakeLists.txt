@@ -14,7 +14,8 @@ add_executable(petsc-opencl-tool main.c)
 target_link_libraries(petsc-opencl-tool PRIVATE ocl_tool)
 set_target_properties(petsc-opencl-tool PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${libexec}")
 
-add_executable(petsc-opencl launcher/main.c launcher/installed.c launcher/run.c)
+add_executable(petsc-opencl launcher/main.c launcher/installed.c launcher/run.c
+                            "${PROJECT_SOURCE_DIR}/kernels/runtime/masks.c")
 add_dependencies(petsc-opencl petsc-opencl-tool petscopencl)
 target_include_directories(petsc-opencl PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(

@@ -78,7 +78,8 @@ static PetscErrorCode Advise(ocl_choice choice) {
     PetscCall(PetscSNPrintf(message, sizeof message,
                             "no usable GPU was found, so the work runs on the %s device %s.%s "
                             "-opencl_device %d silences this.",
-                            ocl_device_kind(device), device->name, ocl_mask_hint(), choice.index));
+                            ocl_device_kind(device), device->name, ocl_missing_device_hint(),
+                            choice.index));
     PetscCall(PluginWarnOnce(WARNING_CPU_DEVICE, place.rank == 0, message));
   }
   if (ocl_is_gpu(device) && ranks_per_device > MAX_RANKS_ON_A_GPU) {

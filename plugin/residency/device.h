@@ -2,6 +2,7 @@
 #ifndef PETSCOPENCL_RESIDENCY_DEVICE_H
 #define PETSCOPENCL_RESIDENCY_DEVICE_H
 
+#include "kernels/runtime/choice.h"
 #include "kernels/runtime/runtime.h"
 #include "mpi/binding.h"
 #include "plugin/petsc/compat.h"

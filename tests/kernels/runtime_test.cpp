@@ -3,6 +3,7 @@
 
 extern "C" {
 #include "kernels/factor/blocks.h"
+#include "kernels/runtime/choice.h"
 #include "kernels/runtime/compile.h"
 #include "kernels/runtime/fingerprint.h"
 #include "kernels/runtime/mailbox.h"
@@ -22,6 +23,8 @@ struct Listed {
   cl_device_type type;
   int platform;
   bool has_fp64;
+  cl_uint vendor = 0, compute_units = 0;
+  bool shares_host_memory = false;
 };
 
 // The index that the rank takes, or the message.
@@ -35,6 +38,9 @@ std::string choose(const std::vector<Listed> &devices, const char *request, int 
     device.type = listed.type;
     device.platform = reinterpret_cast<cl_platform_id>(&platforms[listed.platform]);
     device.has_fp64 = listed.has_fp64;
+    device.vendor = listed.vendor;
+    device.compute_units = listed.compute_units;
+    device.shares_host_memory = listed.shares_host_memory;
   }
   ocl_choice choice;
   return ocl_choose_device(&list, request, true, rank, &choice) ? ocl_message()
@@ -56,6 +62,34 @@ TEST(DeviceChoice, SpreadsRanksOverTheGpusOfOnePlatformThatHaveThePrecision) {
   EXPECT_EQ(choose({node()[1], node()[0]}, ""), "1");
 }
 
+// A GPU with double precision, on its vendor's platform.
+Listed gpu(const char *name, cl_uint vendor, cl_uint units, bool is_integrated = false) {
+  const int platform = vendor == OCL_VENDOR_AMD ? 1 : vendor == OCL_VENDOR_INTEL ? 2 : 3;
+  return {name, CL_DEVICE_TYPE_GPU, platform, true, vendor, units, is_integrated};
+}
+
+TEST(DeviceChoice, DealsFromTheBestGpuDownAndEqualOnesInTheirOrder) {
+  const Listed weak = gpu("Weak", OCL_VENDOR_NVIDIA, 1),
+               strong = gpu("Strong", OCL_VENDOR_NVIDIA, 48);
+  std::string taken;
+  for (int rank = 0; rank < 4; rank++) taken += choose({weak, strong, strong}, "", rank);
+  EXPECT_EQ(taken, "1201");
+}
+
+TEST(DeviceChoice, LeavesAnIntegratedGpuIdleBesideACard) {
+  const Listed integrated = gpu("Iris", OCL_VENDOR_INTEL, 128, true);
+  EXPECT_EQ(choose({integrated, gpu("Small", OCL_VENDOR_NVIDIA, 3)}, ""), "1");
+  EXPECT_EQ(choose({integrated, gpu("Arc", OCL_VENDOR_INTEL, 96)}, "", 1), "1");
+  EXPECT_EQ(choose({node()[0], integrated}, ""), "1");
+}
+
+TEST(DeviceChoice, WeighsEachVendorsComputeUnits) {
+  EXPECT_EQ(choose({gpu("Arc", OCL_VENDOR_INTEL, 512), gpu("H100", OCL_VENDOR_NVIDIA, 132)}, ""),
+            "1");
+  EXPECT_EQ(choose({gpu("gfx906", OCL_VENDOR_AMD, 60), gpu("gfx1100", OCL_VENDOR_AMD, 48)}, ""),
+            "1");
+}
+
 TEST(DeviceChoice, TakesAKindAnIndexOrPartOfAName) {
   EXPECT_EQ(choose(node(), "CPU"), "0");
   EXPECT_EQ(choose(node(), "3", 4), "3");
@@ -65,8 +99,32 @@ TEST(DeviceChoice, TakesAKindAnIndexOrPartOfAName) {
 
 TEST(DeviceChoice, SaysWhyNoneFits) {
   EXPECT_NE(choose(node(), "iris").find("Iris has no double precision"), std::string::npos);
+  Listed arc = gpu("Arc", OCL_VENDOR_INTEL, 512);
+  arc.has_fp64 = false;
+  EXPECT_NE(choose({arc}, "").find("NEO_FP64_EMULATION=1"), std::string::npos);
   EXPECT_NE(choose(node(), "7").find("0: Xeon (cpu)"), std::string::npos);
   EXPECT_NE(choose({node()[0]}, "gpu").find("no OpenCL device matches"), std::string::npos);
+}
+
+TEST(Compiler, IsToldToRoundDivisionOnlyInSinglePrecisionOnADeviceThatCan) {
+  cl_device_fp_config config = 0;
+  ASSERT_EQ(
+      clGetDeviceInfo(ocl.device.id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof config, &config, nullptr),
+      CL_SUCCESS);
+  const char *source = "kernel void divide(global float *x) { x[0] /= x[1]; }";
+  cl_program program = nullptr;
+  char options[256] = "";
+  ok(ocl_compile("divide", &source, 1, &program));
+  EXPECT_EQ(clGetProgramBuildInfo(program, ocl.device.id, CL_PROGRAM_BUILD_OPTIONS, sizeof options,
+                                  options, nullptr),
+            CL_SUCCESS);
+  clReleaseProgram(program);
+  EXPECT_EQ(std::strstr(options, "-cl-fp32-correctly-rounded-divide-sqrt") != nullptr,
+            !ocl.settings.precision.is_double && (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT));
+  ocl_device unable = ocl.device;
+  unable.can_round_division = false;
+  EXPECT_FALSE(
+      ocl_capabilities_of(&unable, ocl.settings.precision, OCL_SHAPE_GPU, false).rounds_division);
 }
 
 TEST(Pool, ReusesWhatWasReleasedAndNamesTheLargestBuffer) {

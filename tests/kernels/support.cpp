@@ -1,5 +1,9 @@
 #include "tests/kernels/support.h"
 
+extern "C" {
+#include "kernels/runtime/choice.h"
+}
+
 #include <algorithm>
 
 Numbers random_numbers(size_t count, unsigned seed) {

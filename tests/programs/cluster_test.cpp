@@ -68,6 +68,40 @@ TEST_F(Binding, DealsTheRanksOfEachMaskApart) {
   EXPECT_EQ(gpus_taken(run_on_gpus(under_masks({"0,1", "1,0"}), devices)), "01");
 }
 
+TEST_F(Binding, DealsRanksFromTheBestCardDownAndPassesOverAnIntegratedGpu) {
+  const Finished done = run_on_gpus(Words(4), devices, "rocm");
+  EXPECT_EQ(gpus_taken(done), "2312");
+  EXPECT_EQ(done.err, "");
+}
+
+TEST_F(Binding, KnowsAnAmdGpuByItsBoard) {
+  EXPECT_TRUE(has(run_on_gpus({""}, devices + std::string(" -opencl_device MI250"), "rocm").out,
+                  "takes device 2: gfx90a (AMD Instinct MI250X)"));
+}
+
+TEST_F(Binding, FindsTheAmdGpuThatSlurmNamesInTwoMasks) {
+  const std::string slurm = "ROCR_VISIBLE_DEVICES=1 GPU_DEVICE_ORDINAL=1";
+  const std::string nested = "ROCR_VISIBLE_DEVICES=2,3 GPU_DEVICE_ORDINAL=1";
+  EXPECT_EQ(gpus_taken(run_on_gpus({slurm, nested}, devices, "rocm")), "13");
+  EXPECT_TRUE(has(run_on_gpus({slurm}, "linked", "rocm").out, "The norm is 300"));
+  // The mask is gone before a program's MPI can start the driver, and stays on other nodes.
+  const std::string show = "petsc-opencl run env";
+  EXPECT_EQ(lines_with(run_successfully(slurm + " " + with_fault("rocm") + show).out, "ORDINAL"),
+            "");
+  EXPECT_TRUE(has(run(slurm + " " + with_fault("none") + show).out, "GPU_DEVICE_ORDINAL=1"));
+}
+
+TEST_F(Binding, NamesADriverThatFailsToLoadBesideOneThatLoads) {
+  const ScratchDirectory drivers;
+  const std::string broken = drivers.write("gpu.icd", "libno-such-driver.so\n");
+  std::filesystem::copy(pocl_driver, drivers.path());
+  for (const char *program : {devices, "linked", "petsc-opencl devices -opencl_device gpu"}) {
+    const std::string err = run("OCL_ICD_VENDORS=" + drivers.path() + " " + program).err;
+    EXPECT_TRUE(has(err, broken + " names failed to load: libno-such-driver.so: "));
+    EXPECT_EQ(count_of(err, "failed to load"), 1U);
+  }
+}
+
 TEST_F(Binding, PrintsTheHostAndTheAddressByAnyVendorsQuery) {
   const std::pair<const char *, const char *> addresses[] = {
       {"cl_khr_pci_bus_info", "PCI address 0001:c1:03.2"},

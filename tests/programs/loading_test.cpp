@@ -99,6 +99,23 @@ TEST(Loading, NamesTheCauseAndTheRemedyOfEachFailure) {
   expect_petsc_error(poisson() + " -opencl_spmv fastest", "fastest", "balanced");
 }
 
+TEST(Loading, NamesTheOnlyDriverIfItFailsToLoad) {
+  const ScratchDirectory drivers;
+  const std::string library = drivers.write("libgpu.so", "no library");
+  for (const std::string &named : {drivers.path(), drivers.write("gpu.icd", library), library})
+    EXPECT_TRUE(has(run("LC_ALL=C OCL_ICD_VENDORS=" + named + " petsc-opencl devices").err,
+                    "failed to load: " + library + ": file too short"));
+}
+
+TEST(Loading, MindsAKernelsOwnGroupLimitOnlyIfTheDriverEnforcesIt) {
+  const std::string program = "linked -opencl_shape gpu";
+  expect_petsc_error(with_fault("enforced-group-limit") + program, "allows this kernel only 2",
+                     "-opencl_shape cpu");
+  EXPECT_TRUE(has(run(with_fault("enforced-group-limit") + "linked -opencl_shape cpu").out,
+                  "The norm is 300"));
+  EXPECT_TRUE(has(run(with_fault("idle-group-limit") + program).out, "The norm is 300"));
+}
+
 void expect_stock_iterations_without_transfers(const std::string &program, const char *types) {
   for (const int ranks : {1, 2, 3}) {
     for (const char *method : {" -ksp_type cg", " -ksp_type gmres"}) {

@@ -1,4 +1,6 @@
+#include "kernels/runtime/broken_drivers.h"
 #include "kernels/runtime/hash.h"
+#include "kernels/runtime/masks.h"
 #include "plugin/command/common/commands.h"
 #include "plugin/options.h"
 #include "plugin/residency/device.h"
@@ -44,6 +46,10 @@ static PetscErrorCode PrintChoices(const char host[], const ocl_device_list *lis
     PetscCall(PetscSynchronizedFPrintf(PETSC_COMM_WORLD, PETSC_STDERR,
                                        "petsc-opencl: rank %d on %s has no device: %s\n",
                                        PetscGlobalRank, host, ocl_message()));
+  else if (PluginNodePlace().rank == 0 && *ocl_broken_drivers())
+    PetscCall(PetscSynchronizedFPrintf(PETSC_COMM_WORLD, PETSC_STDERR,
+                                       "petsc-opencl: devices may be missing on %s.%s\n", host,
+                                       ocl_broken_drivers()));
   PetscCall(PetscSynchronizedFlush(PETSC_COMM_WORLD, PETSC_STDERR));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -63,8 +69,7 @@ static Claim ClaimOf(const ocl_device_list *list, int index) {
   claim.taken = IdentityOf(list, index);
   for (int i = 0; i < list->count; i++) {
     const ocl_device *other = &list->devices[i];
-    if (ocl_is_gpu(other) && other->platform == taken->platform &&
-        (other->has_fp64 || !taken->has_fp64))
+    if (ocl_are_peers(other, taken) && (other->has_fp64 || !taken->has_fp64))
       claim.gpus[claim.gpu_count++] = IdentityOf(list, i);
   }
   return claim;

@@ -1,5 +1,6 @@
 // The petsc-opencl command. Loading PETSc's libraries can take longer than a small program runs, so
 // this program has none, and hands the subcommands that need them to another.
+#include "kernels/runtime/masks.h"
 #include "plugin/command/launcher/installed.h"
 #include "plugin/command/launcher/run.h"
 
@@ -25,6 +26,8 @@ static int HandOver(char **argv) {
 
 int main(int argc, char **argv) {
   const char *name = argc > 1 ? argv[1] : "";
+  // The plugin does this too, but MPI may start the driver before the plugin is loaded.
+  ocl_drop_repeated_mask();
   if (!strcmp(name, "run")) return RunUnderPlugin(argv + 2);
   if (!strcmp(name, "path")) return PrintPath();
   return HandOver(argv);
