@@ -57,6 +57,37 @@ TEST(Check, FindsEachWrongKernelOnOneRankAndNamesTheWayAroundIt) {
   EXPECT_TRUE(has(report, " passed, 7 failed, 7 skipped"));
 }
 
+TEST(Check, SkipsWhatReliesOnABrokenSortAndGoesOn) {
+  const Finished done = run(with_fault("build-sort") + "petsc-opencl check");
+  EXPECT_EQ(done.status, 3);
+  EXPECT_TRUE(has(entry_of(done.out, "sort"), "FAILED"));
+  EXPECT_TRUE(has(entry_of(done.out, "COO assembly"), "skipped: it relies on the sort"));
+  EXPECT_TRUE(has(done.out, " passed, 1 failed, 9 skipped"));
+}
+
+TEST(Check, PrintsItsSummaryThoughAKernelEndsTheProcessOrTheDevice) {
+  const std::pair<const char *, const char *> cases[] = {
+      {"crashing-kernels", "crashed"},
+      {"aborting-kernels", "aborted"},
+      {"lost-device", "CL_DEVICE_NOT_AVAILABLE"}};
+  for (const auto &[fault, cause] : cases) {
+    const Finished done = run(with_fault(fault) + "petsc-opencl check");
+    EXPECT_EQ(done.status, 3);
+    EXPECT_TRUE(has(done.out, cause));
+    EXPECT_TRUE(has(done.out, " passed, 1 failed, "));
+  }
+}
+
+TEST(Check, PrintsOneSummaryThoughALaterRankOrEveryRankCrashes) {
+  const std::string sound = "petsc-opencl check", crashing = with_fault("crashing-kernels") + sound;
+  for (const std::string &first : {sound, crashing}) {
+    const Finished done = run(on_ranks(1).append(first).append(" : -n 1 ").append(crashing));
+    EXPECT_EQ(done.status, 3);
+    EXPECT_TRUE(has(done.out, first == sound ? "on rank 1:" : "on rank 0:"));
+    EXPECT_EQ(count_of(done.out, " passed, 1 failed, "), 1U) << done.out;
+  }
+}
+
 TEST(Check, PassesUnderTheOptionsThatItAdvises) {
   const Finished done =
       run(with_fault("avoidable-wrong-kernels") +

@@ -13,10 +13,15 @@ typedef enum {
   TENSOR_CORES = 8
 } VendorPath;
 
+// Other kernels take the results of these as indices, so after a wrong one they would read and
+// write outside their buffers.
+typedef enum { SCAN = 1, SORT = 2 } BuildingBlock;
+
 typedef struct {
   const char *name;
   CheckFunction *function;
   unsigned vendor_paths; // which it takes where they are on
+  unsigned tests, needs; // BuildingBlock bits; it is skipped if one that it needs has failed
   ocl_spmv_kind spmv;    // OCL_SPMV_AUTO for the user's choice
   bool multiplies;       // it uses a kernel that -opencl_spmv chooses
   bool fuses;            // the others run with fusion off

@@ -1,7 +1,6 @@
 #include "plugin/command/check/verdict.h"
 
 #include "kernels/runtime/runtime.h"
-#include "plugin/command/common/commands.h"
 #include "plugin/command/common/failure.h"
 #include "plugin/options.h"
 
@@ -37,7 +36,7 @@ static PetscErrorCode RunOnThisRank(const Check *check, Paths paths, Trial *tria
   scope.options.spmv = paths.spmv;
   const PetscErrorCode outcome = TrialRun(trial, check->function);
   PluginOptionsPop(&scope);
-  if (!is_alone) FailureMeet(STATUS_WRONG_RESULT);
+  if (!is_alone && !FailureMeet()) PetscFunctionReturn(outcome ? outcome : PETSC_ERR_MPI);
   if (!outcome) PetscFunctionReturn(PETSC_SUCCESS);
   trial->has_erred = true;
   FailureTake(trial->fault, sizeof trial->fault);

@@ -14,8 +14,8 @@ typedef struct {
 
 // Runs a check on `comm`, and after a failure repeats it under other options to find a remedy. The
 // device must be open, and is open again afterwards. An error within the check goes into the
-// verdict, and is not returned. Collective on PETSC_COMM_WORLD, whether `comm` is that or
-// PETSC_COMM_SELF.
+// verdict, and is returned only if it has left other ranks waiting. Collective on PETSC_COMM_WORLD,
+// whether `comm` is that or PETSC_COMM_SELF.
 PetscErrorCode VerdictReach(const Check *check, MPI_Comm comm, Verdict *verdict);
 
 // Returns the VendorPath bits that are on for this rank's device. Not collective.

@@ -30,26 +30,25 @@ PetscErrorCode FailureCatch(void) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void AwaitOthers(MPI_Request *request, int status) {
+// This returns whether they came.
+static bool AwaitOthers(MPI_Request *request) {
   const double deadline = MPI_Wtime() + SECONDS_FOR_OTHERS_TO_FAIL;
   const struct timespec pause = {.tv_nsec = 1000000};
   int done = 0;
   while (MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done &&
          (!*message || MPI_Wtime() < deadline))
     nanosleep(&pause, NULL);
-  if (done) return;
-  (void)fputs(message, stderr);
-  MPI_Abort(PETSC_COMM_WORLD, status);
+  return done;
 }
 
-void FailureMeet(int status) {
+bool FailureMeet(void) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(comm, &request);
-  AwaitOthers(&request, status);
+  return AwaitOthers(&request);
 }
 
 void FailureTake(char text[], size_t size) {
-  (void)snprintf(text, size, "%s", *message ? message + strlen(prefix) : "failed");
+  (void)snprintf(text, size, "%s", *message ? message + strlen(prefix) : "failed\n");
   *message = '\0';
 }
 
@@ -59,7 +58,10 @@ bool FailureSettle(int *status) {
   MPI_Comm_rank(comm, &rank);
   if (*message) first_failed = rank;
   MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, comm, &request);
-  AwaitOthers(&request, *status);
+  if (!AwaitOthers(&request)) {
+    (void)fputs(message, stderr);
+    MPI_Abort(PETSC_COMM_WORLD, *status);
+  }
   MPI_Allreduce(MPI_IN_PLACE, status, 1, MPI_INT, MPI_MAX, comm);
   MPI_Comm_free(&comm);
   if (first_failed == INT_MAX) return PetscPopErrorHandler() != PETSC_SUCCESS;

@@ -13,9 +13,9 @@ PetscErrorCode FailureCatch(void);
 // other ranks are left waiting for a rank that failed. Collective on PETSC_COMM_WORLD.
 bool FailureSettle(int *status);
 
-// Waits for all ranks. A rank that has failed waits only a few seconds, and then aborts the job
-// with this status. Collective on PETSC_COMM_WORLD.
-void FailureMeet(int status);
+// Waits for all ranks, and returns whether they came. A rank that has failed waits only a few
+// seconds; if they have not come by then, it must end the job. Collective on PETSC_COMM_WORLD.
+bool FailureMeet(void);
 
 // Copies this rank's error into `text` and forgets it, so that it no longer counts. Not collective.
 void FailureTake(char text[], size_t size);
