@@ -1,4 +1,4 @@
-// A SLEPc eigensolve. SLEPc knows Vec types by name, so takeover suits it better than our own types:
+// A SLEPc eigensolve. SLEPc knows Vec types by name, so it needs takeover and not our own types:
 //
 //   mpiexec -n 2 petsc-opencl run ./eigenvalue
 #include <slepceps.h>

@@ -1,8 +1,10 @@
 #include "plugin/mat/symmetric_twin.h"
 
 #include "kernels/runtime/fingerprint.h"
+#include "plugin/mat/family.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/hidden_options.h"
+#include "plugin/petsc/ranks.h"
 #include "plugin/vec/noise.h"
 #include "plugin/vec/vec.h"
 
@@ -34,25 +36,19 @@ PetscErrorCode MatIsSymmetricStorage(Mat A, bool *is_one) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode AnyRank(Mat A, bool *holds) {
-  int any = *holds;
-  PetscFunctionBegin;
-  PetscCallMPI(
-      MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
-  *holds = any;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Stock's product and its conversion disagree about a diagonal block that is not symmetric.
+// Stock's product and its conversion disagree about a diagonal block that is not symmetric. The
+// conversion clears MAT_GETROW_UPPERTRIANGULAR, so it is given a duplicate.
 static PetscErrorCode Build(Mat A, Vec noise, Vec product, Twin *twin) {
   SCRATCH_VEC(found);
+  SCRATCH_MAT(duplicate);
   PetscFunctionBegin;
   HIDE_OPTIONS();
-  PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &twin->expanded));
+  PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &duplicate));
+  PetscCall(MatConvert(duplicate, MATAIJ, MAT_INITIAL_MATRIX, &twin->expanded));
   PetscCall(VecCreateStandard(A->rmap, &found));
   PetscCall(MatMult(twin->expanded, noise, found));
   bool differs = !VecsAgreeHere(found, product, 1000 * PETSC_MACHINE_EPSILON);
-  PetscCall(AnyRank(A, &differs));
+  PetscCall(HoldsOnAnyRank((PetscObject)A, &differs));
   if (differs) PetscCall(MatDestroy(&twin->expanded));
   PetscCall(PetscInfo(A, "petsc-opencl: a copy with both triangles %s\n",
                       differs ? "does not multiply as this matrix does" : "serves in solves"));
@@ -71,7 +67,7 @@ static PetscErrorCode Update(Mat A, bool may_build, Twin *twin) {
       ocl_fingerprint(VecStockArray(product), (size_t)A->rmap->n * sizeof(PetscScalar));
   bool has_changed = !twin->is_known || twin->owner != object->id || twin->state != object->state ||
                      twin->product_print != print;
-  PetscCall(AnyRank(A, &has_changed));
+  PetscCall(HoldsOnAnyRank((PetscObject)A, &has_changed));
   if (!has_changed) PetscFunctionReturn(PETSC_SUCCESS);
   twin->is_known = false;
   PetscCall(MatDestroy(&twin->expanded));

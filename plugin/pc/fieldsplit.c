@@ -78,29 +78,13 @@ static PetscErrorCode PCApplyTranspose_FieldSplitOpenCL(PC pc, Vec x, Vec y) {
   return Apply(pc, true, x, y);
 }
 
-static PetscErrorCode SetUpSolvers(PC pc) {
-  SCRATCH_ARRAY(KSP, solvers);
-  PetscInt count = 0;
-  PetscFunctionBegin;
-  PetscCall(PCFieldSplitGetAllSolvers(pc, &count, &solvers));
-  for (PetscInt i = 0; i < count; i++) {
-    PetscCall(KSPSetUp(solvers[i]));
-    PetscCall(KSPSetUpOnBlocks(solvers[i]));
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// Newer PETSc sets the fields' solvers up here, and we do so for the older. Until then nobody knows
-// whether the program's code runs in them, so the first solve would keep its vectors on the host.
+// Newer PETSc sets the fields' solvers up here.
 static PetscErrorCode PCSetUpOnBlocks_FieldSplitOpenCL(PC pc) {
   const Wrapper *wrapper;
   PetscFunctionBegin;
   PetscCall(AttachmentGet((PetscObject)pc, wrapper_key, &wrapper));
   PLACEMENT_SCOPE(wrapper->rule);
-  if (wrapper->stock.setuponblocks)
-    PetscCall(wrapper->stock.setuponblocks(pc));
-  else if (wrapper->rule == PLACE_WITH_PARENT_MATRIX && pc->setupcalled && !pc->failedreason)
-    PetscCall(SetUpSolvers(pc));
+  PetscCall(wrapper->stock.setuponblocks(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -134,7 +118,6 @@ static PetscErrorCode PCSetUp_FieldSplitOpenCL(PC pc) {
   PC_WRAP(pc, &wrapper->stock, apply, PCApply_FieldSplitOpenCL);
   PC_WRAP(pc, &wrapper->stock, applytranspose, PCApplyTranspose_FieldSplitOpenCL);
   PC_WRAP(pc, &wrapper->stock, setuponblocks, PCSetUpOnBlocks_FieldSplitOpenCL);
-  if (!pc->ops->setuponblocks) pc->ops->setuponblocks = PCSetUpOnBlocks_FieldSplitOpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,16 +1,11 @@
 // The store's versions and policies.
 #include "plugin/residency/mat_store.h"
 
+#include "plugin/petsc/ranks.h"
 #include "plugin/residency/store_record.h"
 
 static PetscErrorCode AnyRank(Mat A, bool *holds) {
-  int any = *holds;
-  PetscFunctionBegin;
-  if (MatIsMPI(A))
-    PetscCallMPI(
-        MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
-  *holds = any;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return MatIsMPI(A) ? HoldsOnAnyRank((PetscObject)A, holds) : PETSC_SUCCESS;
 }
 
 PetscErrorCode MatStoreSetPolicy(Mat block, MatStorePolicy policy) {

@@ -8,6 +8,7 @@
 #include "plugin/residency/scope.h"
 #include "plugin/residency/work_vectors.h"
 #include "plugin/takeover/callbacks.h"
+#include "plugin/takeover/gather/set_up.h"
 #include "plugin/takeover/gather/solve.h"
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/holds.h"
@@ -65,6 +66,17 @@ typedef struct {
   bool has_callbacks; // the program's monitors or convergence test
 } Quietness;
 
+// Older PETSc sets the fields' solvers up in their first application. Until then nobody knows
+// whether the program's code runs in them, so a first solve would keep its vectors on the host.
+static PetscErrorCode CompleteFieldSplit(PC pc) {
+  PetscBool has_fields;
+  PLACEMENT_SCOPE(PLACE_WITH_PARENT_MATRIX);
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCFIELDSPLIT, &has_fields));
+  if (has_fields && !pc->failedreason) PetscCall(PCCompleteSetUp(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // A solve within a quiet stretch has been searched already. One that has no matrix on the device is
 // not worth the message, and its inner solves ask for themselves.
 static PetscErrorCode AgreeOnQuietness(KSP ksp, Quietness *agreed) {
@@ -78,6 +90,7 @@ static PetscErrorCode AgreeOnQuietness(KSP ksp, Quietness *agreed) {
   PetscCall(MatPlaceBlocks(A, &placed));
   if (placed == NO_BLOCK_ON_DEVICE) PetscCall(MatPlaceBlocks(P, &placed));
   if (placed == NO_BLOCK_ON_DEVICE) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(CompleteFieldSplit(ksp->pc));
   PetscCall(KSPRunsProgramCode(ksp, &runs_program));
   int any[] = {runs_program, KSPHasProgramCallback(ksp)};
   PetscCallMPI(

@@ -3,6 +3,7 @@
 #include "plugin/mat/symmetric_twin.h"
 #include "plugin/options.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/ranks.h"
 #include "plugin/residency/placement.h"
 #include "plugin/residency/scope.h"
 #include "plugin/takeover/gather/set_up.h"
@@ -36,12 +37,11 @@ static PetscErrorCode FindTwin(KSP ksp, PetscInt last_iterations, Mat *twin) {
   PetscFunctionBegin;
   PetscCall(PCCompleteSetUp(ksp->pc));
   PetscCall(KSPRunsProgramCode(ksp, &runs_program));
-  int anywhere = runs_program || KSPHasProgramCallback(ksp);
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &anywhere, 1, MPI_INT, MPI_LOR,
-                             PetscObjectComm((PetscObject)ksp)));
+  if (KSPHasProgramCallback(ksp)) runs_program = true;
+  PetscCall(HoldsOnAnyRank((PetscObject)ksp, &runs_program));
   const bool repays = last_iterations >= ITERATIONS_THAT_REPAY_A_TWIN ||
                       PluginOptionsGet()->min_size != DEFAULT_MIN_SIZE;
-  if (!anywhere) PetscCall(MatGetSymmetricTwin(ksp->pc->mat, repays, twin));
+  if (!runs_program) PetscCall(MatGetSymmetricTwin(ksp->pc->mat, repays, twin));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -52,7 +52,9 @@ static PetscErrorCode BeginUpdate(Vec result, ocl_access access, PetscInt count,
   *history = state ? &state->history : NULL;
   if (!IsWithinSolve() && ForecastIsHost(*history))
     PetscCall(HostIsCheaper(result, access, count, sources, &on_host));
-  *ops = on_host ? &VecFamilyOf(result)->stock : &on_device;
+  // Stock's updates are the same in both families, but we may not have met the result's yet.
+  const Vec ours = VecIsOpenCL(result) || count == 0 ? result : sources[0];
+  *ops = on_host && VecIsOpenCL(ours) ? &VecFamilyOf(ours)->stock : &on_device;
   ForecastBeginUpdate();
   PetscFunctionReturn(PETSC_SUCCESS);
 }

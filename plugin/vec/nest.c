@@ -2,6 +2,7 @@
 
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/symbols.h"
+#include "plugin/residency/scope.h"
 
 #include <petsc/private/vecimpl.h>
 
@@ -48,7 +49,7 @@ enum { REMEMBERED_COMPARISONS = 16 };
 
 typedef struct {
   PetscObjectId other;
-  PetscObjectState own_state, other_state;
+  uint64_t quiet_stretch;
   PetscBool are_equal;
 } Comparison;
 
@@ -57,7 +58,8 @@ typedef struct {
   Comparison latest[REMEMBERED_COMPARISONS];
 } Comparisons;
 
-// All ranks make the same comparisons in the same order, so they remember the same ones.
+// All ranks make the same comparisons in the same order, so they remember the same ones. PETSc
+// raises no state when the program changes an index set, so an answer holds for one quiet stretch.
 static PetscErrorCode AreEqual(IS own_set, IS other_set, PetscBool *are_equal) {
   static const char key[] = "petsc-opencl comparisons";
   const PetscObject own = (PetscObject)own_set, other = (PetscObject)other_set;
@@ -68,16 +70,12 @@ static PetscErrorCode AreEqual(IS own_set, IS other_set, PetscBool *are_equal) {
   for (size_t i = 0; i < PetscMin(record->made, REMEMBERED_COMPARISONS); i++) {
     const Comparison *known = &record->latest[i];
     *are_equal = known->are_equal;
-    if (known->other == other->id && known->own_state == own->state &&
-        known->other_state == other->state)
+    if (QuietStretch() && known->quiet_stretch == QuietStretch() && known->other == other->id)
       PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(ISEqual(other_set, own_set, are_equal));
   record->latest[record->made++ % REMEMBERED_COMPARISONS] =
-      (Comparison){.other = other->id,
-                   .own_state = own->state,
-                   .other_state = other->state,
-                   .are_equal = *are_equal};
+      (Comparison){.other = other->id, .quiet_stretch = QuietStretch(), .are_equal = *are_equal};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

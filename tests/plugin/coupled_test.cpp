@@ -3,6 +3,7 @@
 #include "tests/plugin/gather_support.h"
 
 #include <array>
+#include <numeric>
 
 namespace {
 
@@ -123,6 +124,8 @@ void for_each_coupled_case(const std::function<void(const std::function<Scalars(
       {"-pc_fieldsplit_type additive -ksp_type minres -fieldsplit_p_pc_jacobi_abs"},
       {"-pc_fieldsplit_type additive -ksp_type bicg", true},
       {"-pc_fieldsplit_type multiplicative"},
+      {"-fieldsplit_u_ksp_type chebyshev -fieldsplit_u_ksp_max_it 2 "
+       "-fieldsplit_u_ksp_chebyshev_esteig_noisy 0"},
       {schur + "-pc_fieldsplit_schur_fact_type diag"},
       {schur + "-pc_fieldsplit_schur_fact_type lower -pc_fieldsplit_schur_precondition a11"},
       {schur + "-pc_fieldsplit_schur_fact_type full -pc_fieldsplit_schur_precondition self "
@@ -181,6 +184,29 @@ Scalars watch_nest() {
 
 TEST(Coupled, ShowsAMonitorTheProgramsOwnParts) {
   expect_stock_run([](bool) { return watch_nest(); }, BETWEEN_THE_FIELDS);
+}
+
+TEST(Coupled, FindsThePartForAnIndexSetThatTheProgramHasChanged) {
+  const Takeover takeover;
+  const SaddlePoint system(Coupling::NEST_AND_GHOSTED_NESTS);
+  const ScopedOptions options(
+      "-ksp_max_it 2 -fieldsplit_u_pc_type none -fieldsplit_p_pc_type none");
+  ok(KSPSolve(system.create_solver(), system.b, system.x));
+  OwnedIS set;
+  PetscInt first = 0;
+  ok(ISCreateGeneral(PETSC_COMM_WORLD, 0, nullptr, PETSC_COPY_VALUES, set.out()));
+  ok(VecGetOwnershipRange(system.x, &first, nullptr));
+  for (PetscInt field = 0, rows = 0; field < 2; field++, first += rows) {
+    Vec expected = nullptr, found = nullptr;
+    ok(VecNestGetSubVec(system.x, field, &expected));
+    ok(VecGetLocalSize(expected, &rows));
+    std::vector<PetscInt> indices(rows);
+    std::iota(indices.begin(), indices.end(), first);
+    ok(ISGeneralSetIndices(set, rows, indices.data(), PETSC_COPY_VALUES));
+    ok(VecGetSubVector(system.x, set, &found));
+    EXPECT_EQ(found, expected);
+    ok(VecRestoreSubVector(system.x, set, &found));
+  }
 }
 
 TEST_F(Gather, ShowsAMonitorThePartsOfANest) {

@@ -101,20 +101,66 @@ TEST_F(Gather, LeavesAnEigensolverToTheLeaders) {
   }
 }
 
-std::string type_of_basis(const std::string &given, PetscInt min_size) {
+// The product of the eigenvectors with a basis of the program's, after two solves.
+Scalars combine_with_own_basis(const std::string &given) {
   const ScopedOptions options(given);
-  const Takeover takeover(true, min_size);
   const OwnedEPS eps = eigensolver({});
+  Owned<BV, BVDestroy> own;
   BV basis = nullptr;
-  ok(EPSSetUp(eps));
+  Scalars seen;
+  for (const PetscInt wanted : {2, 3}) {
+    PetscInt iterations = 0;
+    ok(EPSSetDimensions(eps, wanted, 10, PETSC_DEFAULT));
+    ok(EPSSolve(eps));
+    ok(EPSGetIterationNumber(eps, &iterations));
+    seen.push_back(PetscReal(iterations));
+  }
   ok(EPSGetBV(eps, &basis));
-  return PetscObject(basis)->type_name;
+  ok(BVSetActiveColumns(basis, 0, 1));
+  ok(BVCreate(PETSC_COMM_WORLD, own.out()));
+  ok(BVSetFromOptions(own));
+  OwnedVec model;
+  ok(BVCreateVec(basis, model.out()));
+  ok(BVSetSizesFromVec(own, model, 1));
+  ok(BVCopy(basis, own));
+  PetscReal norm = 0;
+  ok(BVNorm(own, NORM_INFINITY, &norm));
+  seen.push_back(norm);
+  return seen;
 }
 
-TEST(Eigensolvers, KeepATypeOfBasisThatIsNamedOrSmall) {
-  EXPECT_EQ(type_of_basis("", 0), BVVECS);
-  EXPECT_EQ(type_of_basis("-bv_type svec", 0), BVSVEC);
-  EXPECT_NE(type_of_basis("", 1000), BVVECS);
+TEST(Eigensolvers, LeaveTheProgramsBasisItsType) {
+  for (const std::string given : {"", "-bv_type svec"}) {
+    const Scalars stock = combine_with_own_basis(given);
+    const Takeover takeover;
+    const Meter meter;
+    expect_close(combine_with_own_basis(given), stock, 1000 * PETSC_SQRT_MACHINE_EPSILON);
+    EXPECT_EQ(meter.vector_transfers() < 60, given.empty()) << meter.vector_transfers();
+  }
+}
+
+TEST_F(Gather, LeavesAnEigensolverWithAnEmptyRankOnAllRanks) {
+  const auto largest_eigenvalue = [] {
+    const PetscInt rows = PetscGlobalRank == 0 ? 0 : 20;
+    OwnedMat A;
+    OwnedVec diagonal;
+    OwnedEPS eps;
+    PetscScalar value = 0;
+    ok(SlepcInitializeNoArguments());
+    ok(MatCreateAIJ(PETSC_COMM_WORLD, rows, rows, PETSC_DECIDE, PETSC_DECIDE, 1, nullptr, 0,
+                    nullptr, A.out()));
+    ok(MatCreateVecs(A, diagonal.out(), nullptr));
+    fill_random(diagonal, 2);
+    ok(MatDiagonalSet(A, diagonal, INSERT_VALUES));
+    ok(EPSCreate(PETSC_COMM_WORLD, eps.out()));
+    ok(EPSSetOperators(eps, A, nullptr));
+    ok(EPSSolve(eps));
+    ok(EPSGetEigenvalue(eps, 0, &value, nullptr));
+    return Scalars{value};
+  };
+  const Scalars stock = largest_eigenvalue();
+  const GatheredTakeover takeover;
+  expect_close(largest_eigenvalue(), stock, 10 * PETSC_SQRT_MACHINE_EPSILON);
 }
 
 // The monitor changes the matrix, which a quiet or gathered stretch would not notice.

@@ -40,6 +40,18 @@ TEST(HostUpdates, SpareExplicitStepsEveryTransfer) {
   }
 }
 
+TEST(HostUpdates, CopyIntoVectorsThatBypassedTheRegistry) {
+  const Takeover takeover;
+  const OwnedVec from = random_vec(VECSTANDARD, 60, 1);
+  const Scalars expected = local_values(from);
+  Scalars array(expected.size());
+  OwnedVec to;
+  ok(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, PetscInt(array.size()), 60, array.data(),
+                           to.out()));
+  ok(VecCopy(from, to));
+  EXPECT_EQ(array, expected);
+}
+
 TEST(HostUpdates, GiveWayToTheDeviceInALongRun) {
   const Takeover takeover;
   const OwnedVec x = random_vec(VECSTANDARD, 60, 1), y = random_vec(VECSTANDARD, 60, 2);

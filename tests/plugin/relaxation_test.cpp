@@ -58,7 +58,7 @@ TEST(Sor, TakesRowsWithTheSameColumnsAsBlocksAsStockDoes) {
 
 // Stock refuses a relaxation factor, a shift and Eisenstat's trick for BAIJ.
 TEST(Sor, SweepsTheBlocksOfBaijUnderTakeover) {
-  for (const PetscInt size : {1, 3, 8})
+  for (const PetscInt size : {2, 3, 8})
     for (const Sweep &sweep : every_sweep()) {
       SCOPED_TRACE(testing::Message() << size << ", " << sweep.type << ", " << sweep.iterations);
       const bool is_refused = sweep.omega != 1 || sweep.shift != 0 || sweep.type == SOR_EISENSTAT;

@@ -33,7 +33,9 @@ Scalars solve_symmetric(const std::string &options, PetscInt size) {
     ok(KSPSolve(ksp, b, x));
     return meter.vector_transfers();
   };
+  ok(MatSetOption(A, MAT_GETROW_UPPERTRIANGULAR, PETSC_TRUE));
   transfers_in(2);
+  EXPECT_FALSE(local_rows(A).values.empty()); // which needs that option still
   const uint64_t in_two = transfers_in(2);
   EXPECT_EQ(transfers_in(4), in_two);
   Scalars seen = local_values(x);

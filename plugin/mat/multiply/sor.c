@@ -136,9 +136,10 @@ static ocl_sor_task TaskOf(MatSORType type, PetscInt iterations) {
                         .iterations = (size_t)iterations};
 }
 
-bool MatRefusesSOR(Mat A, PetscReal omega, MatSORType type, PetscReal shift) {
+bool MatLeavesSORToStock(Mat A, PetscReal omega, MatSORType type, PetscReal shift) {
   return MatFormatOf(A) == MAT_FORMAT_BAIJ &&
-         (omega != 1 || shift != 0 || type & (SOR_EISENSTAT | SOR_APPLY_UPPER | SOR_APPLY_LOWER));
+         (A->rmap->bs == 1 || omega != 1 || shift != 0 ||
+          type & (SOR_EISENSTAT | SOR_APPLY_UPPER | SOR_APPLY_LOWER));
 }
 
 static PetscErrorCode MatSOR_SeqOpenCL(Mat A, Vec b, PetscReal omega, MatSORType type,
@@ -147,7 +148,7 @@ static PetscErrorCode MatSOR_SeqOpenCL(Mat A, Vec b, PetscReal omega, MatSORType
   const MatFamily *family = MatFamilyOf(A);
   Relaxation *r = NULL;
   PetscFunctionBegin;
-  if (!MatRefusesSOR(A, omega, type, shift)) PetscCall(GetRelaxation(A, omega, shift, &r));
+  if (!MatLeavesSORToStock(A, omega, type, shift)) PetscCall(GetRelaxation(A, omega, shift, &r));
   // With the inodes of AIJ, stock takes no notice of the local iterations.
   const bool has_inodes = r && r->nodes && !family->is_blocked;
   const ocl_sor_task task = TaskOf(type, has_inodes ? iterations : iterations * local_iterations);
@@ -236,7 +237,7 @@ static PetscErrorCode MatSOR_MPIOpenCL(Mat A, Vec b, PetscReal omega, MatSORType
   PetscCall(MatStreamsOnDevice(A, &on_device));
   PetscCall(MatStoreUpdateBlocks(A));
   if (!on_device || !(type & (SOR_LOCAL_SYMMETRIC_SWEEP | SOR_EISENSTAT)) ||
-      MatRefusesSOR(A, omega, type, shift)) {
+      MatLeavesSORToStock(A, omega, type, shift)) {
     PetscCall(family->stock.sor(A, b, omega, type, shift, iterations, local_iterations, x));
     PetscFunctionReturn(PETSC_SUCCESS);
   }

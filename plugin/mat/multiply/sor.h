@@ -9,7 +9,8 @@
 // has not seen. The matrix takes the list over.
 PetscErrorCode MatTakeInodesForSOR(Mat A, PetscInt count, PetscInt *sizes[]);
 
-// Whether stock raises an error for such a sweep of an AIJ or BAIJ matrix, which is left to it.
-bool MatRefusesSOR(Mat A, PetscReal omega, MatSORType type, PetscReal shift);
+// Whether such a sweep of an AIJ or BAIJ matrix is left to stock. For BAIJ it refuses all but plain
+// sweeps, and with blocks of one row its backward sweep divides by the next row's diagonal.
+bool MatLeavesSORToStock(Mat A, PetscReal omega, MatSORType type, PetscReal shift);
 
 #endif

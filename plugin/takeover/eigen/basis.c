@@ -83,15 +83,56 @@ static void InstallOperations(BV basis) {
   basis->ops->duplicate = BVDuplicate_ByVecs;
 }
 
-bool BasisUsesVecs(BV basis) {
-  return basis && basis->ops->duplicate == BVDuplicate_ByVecs;
+static PetscErrorCode CopyColumns(BV basis, BV twin, PetscInt end, bool to_twin) {
+  Vec column;
+  PetscFunctionBegin;
+  for (PetscInt j = -basis->nc; j < end; j++) {
+    PetscCall(SLEPC(BVGetColumn)(basis, j, &column));
+    const PetscErrorCode outcome =
+        to_twin ? VecCopy(column, ColumnsOf(twin)[j]) : VecCopy(ColumnsOf(twin)[j], column);
+    PetscCall(SLEPC(BVRestoreColumn)(basis, j, &column));
+    PetscCall(outcome);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// The solver's own model would be a stock Vec. It resizes a basis that has its sizes already.
-PetscErrorCode BasisUseVecs(BV basis, Vec model) {
+// The two share one random sequence, so that a second solve starts as stock's does.
+static PetscErrorCode CopySettings(BV basis, BV twin) {
+  PetscRandom sequence;
   PetscFunctionBegin;
-  PetscCall(SLEPC(BVSetType)(basis, BVVECS));
-  PetscCall(SLEPC(BVSetSizesFromVec)(basis, model, 1));
-  InstallOperations(basis);
+  PetscCall(SLEPC(BVSetNumConstraints)(twin, basis->nc));
+  PetscCall(SLEPC(BVSetMatrix)(twin, basis->matrix, basis->indef));
+  PetscCall(SLEPC(BVGetRandomContext)(basis, &sequence));
+  PetscCall(PetscObjectReference((PetscObject)sequence));
+  twin->rand = sequence;
+  twin->rrandom = basis->rrandom;
+  twin->orthog_type = basis->orthog_type;
+  twin->orthog_ref = basis->orthog_ref;
+  twin->orthog_eta = basis->orthog_eta;
+  twin->orthog_block = basis->orthog_block;
+  twin->deftol = basis->deftol;
+  twin->l = basis->l;
+  twin->k = basis->k;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode BasisCreateTwin(BV basis, Vec model, PetscInt filled, BV *twin) {
+  PetscFunctionBegin;
+  PetscCall(SLEPC(BVCreate)(PetscObjectComm((PetscObject)basis), twin));
+  PetscCall(SLEPC(BVSetType)(*twin, BVVECS));
+  PetscCall(SLEPC(BVSetSizesFromVec)(*twin, model, basis->nc + basis->m));
+  InstallOperations(*twin);
+  PetscCall(CopySettings(basis, *twin));
+  PetscCall(CopyColumns(basis, *twin, filled, true));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// Newer solvers enlarge their basis as they go.
+PetscErrorCode BasisTakeColumns(BV basis, BV twin) {
+  PetscFunctionBegin;
+  if (basis->m != twin->m) PetscCall(SLEPC(BVResize)(basis, twin->m, PETSC_FALSE));
+  PetscCall(CopyColumns(basis, twin, twin->m, false));
+  basis->l = twin->l;
+  basis->k = twin->k;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

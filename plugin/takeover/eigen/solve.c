@@ -2,6 +2,7 @@
 
 #include "plugin/mat/blocks.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/ranks.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/takeover/eigen/basis.h"
 #include "plugin/takeover/eigen/column_mat.h"
@@ -13,6 +14,8 @@
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/program_code.h"
 #include "plugin/vec/vec.h"
+
+#include <petsc/private/matimpl.h>
 
 static const char wrapper_key[] = "petsc-opencl EPS";
 
@@ -41,16 +44,14 @@ static PetscErrorCode AgreeOnQuietness(EPS eps, bool *is_quiet) {
   PetscFunctionBegin;
   PetscCall(
       PetscObjectTypeCompareAny((PetscObject)st, &is_known, STSHIFT, STSINVERT, STPRECOND, ""));
-  bool found = !is_known || HasProgramCallback(eps);
+  bool found = !is_known;
   if (inner && is_known) PetscCall(PCCompleteSetUp(inner->pc));
   if (inner) PetscCall(KSPSearchForProgramCode(inner, &found));
   for (PetscInt i = 0; i < st->nmat; i++) PetscCall(MatSearchForProgramCode(st->A[i], &found));
   PetscCall(MatSearchForProgramCode(st->M, &found));
   PetscCall(MatSearchForProgramCode(eps->V->matrix, &found));
-  int anywhere = found;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &anywhere, 1, MPI_INT, MPI_LOR,
-                             PetscObjectComm((PetscObject)eps)));
-  *is_quiet = !anywhere;
+  PetscCall(HoldsOnAnyRank((PetscObject)eps, &found));
+  *is_quiet = !found;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -76,24 +77,6 @@ static PetscErrorCode SolveGathered(EPS eps, const Wrapper *wrapper, Gathering *
   if (!outcome) outcome = wrapper->stock_solve(eps);
   if (!outcome) outcome = BasisForEachColumn(eps->V, VecBringHome);
   return GatheredStretchEnd(&stretch, outcome);
-}
-
-// If the leaders cannot apply the inner preconditioner, most of the work stays on all ranks anyway.
-static PetscErrorCode Solve(EPS eps, const Wrapper *wrapper) {
-  KSP inner = InnerSolverOf(eps);
-  Gathering *gathering = NULL;
-  bool is_quiet = false;
-  PetscFunctionBegin;
-  PetscCall(AgreeOnQuietness(eps, &is_quiet));
-  if (is_quiet && (!inner || PCHasRule(inner->pc)))
-    PetscCall(MatChooseGathering(eps->st->A[0], &gathering));
-  if (gathering && GatheringIsFor(gathering, eps)) {
-    PetscCall(SolveGathered(eps, wrapper, gathering));
-    PetscFunctionReturn(PETSC_SUCCESS);
-  }
-  SOLVE_SCOPE(scope, is_quiet);
-  PetscCall(wrapper->stock_solve(eps));
-  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode STApplyMat_ByColumns(ST st, Mat X, Mat Y) {
@@ -122,19 +105,42 @@ static PetscErrorCode PreconditionsByColumns(EPS eps, bool *does) {
   if (inner)
     PetscCall(
         PetscObjectTypeCompareAny((PetscObject)inner->pc, &is_programs, PCSHELL, "python", ""));
-  *does = is_lobpcg && applies_once && !is_programs && eps->V->vmm == BV_MATMULT_VECS;
+  *does = is_lobpcg && applies_once && !is_programs;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SolveByColumns(EPS eps, const Wrapper *wrapper) {
-  const struct _BVOps of_basis = *eps->V->ops;
+typedef struct {
+  bool has_twin, is_quiet, goes_by_columns;
+  Gathering *gathering; // or NULL
+} Approach;
+
+static PetscErrorCode Iterate(EPS eps, const Wrapper *wrapper, Approach approach) {
+  if (approach.gathering) return SolveGathered(eps, wrapper, approach.gathering);
+  SOLVE_SCOPE(scope, approach.is_quiet);
+  return wrapper->stock_solve(eps);
+}
+
+static void BasisRelease(BV *basis) {
+  (void)SLEPC(BVDestroy)(basis);
+}
+
+static PetscErrorCode SolveWithTwin(EPS eps, const Wrapper *wrapper, Approach approach, Vec model) {
   PetscErrorCode (*const apply_to_block)(ST, Mat, Mat) = eps->st->ops->applymat;
-  BasisLendColumns(eps->V);
-  eps->st->ops->applymat = STApplyMat_ByColumns;
-  const PetscErrorCode outcome = Solve(eps, wrapper);
+  __attribute__((cleanup(BasisRelease))) BV twin = NULL;
+  BV basis = eps->V;
+  PetscFunctionBegin;
+  PetscCall(BasisCreateTwin(basis, model, eps->nini, &twin));
+  if (approach.goes_by_columns) {
+    BasisLendColumns(twin);
+    eps->st->ops->applymat = STApplyMat_ByColumns;
+  }
+  eps->V = twin;
+  const PetscErrorCode outcome = Iterate(eps, wrapper, approach);
+  eps->V = basis;
   eps->st->ops->applymat = apply_to_block;
-  *eps->V->ops = of_basis;
-  return outcome;
+  PetscCall(outcome);
+  PetscCall(BasisTakeColumns(basis, twin));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 // Two-sided, indefinite and structured problems and spectrum slicing have further bases.
@@ -145,49 +151,59 @@ static bool IsOrdinary(EPS eps) {
           type == EPS_PGNHEP);
 }
 
-static PetscErrorCode EPSSolve_Wrapped(EPS eps) {
-  const Wrapper *wrapper;
-  bool by_columns = false;
-  PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)eps, wrapper_key, &wrapper));
-  if (!BasisUsesVecs(eps->V) || !IsOrdinary(eps)) {
-    PetscCall(wrapper->stock_solve(eps));
-    PetscFunctionReturn(PETSC_SUCCESS);
-  }
-  PetscCall(PreconditionsByColumns(eps, &by_columns));
-  PetscCall((by_columns ? SolveByColumns : Solve)(eps, wrapper));
-  PetscFunctionReturn(PETSC_SUCCESS);
+// SLEPc leaves some operations out on such a rank, but those of a gathered Vec are collective.
+static bool HasEmptyRank(PetscLayout layout) {
+  for (PetscMPIInt rank = 0; rank < layout->size; rank++)
+    if (layout->range[rank] == layout->range[rank + 1]) return true;
+  return false;
 }
 
-// A program that names SLEPc's default type in its code cannot be told from one that names none.
-static PetscErrorCode MayChooseType(BV basis, bool *may) {
-  const PetscObject object = (PetscObject)basis;
+// A program that names SLEPc's default type in its code cannot be told from one that names none. A
+// callback of the program's could ask for the basis, and must not be given the twin.
+static PetscErrorCode MayHaveTwin(EPS eps, bool *may) {
+  const PetscObject basis = (PetscObject)eps->V;
   PetscBool is_vecs, is_default, is_named;
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare(object, BVVECS, &is_vecs));
-  PetscCall(PetscObjectTypeCompareAny(object, &is_default, BVSVEC, BVMAT, ""));
-  PetscCall(PetscOptionsHasName(object->options, object->prefix, "-bv_type", &is_named));
-  *may = basis->m == 0 && (is_vecs || !object->type_name || (is_default && !is_named));
+  PetscCall(PetscObjectTypeCompare(basis, BVVECS, &is_vecs));
+  PetscCall(PetscObjectTypeCompareAny(basis, &is_default, BVSVEC, BVMAT, ""));
+  PetscCall(PetscOptionsHasName(basis->options, basis->prefix, "-bv_type", &is_named));
+  bool declines = !(is_vecs || (is_default && !is_named)) || !IsOrdinary(eps) ||
+                  HasEmptyRank(eps->st->A[0]->rmap) || HasProgramCallback(eps);
+  PetscCall(HoldsOnAnyRank((PetscObject)eps, &declines));
+  *may = !declines;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ChooseBasis(EPS eps) {
+// If the leaders cannot apply the inner preconditioner, most of the work stays on all ranks anyway.
+static PetscErrorCode ChooseApproach(EPS eps, Approach *approach) {
   BlocksOnDevice placed = NO_BLOCK_ON_DEVICE;
-  Gathering *gathering = NULL;
+  KSP inner = InnerSolverOf(eps);
   Mat A = eps->st->A[0];
-  bool may_choose = false;
-  SCRATCH_VEC(model);
-  BV basis;
+  bool may = false;
   PetscFunctionBegin;
-  PetscCall(SLEPC(EPSGetBV)(eps, &basis));
-  if (IsOrdinary(eps)) PetscCall(MayChooseType(basis, &may_choose));
-  if (may_choose) PetscCall(MatPlaceBlocks(A, &placed));
-  if (may_choose && placed == NO_BLOCK_ON_DEVICE) PetscCall(MatChooseGathering(A, &gathering));
-  if (placed != ALL_BLOCKS_ON_DEVICE && !gathering) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatCreateVecs(A, &model, NULL));
-  if (!VecIsStandardOrOurs(model)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscInfo(eps, "petsc-opencl: the basis gets the type vecs, to be on the device\n"));
-  PetscCall(BasisUseVecs(basis, model));
+  PetscCall(MayHaveTwin(eps, &may));
+  if (may) PetscCall(MatPlaceBlocks(A, &placed));
+  if (may && placed == NO_BLOCK_ON_DEVICE && (!inner || PCHasRule(inner->pc)))
+    PetscCall(MatChooseGathering(A, &approach->gathering));
+  if (placed != ALL_BLOCKS_ON_DEVICE && !approach->gathering) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(AgreeOnQuietness(eps, &approach->is_quiet));
+  PetscCall(PreconditionsByColumns(eps, &approach->goes_by_columns));
+  approach->has_twin =
+      !approach->gathering || (approach->is_quiet && GatheringIsFor(approach->gathering, eps));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode EPSSolve_Wrapped(EPS eps) {
+  const Wrapper *wrapper;
+  SCRATCH_VEC(model);
+  Approach approach = {0};
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet((PetscObject)eps, wrapper_key, &wrapper));
+  PetscCall(ChooseApproach(eps, &approach));
+  if (approach.has_twin) PetscCall(MatCreateVecs(eps->st->A[0], &model, NULL));
+  const bool has_twin = model && VecIsStandardOrOurs(model);
+  PetscCall(PetscInfo(eps, "petsc-opencl: the basis is on the %s\n", has_twin ? "device" : "host"));
+  PetscCall(has_twin ? SolveWithTwin(eps, wrapper, approach, model) : wrapper->stock_solve(eps));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -196,7 +212,6 @@ static PetscErrorCode EPSSetUp_Wrapped(EPS eps) {
   Wrapper *wrapper;
   PetscFunctionBegin;
   PetscCall(AttachmentGet((PetscObject)eps, wrapper_key, &wrapper));
-  PetscCall(ChooseBasis(eps));
   PetscCall(wrapper->stock_set_up(eps));
   if (eps->ops->solve != EPSSolve_Wrapped) wrapper->stock_solve = eps->ops->solve;
   eps->ops->solve = EPSSolve_Wrapped;

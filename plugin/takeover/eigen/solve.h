@@ -1,6 +1,6 @@
-// Wraps the set-up and the solve of an eigensolver. The set-up gives it a basis that can be on the
-// device. The solve finds out whether the program's code can run in it. If not, it is a quiet
-// stretch, which ranks that share a device leave to their leader.
+// Wraps the solve of an eigensolver, which then iterates with a twin of its basis that can be on
+// the device. If none of the program's code can run in it, it is a quiet stretch, which ranks that
+// share a device leave to their leader.
 #ifndef PETSCOPENCL_EIGEN_SOLVE_H
 #define PETSCOPENCL_EIGEN_SOLVE_H
 

@@ -145,7 +145,7 @@ static PetscErrorCode MatSOR_Gathered(Mat A, Vec b, PetscReal omega, MatSORType 
   bool can_sweep = false;
   PetscFunctionBegin;
   PetscCall(MatIsPlainSparse(A, &can_sweep));
-  if (can_sweep && !MatRefusesSOR(A, omega, type, shift) && BelongOnLeaders(A, b, NULL, x) &&
+  if (can_sweep && !MatLeavesSORToStock(A, omega, type, shift) && BelongOnLeaders(A, b, NULL, x) &&
       (!MatIsMPI(A) || type & SOR_LOCAL_SYMMETRIC_SWEEP))
     PetscCall(MatGetGatheredRows(A, PART_DIAGONAL_BLOCKS, &sweeper.blocks));
   if (sweeper.blocks) {

@@ -2,10 +2,15 @@
 
 #include "plugin/takeover/gather/scope.h"
 
+// Chebyshev may estimate its eigenvalues from the right-hand side, which it does not have yet. Its
+// preconditioner must wait too if the KSP's set-up computes or scales the matrix.
 static PetscErrorCode CompleteSolver(KSP ksp) {
+  PetscBool needs_vectors;
   PetscFunctionBegin;
-  PetscCall(KSPSetUp(ksp));
-  PetscCall(PCCompleteSetUp(ksp->pc));
+  PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &needs_vectors));
+  if (!needs_vectors) PetscCall(KSPSetUp(ksp));
+  if (!needs_vectors || !((ksp->dm && ksp->dmActive) || COMPAT_KSP_SCALES(ksp)))
+    PetscCall(PCCompleteSetUp(ksp->pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
