@@ -171,6 +171,7 @@ static PetscErrorCode Engage(Record *self, bool is_hypre) {
   PetscCall(PetscObjectSetOptions((PetscObject)self->stand_in, object->options));
   PetscCall(PCSetOptionsPrefix(self->stand_in, object->prefix));
   PetscCall(PCSetType(self->stand_in, PCAMGOPENCL));
+  AMGNoteFallback(self->stand_in);
   PetscCall(ReadOptions(self->stand_in));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -34,8 +34,8 @@ public:
   ~AccountedRun() {
     (void)AttributionStop();
     ocl.settings.separates_waits = false;
-    ok(UsersOptionsForget());
-    ok(PetscFree(summary_));
+    EXPECT_EQ(UsersOptionsForget(), PETSC_SUCCESS);
+    EXPECT_EQ(PetscFree(summary_), PETSC_SUCCESS);
   }
 
   // Stops the clock. Only the communicator's first rank may look at the results.

@@ -92,7 +92,7 @@ TEST(StandIn, LeavesMultigridAloneThatIsTheWholeSolver) {
   with_stand_ins([&] {
     const OwnedMat A = problem(SEVEN_POINT, 1000, MATAIJ);
     for (const std::string &type : host_multigrids()) {
-      Solver solver(A, alone + "-pc_type " + type);
+      Solver solver(A, std::string(alone).append("-pc_type ").append(type));
       EXPECT_EQ(solver.solve(), 1) << type;
     }
 #if PetscDefined(HAVE_HYPRE) && !PetscDefined(USE_COMPLEX)

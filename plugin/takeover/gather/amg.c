@@ -20,6 +20,7 @@ typedef struct {
   Gathering *gathering; // NULL unless the levels are on the leaders
   PC twin;
   bool is_hermitian;
+  bool has_fallback;
   bool has_shared_failure; // in the latest set-up
 } Wrapper;
 
@@ -103,7 +104,8 @@ static PetscErrorCode SetUpOnLeader(PC pc, Mat A, Mat P, PC *twin) {
 }
 
 // The leaders refuse a matrix together, and then their followers must raise an error too. After any
-// other failure, a leader that has peers sends nothing, as they may be waiting elsewhere.
+// other failure a leader sends nothing, as its peers may be waiting elsewhere. One that has no
+// peers does tell its followers if they all have another preconditioner to go on with.
 static PetscErrorCode ShareOutcome(PC pc, const Group *group, PetscErrorCode outcome,
                                    Wrapper *self) {
   struct {
@@ -111,7 +113,7 @@ static PetscErrorCode ShareOutcome(PC pc, const Group *group, PetscErrorCode out
     AMGSummary summary;
   } news = {.outcome = outcome};
   PetscFunctionBegin;
-  if (!AMGIsRefusal(outcome) && group->count > 1) PetscCall(outcome);
+  if (!AMGIsRefusal(outcome) && (group->count > 1 || !self->has_fallback)) PetscCall(outcome);
   if (self->twin && !outcome) news.summary = AMGSummarize(self->twin);
   PetscCall(GroupBroadcast(group, &news, sizeof news, MPI_BYTE));
   self->has_shared_failure = news.outcome != PETSC_SUCCESS;
@@ -309,6 +311,10 @@ PetscErrorCode InterposeAMG(PetscObject object) {
   self->own = *pc->ops;
   InstallOperations(pc, self);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void AMGNoteFallback(PC pc) {
+  WrapperOf(pc)->has_fallback = true;
 }
 
 bool AMGHasSharedFailure(PC pc) {

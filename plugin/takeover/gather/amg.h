@@ -8,6 +8,9 @@
 // Follows the creator of amgopencl.
 PetscErrorCode InterposeAMG(PetscObject object);
 
+// Tells an amgopencl that its owner can go on without it, if all ranks learn that it has failed.
+void AMGNoteFallback(PC pc);
+
 // Whether the twin's latest set-up has failed, and all ranks have returned that error.
 bool AMGHasSharedFailure(PC pc);
 
