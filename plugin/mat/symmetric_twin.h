@@ -16,6 +16,6 @@ PetscErrorCode MatIsSymmetricStorage(Mat A, bool *is_one);
 // Collective. The current twin of such a matrix, which stays the matrix's. It has a stock type, and
 // is placed as any other matrix is. It is NULL on all ranks if it does not multiply as A does, or
 // if it is outdated and `may_build` is false.
-PetscErrorCode MatGetSymmetricTwin(Mat A, bool may_build, Mat *twin);
+PetscErrorCode MatGetSymmetricTwin(Mat A, bool may_build, Mat *expanded);
 
 #endif

@@ -121,19 +121,22 @@ Scalars solve_coupled(Coupling coupling, const CoupledCase &given) {
 void for_each_coupled_case(const std::function<void(const std::function<Scalars()> &)> &check) {
   const std::string schur = "-pc_fieldsplit_type schur -fieldsplit_p_ksp_max_it 2 ";
   const std::vector<CoupledCase> cases = {
-      {"-pc_fieldsplit_type additive -ksp_type minres -fieldsplit_p_pc_jacobi_abs"},
-      {"-pc_fieldsplit_type additive -ksp_type bicg", true},
-      {"-pc_fieldsplit_type multiplicative"},
-      {"-fieldsplit_u_ksp_type chebyshev -fieldsplit_u_ksp_max_it 2 "
-       "-fieldsplit_u_ksp_chebyshev_esteig_noisy 0"},
-      {schur + "-pc_fieldsplit_schur_fact_type diag"},
-      {schur + "-pc_fieldsplit_schur_fact_type lower -pc_fieldsplit_schur_precondition a11"},
-      {schur + "-pc_fieldsplit_schur_fact_type full -pc_fieldsplit_schur_precondition self "
-               "-fieldsplit_p_pc_type none"},
-      {schur + "-pc_fieldsplit_schur_fact_type upper -pc_fieldsplit_schur_precondition selfp",
-       false, true},
-      {"-pc_fieldsplit_type symmetric_multiplicative", false, true},
-      {"-pc_type none"}};
+    {"-pc_fieldsplit_type additive -ksp_type minres -fieldsplit_p_pc_jacobi_abs"},
+    {"-pc_fieldsplit_type additive -ksp_type bicg", true},
+    {"-pc_fieldsplit_type multiplicative"},
+#if PETSC_VERSION_LT(3, 19, 0) // the newest sets its fields up early, and refuses this itself
+    {"-fieldsplit_u_ksp_type chebyshev -fieldsplit_u_ksp_max_it 2 "
+     "-fieldsplit_u_ksp_chebyshev_esteig_noisy 0"},
+#endif
+    {schur + "-pc_fieldsplit_schur_fact_type diag"},
+    {schur + "-pc_fieldsplit_schur_fact_type lower -pc_fieldsplit_schur_precondition a11"},
+    {schur + "-pc_fieldsplit_schur_fact_type full -pc_fieldsplit_schur_precondition self "
+             "-fieldsplit_p_pc_type none"},
+    {schur + "-pc_fieldsplit_schur_fact_type upper -pc_fieldsplit_schur_precondition selfp", false,
+     true},
+    {"-pc_fieldsplit_type symmetric_multiplicative", false, true},
+    {"-pc_type none"}
+  };
   for (const Coupling coupling :
        {Coupling::NEST_AND_GHOSTED_NESTS, Coupling::NEST_AND_PLAIN_VECS, Coupling::ONE_MATRIX})
     for (const CoupledCase &given : cases) {

@@ -50,9 +50,10 @@ static PetscErrorCode MatDuplicate_Columns(Mat A, MatDuplicateOption option, Mat
   const Columns *columns = ColumnsOf(A);
   Vec *vecs = NULL;
   PetscFunctionBegin;
-  if (columns->count) PetscCall(VecDuplicateVecs(columns->model, columns->count, &vecs));
-  const PetscErrorCode outcome = ColumnMatCreate(columns->model, columns->count, vecs, copy);
-  PetscCall(VecDestroyVecs(columns->count, &vecs));
+  const PetscInt count = columns->count;
+  if (count > 0) PetscCall(VecDuplicateVecs(columns->model, count, &vecs));
+  const PetscErrorCode outcome = ColumnMatCreate(columns->model, count, vecs, copy);
+  PetscCall(VecDestroyVecs(count, &vecs));
   PetscCall(outcome);
   if (option == MAT_COPY_VALUES) PetscCall(MatCopy_Columns(A, *copy, SAME_NONZERO_PATTERN));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -95,9 +96,9 @@ PetscErrorCode ColumnMatCreate(Vec model, PetscInt count, const Vec columns[], M
                              sizeof *own + (size_t)count * sizeof(Vec), DestroyColumns, &own));
   PetscCall(PetscObjectReference((PetscObject)model));
   own->model = model;
-  for (; own->count < count; own->count++) {
-    PetscCall(PetscObjectReference((PetscObject)columns[own->count]));
-    own->of[own->count] = columns[own->count];
+  for (PetscInt j = 0; j < count; j++) {
+    PetscCall(PetscObjectReference((PetscObject)columns[j]));
+    own->of[own->count++] = columns[j];
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
