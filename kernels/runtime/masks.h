@@ -8,8 +8,9 @@
 const char *ocl_device_masks(void);
 
 // Unsets GPU_DEVICE_ORDINAL on a node with ROCm if it only repeats ROCR_VISIBLE_DEVICES. Slurm sets
-// both to the same GPUs, but ROCm counts the first among those that the second has left, so a task
-// that was given GPU 1 would see none. This must come before the driver starts.
+// both to the same GPUs, but ROCm counts GPU_DEVICE_ORDINAL among the GPUs that
+// ROCR_VISIBLE_DEVICES has left, so a task that was given GPU 1 would see none. This must come
+// before the driver starts.
 void ocl_drop_repeated_mask(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "plugin/report/diagnosis.h"
 
 #include "plugin/petsc/mat_arrays.h"
+#include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/users_options.h"
 
@@ -23,20 +24,12 @@ void DiagnosesStart(SolverProbes given) {
   memset(kept, 0, sizeof kept);
 }
 
-// Whether the word is one of those in a list that has a space before and after each.
-static bool IsAmong(const char *word, const char list[]) {
-  const size_t length = word ? strlen(word) : 0;
-  for (const char *at = list; length && (at = strstr(at, word)); at++)
-    if (at[-1] == ' ' && at[length] == ' ') return true;
-  return false;
-}
-
 static bool IsOfType(const void *object, const char types[]) {
   return IsAmong(((const struct _p_PetscObject *)object)->type_name, types);
 }
 
 void DiagnosesNoteMethod(KSP ksp) {
-  applied_once = ksp->pc && IsOfType(ksp, " preonly none ") ? ((PetscObject)ksp->pc)->id : 0;
+  applied_once = ksp->pc && IsOfType(ksp, "preonly none") ? ((PetscObject)ksp->pc)->id : 0;
 }
 
 static MatrixPlace PlaceOf(Mat A) {
@@ -51,11 +44,10 @@ Surroundings SurroundingsWithin(PC pc, Surroundings outer) {
   const MatrixPlace own = PlaceOf(pc->pmat);
   Surroundings within = outer;
   within.place = Reaches(outer.place) ? outer.place : PetscMax(outer.place, own);
-  within.is_in_pc = !IsOfType(pc, " shell python ");
-  within.is_in_factor = IsOfType(pc, " lu cholesky ilu icc qr ");
-  within.is_in_blocks |= IsOfType(pc, " bjacobi asm gasm ");
-  within.is_in_multigrid |=
-      IsOfType(pc, " mg gamg ml hmg amgopencl bddc hpddm redundant telescope ");
+  within.is_in_pc = !IsOfType(pc, "shell python");
+  within.is_in_factor = IsOfType(pc, "lu cholesky ilu icc qr");
+  within.is_in_blocks |= IsOfType(pc, "bjacobi asm gasm");
+  within.is_in_multigrid |= IsOfType(pc, "mg gamg ml hmg amgopencl bddc hpddm redundant telescope");
   return within;
 }
 
@@ -97,7 +89,7 @@ static void JudgePlace(MatrixPlace place, bool has_kernels, Verdict *verdict) {
 static bool HasFullDiagonal(Mat A) {
   MatBlocks blocks = {0};
   MatArrays a = {0};
-  if (!IsOfType(A, " seqaij mpiaij seqaijopencl mpiaijopencl seqbaij mpibaij ")) return false;
+  if (!IsOfType(A, "seqaij mpiaij seqaijopencl mpiaijopencl seqbaij mpibaij")) return false;
   if (MatGetBlocks(A, &blocks) || !blocks.diagonal || MatPeekArrays(blocks.diagonal, &a))
     return false;
   if (a.rows && (!a.row_start || !a.column || !a.values)) return false;
@@ -113,7 +105,7 @@ static bool HasFullDiagonal(Mat A) {
 }
 
 static bool HasBlocks(Mat A) {
-  return IsOfType(A, " seqbaij mpibaij ");
+  return IsOfType(A, "seqbaij mpibaij");
 }
 
 static void AdviseOption(Verdict *verdict, const char option[], const char value[],
@@ -145,12 +137,12 @@ static void JudgeCompleteFactor(PC pc, Surroundings outer, Verdict *verdict) {
 // In a gathered solve stock sets the factors up in any case, and the leaders solve with any fill.
 static void JudgeIncompleteFactor(PC pc, const char package[], MatrixPlace place,
                                   Verdict *verdict) {
-  const bool has_our_name = IsOfType(pc->pmat, " seqaijopencl ");
-  const bool is_ours = IsAmong(package, has_our_name ? " opencl " : " opencl petsc ");
+  const bool has_our_name = IsOfType(pc->pmat, "seqaijopencl");
+  const bool is_ours = IsAmong(package, has_our_name ? "opencl" : "opencl petsc");
   PetscInt levels = 0;
   (void)PCFactorGetLevels(pc, &levels);
   verdict->moves_set_up = place == MATRIX_ON_DEVICE;
-  if (HasBlocks(pc->pmat) && !IsOfType(pc, " ilu ")) {
+  if (HasBlocks(pc->pmat) && !IsOfType(pc, "ilu")) {
     verdict->note = "ICC has no kernels for BAIJ";
   } else if (!is_ours) {
     verdict->note = "the package runs on the host";
@@ -181,7 +173,7 @@ static void JudgeSweeps(PC pc, Verdict *verdict) {
 // GAMG's and ML's cycles are PCMG's, which the device can run in any case.
 static void JudgeMultigrid(PC pc, Verdict *verdict) {
   verdict->moves_set_up = true;
-  verdict->moves_work = IsOfType(pc, " hypre ");
+  verdict->moves_work = IsOfType(pc, "hypre");
   verdict->note = verdict->moves_work ? "hypre runs on the host" : "it coarsens on the host";
   if (probes.could_be_replaced(pc) && Reaches(PlaceOf(pc->pmat)))
     ADVISE(verdict, "-opencl_replace_amg: lets amgopencl do this multigrid's work on the device, "
@@ -190,7 +182,7 @@ static void JudgeMultigrid(PC pc, Verdict *verdict) {
 
 // A factor's package, or which of hypre's solvers it is.
 static const char *VariantOf(PC pc) {
-  const char *name = IsOfType(pc, " hypre ") ? "PCHYPREGetType_C" : "PCFactorGetMatSolverType_C";
+  const char *name = IsOfType(pc, "hypre") ? "PCHYPREGetType_C" : "PCFactorGetMatSolverType_C";
   PetscErrorCode (*get)(PC, const char **) = NULL;
   const char *variant = NULL;
   return !PetscObjectQueryFunction((PetscObject)pc, name, &get) && get && !get(pc, &variant)
@@ -213,7 +205,7 @@ static void TellWhereToSet(PC pc, Surroundings outer, Verdict *verdict) {
 
 static void Judge(PC pc, Surroundings outer, MatrixPlace place, Verdict *verdict) {
   const char *type = ((PetscObject)pc)->type_name, *variant = VariantOf(pc);
-  const bool is_multigrid = IsOfType(pc, " hypre gamg ml ");
+  const bool is_multigrid = IsOfType(pc, "hypre gamg ml");
   (void)snprintf(verdict->name, sizeof verdict->name, "%s%s%s", type ? type : "a PC",
                  !variant       ? ""
                  : is_multigrid ? " "
@@ -221,16 +213,16 @@ static void Judge(PC pc, Surroundings outer, MatrixPlace place, Verdict *verdict
                  variant ? variant : "");
   if (probes.stand_in_of(pc))
     (void)snprintf(verdict->name, sizeof verdict->name, PCAMGOPENCL " in the place of %s", type);
-  else if (IsOfType(pc, " lu cholesky ") && place != MATRIX_SMALL)
+  else if (IsOfType(pc, "lu cholesky") && place != MATRIX_SMALL)
     JudgeCompleteFactor(pc, outer, verdict);
   else if (!Reaches(place))
-    JudgePlace(place, IsOfType(pc, " none jacobi pbjacobi bjacobi asm ilu icc sor mg gamg "),
+    JudgePlace(place, IsOfType(pc, "none jacobi pbjacobi bjacobi asm ilu icc sor mg gamg"),
                verdict);
   else if (is_multigrid)
     JudgeMultigrid(pc, verdict);
-  else if (IsOfType(pc, " ilu icc "))
+  else if (IsOfType(pc, "ilu icc"))
     JudgeIncompleteFactor(pc, variant, place, verdict);
-  else if (IsOfType(pc, " sor eisenstat "))
+  else if (IsOfType(pc, "sor eisenstat"))
     JudgeSweeps(pc, verdict);
   if (verdict->option) TellWhereToSet(pc, outer, verdict);
 }
@@ -268,7 +260,7 @@ const Diagnosis *DiagnosePC(PC pc, Surroundings outer, bool is_new) {
   else
     (void)snprintf(verdict.name, sizeof verdict.name, "the program's preconditioner");
   const bool is_misplaced = !Reaches(within.place);
-  const bool has_solves = within.is_in_factor || IsOfType(pc, " sor eisenstat ");
+  const bool has_solves = within.is_in_factor || IsOfType(pc, "sor eisenstat");
   *diagnosis =
       (Diagnosis){.set_up = ItemFor(&verdict, part, "set-up of",
                                     verdict.moves_set_up || (is_misplaced && !*verdict.change)),

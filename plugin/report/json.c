@@ -1,5 +1,6 @@
 #include "plugin/report/findings.h"
 #include "plugin/report/formats.h"
+#include "plugin/report/json_string.h"
 
 #include <locale.h>
 
@@ -10,22 +11,10 @@ typedef struct {
   bool is_first;
 } Writer;
 
-static void Quote(const Writer *out, const char text[]) {
-  (void)fputc('"', out->file);
-  for (; *text; text++) {
-    const unsigned char c = (unsigned char)*text;
-    if (c < ' ' || c == '"' || c == '\\')
-      (void)fprintf(out->file, "\\u%04x", c);
-    else
-      (void)fputc(c, out->file);
-  }
-  (void)fputc('"', out->file);
-}
-
 // An element of an array has no key.
 static void BeginValue(Writer *out, const char key[]) {
   if (out->depth) (void)fprintf(out->file, "%s\n%*s", out->is_first ? "" : ",", out->depth, "");
-  if (key) Quote(out, key);
+  if (key) JsonQuote(out->file, key);
   if (key) (void)fputs(": ", out->file);
   out->is_first = false;
 }
@@ -53,7 +42,7 @@ static void Number(Writer *out, const char key[], double number) {
 static void Text(Writer *out, const char key[], const char text[]) {
   BeginValue(out, key);
   if (*text)
-    Quote(out, text);
+    JsonQuote(out->file, text);
   else
     (void)fputs("null", out->file);
 }

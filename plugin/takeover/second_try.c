@@ -2,6 +2,7 @@
 
 #include "plugin/options.h"
 #include "plugin/pc/amg/dirichlet.h"
+#include "plugin/petsc/ranks.h"
 #include "plugin/takeover/stand_in.h"
 #include "plugin/vec/create.h"
 
@@ -24,9 +25,8 @@ static PetscErrorCode TryTwice(KSP ksp, PetscErrorCode solve(KSP)) {
   if (guess) PetscCall(VecCopy(ksp->vec_sol, guess));
   PetscCall(TryWithoutError(ksp, solve));
   if (ksp->reason >= 0) PetscFunctionReturn(PETSC_SUCCESS);
-  int had_stand_in = StandInsCountApplications() > before;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &had_stand_in, 1, MPI_INT, MPI_LOR,
-                             PetscObjectComm((PetscObject)ksp)));
+  bool had_stand_in = StandInsCountApplications() > before;
+  PetscCall(HoldsOnAnyRank((PetscObject)ksp, &had_stand_in));
   if (!had_stand_in) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(StandInsRetire(before));
   PetscCall(DirichletGuessEnd(ksp)); // which the stand-in can no longer do

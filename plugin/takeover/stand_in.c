@@ -4,6 +4,7 @@
 #include "plugin/options.h"
 #include "plugin/pc/amg/amg.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/ranks.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/attribution.h"
 #include "plugin/report/warn.h"
@@ -200,9 +201,8 @@ static PetscErrorCode TrySetUp(const Record *self, bool *has_worked) {
       AMGIsRefusal(outcome) || rows->size == 1 || AMGHasSharedFailure(self->stand_in);
   PetscCheck(!outcome || is_known_to_all, PETSC_COMM_SELF, outcome,
              "petsc-opencl: amgopencl has failed on this rank. Run without -opencl_replace_amg");
-  int has_failed = outcome != PETSC_SUCCESS;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_LOR,
-                             PetscObjectComm((PetscObject)self->pc)));
+  bool has_failed = outcome != PETSC_SUCCESS;
+  PetscCall(HoldsOnAnyRank((PetscObject)self->pc, &has_failed));
   *has_worked = !has_failed;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -11,7 +11,8 @@
 
 #include <petsc/private/matimpl.h>
 
-// Stock's conversion takes about as long as this many iterations on the host.
+// How many iterations on the host stock's conversion is taken to cost. It is an estimate, not
+// timed.
 enum { ITERATIONS_THAT_REPAY_A_TWIN = 32 };
 
 // Any other preconditioner of an SBAIJ matrix keeps most of an iteration on the host. An inner

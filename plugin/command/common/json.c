@@ -1,12 +1,13 @@
 #include "plugin/command/common/json.h"
 
+#include "plugin/report/json_string.h"
+
 #include <math.h>
 
 void JsonText(FILE *file, const char name[], const char text[]) {
-  (void)fprintf(file, "\"%s\": \"", name);
-  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-    (void)fprintf(file, *c < ' ' || *c == '"' || *c == '\\' ? "\\u%04x" : "%c", *c);
-  (void)fputs("\", ", file);
+  (void)fprintf(file, "\"%s\": ", name);
+  JsonQuote(file, text);
+  (void)fputs(", ", file);
 }
 
 void JsonNumber(FILE *file, const char name[], double number) {

@@ -1,6 +1,7 @@
 // What solve says on stderr when something has gone wrong.
 #include "plugin/command/common/failure.h"
 #include "plugin/command/solve/solve.h"
+#include "plugin/petsc/names.h"
 #include "plugin/report/warn.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 // Why a solve went wrong, and what to try that is not in use already.
 #include "plugin/command/solve/solve.h"
 #include "plugin/command/solve/survey.h"
+#include "plugin/petsc/names.h"
 
 #include <stdarg.h>
 

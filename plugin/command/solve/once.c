@@ -5,6 +5,7 @@
 #include "plugin/command/problems/matrix_copy.h"
 #include "plugin/command/solve/distance.h"
 #include "plugin/command/solve/solve.h"
+#include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
 
 typedef struct {

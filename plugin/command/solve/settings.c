@@ -1,14 +1,7 @@
 #include "plugin/command/solve/settings.h"
 
 #include "plugin/pc/amg/dirichlet.h"
-
-bool IsAmong(const char name[], const char list[]) {
-  for (size_t length; *list; list += length + (list[length] == ' ')) {
-    length = strcspn(list, " ");
-    if (length == strlen(name) && !strncmp(list, name, length)) return true;
-  }
-  return false;
-}
+#include "plugin/petsc/names.h"
 
 static PetscErrorCode CopyTypeName(void *object, char name[TYPE_NAME_SIZE]) {
   const char *type;
@@ -53,8 +46,7 @@ PetscErrorCode SettingsRead(KSP ksp, Settings *settings) {
   PetscCall(ReadInnerPC(settings));
   PetscCall(KSPNeedsSymmetry(ksp, &settings->needs_symmetry));
   PetscCall(KSPGetNormType(ksp, &settings->norm_type));
-  PetscCall(KSPGetTolerances(ksp, &settings->tolerance, &settings->absolute_tolerance, NULL,
-                             &settings->most_iterations));
+  PetscCall(KSPGetTolerances(ksp, &settings->tolerance, NULL, NULL, &settings->most_iterations));
   if (IsAmong(settings->ksp_type, "gmres fgmres lgmres dgmres"))
     PetscCall(KSPGMRESGetRestart(ksp, &settings->restart));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -17,14 +17,11 @@ typedef struct {
   bool is_shifted, has_package; // that preconditioner's factor
   bool needs_symmetry;          // the Krylov method
   KSPNormType norm_type;
-  PetscReal tolerance, absolute_tolerance;
+  PetscReal tolerance;
   PetscInt most_iterations, restart; // `restart` is 0 unless the method is a GMRES
 } Settings;
 
 // Reads the settings of a KSP that has its options, and has no prefix. Not collective.
 PetscErrorCode SettingsRead(KSP ksp, Settings *settings);
-
-// Returns whether `name` is one of the words of `list`, which spaces separate.
-bool IsAmong(const char name[], const char list[]);
 
 #endif

@@ -5,6 +5,7 @@
 #include "plugin/petsc/aij_hooks.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/mat_surgery.h"
+#include "plugin/petsc/ranks.h"
 
 static const char *const fill_keys[FILL_KINDS] = {
     [FILL_OF_COO] = "petsc-opencl COO", [FILL_OF_TRANSPOSE] = "petsc-opencl transpose"};
@@ -24,11 +25,9 @@ PetscErrorCode MatFillAnalyse(AssemblyTarget target, ocl_coo_list *list, MatFill
 }
 
 PetscErrorCode MatFillOutgrows(Mat A, const MatFill *fill, size_t entries, bool *outgrows) {
-  int has_more = fill->entries[0] + fill->entries[1] > entries;
   PetscFunctionBegin;
-  PetscCallMPI(
-      MPI_Allreduce(MPI_IN_PLACE, &has_more, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
-  *outgrows = has_more;
+  *outgrows = fill->entries[0] + fill->entries[1] > entries;
+  PetscCall(HoldsOnAnyRank((PetscObject)A, outgrows));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

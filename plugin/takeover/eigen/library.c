@@ -9,7 +9,7 @@ void *SlepcLibrarySymbol(const char name[]) {
 }
 
 // A library that is linked statically, or that Python has loaded for itself, is not among the
-// process's global symbols. The first has no handle either.
+// process's global symbols. A static one has no handle either.
 PetscErrorCode SlepcLibraryFind(PetscObject eps, bool *is_usable) {
   PetscInt major = 0, minor = 0;
   Dl_info found;

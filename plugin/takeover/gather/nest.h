@@ -8,7 +8,7 @@
 
 #include <petscmat.h>
 
-// The rest are collective, and take Vecs whose parts can all be gathered.
+// All the functions here are collective, and take Vecs whose parts can all be gathered.
 
 // Copies the parts of a nest into a plain Vec of its size, or back out of that.
 PetscErrorCode GatheredNestFlatten(Vec nest, Vec flat);
