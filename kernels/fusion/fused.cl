@@ -67,7 +67,7 @@ FUNCTION void add_four(scalar w[TILE_ITEMS], index_t place, index_t start, const
   }
 #define MULTI_AXPY(W) EACH_FOUR(ADD_FOUR, W)
 
-KERNEL void fused(index_t n, index_t run, global scalar *slots PARAMETERS) {
+SUB_GROUP_KERNEL void fused(index_t n, index_t run, global scalar *slots PARAMETERS) {
   scalar totals[RESULTS + 1] = {ZERO};
   FOR_EACH_TILE (first, get_group_id(0), run, n) {
     scalar tiles[VECTORS + 1][TILE_ITEMS] = {{ZERO}};

@@ -2,18 +2,29 @@
 
 #include <string.h>
 
-enum { LARGEST_GROUP = 256 };
+enum { LARGEST_GROUP = 256, WARP = 32 };
 enum { LARGEST_PIECE = 1 << 25, MEMORY_FOR_A_TERM = 512 };
 
 void *ocl_host_buffer_creator(const ocl_device *device) {
   return clGetExtensionFunctionAddressForPlatform(device->platform, "clCreateBufferNV");
 }
 
+// Of the drivers for AMD's GPUs, ROCm names them after their architecture.
+static bool is_rocm(const ocl_device *device) {
+  return device->vendor == OCL_VENDOR_AMD && !strncmp(device->name, "gfx", strlen("gfx"));
+}
+
+// ROCm lets one group take all the local memory of a compute unit, which then has no second group
+// to run while the first waits at a barrier.
+static size_t local_memory_of_a_group(const ocl_device *device) {
+  return (size_t)device->local_memory / (is_rocm(device) ? 2 : 1);
+}
+
 static int group_size(const ocl_device *device, ocl_precision precision) {
   const size_t bytes_per_item = OCL_LOCAL_SCALARS * ocl_scalar_size(precision);
   size_t group = LARGEST_GROUP;
-  while (group > 1 &&
-         (group > device->largest_group || group * bytes_per_item > device->local_memory))
+  while (group > 1 && (group > device->largest_group ||
+                       group * bytes_per_item > local_memory_of_a_group(device)))
     group /= 2;
   return (int)group;
 }
@@ -26,9 +37,22 @@ static bool has_double_tensor_cores(const ocl_device *device) {
   return code == CL_SUCCESS && major >= 8;
 }
 
+// Returns the smallest size from 16 on that a kernel can require of Intel's compilers, or 0. A
+// larger one leaves each work-item fewer registers.
+static int intel_sub_group(const ocl_device *device) {
+  enum { SUB_GROUP_SIZES_INTEL = 0x4108 }; // from the extension cl_intel_required_subgroup_size
+  enum { SMALLEST = 16, MOST_SIZES = 16 };
+  size_t sizes[MOST_SIZES] = {0}, best = 0;
+  if (clGetDeviceInfo(device->id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL)) return 0;
+  for (size_t i = 0; i < MOST_SIZES; i++)
+    if (sizes[i] >= SMALLEST && (!best || sizes[i] < best)) best = sizes[i];
+  return (int)best;
+}
+
 ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,
                                      ocl_shape shape, bool portable) {
-  ocl_capabilities can = {.group = group_size(device, precision)};
+  ocl_capabilities can = {.group = group_size(device, precision),
+                          .local_memory = local_memory_of_a_group(device)};
   can.gpu_shaped = shape == OCL_SHAPE_OF_DEVICE ? ocl_is_gpu(device) : shape == OCL_SHAPE_GPU;
   if (can.gpu_shaped) {
     can.tile_group = can.group;
@@ -55,8 +79,10 @@ ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision pre
   can.streaming_loads = can.pins_given_memory = can.cheap_sub_buffers = nvidia;
   can.tensor_cores = nvidia && precision.is_double && !precision.is_complex &&
                      can.group == LARGEST_GROUP && has_double_tensor_cores(device);
-  // Of the drivers for AMD's GPUs, ROCm names them after their architecture.
-  can.offers_atomic_waits = !portable && can.gpu_shaped && device->vendor == OCL_VENDOR_AMD &&
-                            !strncmp(device->name, "gfx", strlen("gfx"));
+  can.offers_atomic_waits = !portable && can.gpu_shaped && is_rocm(device);
+  const int sub_group = nvidia || is_rocm(device) ? WARP : intel_sub_group(device);
+  const bool has_sub_groups = !portable && can.gpu_shaped && sub_group <= can.group;
+  can.sub_group = has_sub_groups && nvidia ? sub_group : 0;
+  can.offered_sub_group = has_sub_groups && !nvidia ? sub_group : 0;
   return can;
 }

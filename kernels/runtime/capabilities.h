@@ -14,7 +14,8 @@ enum { OCL_PATIENCE = 1 << 23 }; // looks that take a few seconds
 
 typedef struct {
   bool gpu_shaped;
-  int group; // work-items that share local memory; a power of two
+  int group;           // work-items that share local memory; a power of two
+  size_t local_memory; // the bytes of it that the shape of a kernel may take
 
   // Kernels that stream through vectors work in tiles of tile_group x tile_items entries.
   int tile_group, tile_items;
@@ -39,6 +40,9 @@ typedef struct {
   unsigned patience;
   // Triangular solves alone may wait, by atomic loads; see kernels/factor/atomic_waits.h.
   bool offers_atomic_waits, atomic_waits;
+  // The work-items in a sub-group, or 0 for the portable forms; see sub_groups.h. Where those forms
+  // must first pass a check, the size is only offered.
+  int sub_group, offered_sub_group;
 } ocl_capabilities;
 
 // Returns the address of NVIDIA's clCreateBufferNV(), or NULL if the device's platform has none.

@@ -18,7 +18,7 @@ typedef struct {
 } ocl_arg;
 
 // Makes a `global` pointer argument from a buffer. An empty buffer gives a null pointer.
-ocl_arg ocl_mem(ocl_buffer buffer); // an empty buffer gives a null pointer
+ocl_arg ocl_mem(ocl_buffer buffer);
 
 // Makes a `uint` or `index_t` argument. The number must fit in 32 bits.
 ocl_arg ocl_int(size_t integer);

@@ -1,5 +1,5 @@
-// The types and arithmetic of every kernel. The host defines DOUBLE, COMPLEX, GROUP, TILE_ITEMS
-// and STREAMING_LOADS.
+// The types and arithmetic of every kernel. The host defines DOUBLE, COMPLEX, GROUP, TILE_ITEMS,
+// STREAMING_LOADS and SUB_GROUP.
 
 // Each product is rounded before it is added, as in a stock PETSc. A result then depends on the
 // order of operations in the source, and not on what a compiler chooses to contract.

@@ -32,9 +32,10 @@ static ocl_status write_text(const ocl_kernel *kernel, char **text) {
   const ocl_precision precision = ocl.settings.precision;
   if (asprintf(text,
                "#define DOUBLE %d\n#define COMPLEX %d\n#define GROUP %zu\n"
-               "#define TILE_ITEMS %d\n#define STREAMING_LOADS %d\n%s%s%s",
+               "#define TILE_ITEMS %d\n#define STREAMING_LOADS %d\n#define SUB_GROUP %d\n%s%s%s",
                precision.is_double, precision.is_complex, ocl_group_of(kernel), ocl.can.tile_items,
-               ocl.can.streaming_loads, prelude_cl, or_empty(kernel->defines), kernel->source) >= 0)
+               ocl.can.streaming_loads, ocl.can.sub_group, prelude_cl, or_empty(kernel->defines),
+               kernel->source) >= 0)
     return OCL_OK;
   *text = NULL;
   return OCL_OUT_OF_HOST_MEMORY();

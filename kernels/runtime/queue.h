@@ -12,9 +12,10 @@ typedef enum { OCL_FUSION_OFF, OCL_FUSION_AUTO, OCL_FUSION_ALWAYS, OCL_FUSION_MO
 typedef struct {
   ocl_precision precision;
   ocl_shape shape;
-  bool portable;    // no vendor paths
-  bool check;       // fill stale copies with NaN
-  bool synchronous; // wait for each kernel
+  bool portable;         // no vendor paths
+  bool tries_sub_groups; // even if they have not passed; see sub_groups.h
+  bool check;            // fill stale copies with NaN
+  bool synchronous;      // wait for each kernel
   // A transfer that would wait for earlier kernels does so beforehand, as an activity of its own.
   bool separates_waits;
   ocl_fusion fusion;

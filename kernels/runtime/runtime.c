@@ -6,6 +6,7 @@
 #include "kernels/runtime/mailbox.h"
 #include "kernels/runtime/program.h"
 #include "kernels/runtime/slabs.h"
+#include "kernels/runtime/sub_groups.h"
 #include "kernels/runtime/transfer.h"
 
 #include <limits.h>
@@ -35,6 +36,7 @@ ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
       .context = context,
       .queue = queue};
   ocl.settings.cache_directory = keep_directory(settings->cache_directory);
+  ocl_sub_groups_allow();
   ocl_last_run_preload();
   return OCL_OK;
 }

@@ -12,7 +12,8 @@ extern const char sort_tiles_cl[], sort_serial_cl[];
 enum {
   DIGIT_BITS = 8,
   DIGITS = 1 << DIGIT_BITS,
-  TEAM = 32,
+  LARGEST_TEAM = 32, // as its members have a bit each in a word
+
   MAX_ITEMS = 24,
   RUN_TILES = 8,
   SERIAL_TILE = 1 << 15
@@ -27,13 +28,18 @@ typedef struct {
   ocl_buffer keys, values;
 } sort_side;
 
+static size_t team_size(void) {
+  return ocl_min(LARGEST_TEAM,
+                 (size_t)(ocl.can.sub_group ? ocl.can.sub_group : ocl.can.tile_group));
+}
+
 // As many keys a work-item as local memory holds beside the counters of sort_tiles.cl.
 static size_t items_for(const ocl_sort_job *job) {
   const size_t group = (size_t)ocl.can.tile_group;
-  const size_t counters = (ocl_ceil_div(group, TEAM) + 3) * DIGITS * sizeof(cl_uint);
+  const size_t counters = (group / team_size() + 3) * DIGITS * sizeof(cl_uint);
   const size_t widest = job->key_bytes > job->value_bytes ? job->key_bytes : job->value_bytes;
   size_t items = MAX_ITEMS;
-  while (items > 1 && counters + items * group * widest > ocl.device.local_memory) items--;
+  while (items > 1 && counters + items * group * widest > ocl.can.local_memory) items--;
   return items;
 }
 
@@ -46,8 +52,7 @@ static sort_shape shape_for(const ocl_sort_job *job) {
   (void)snprintf(shape.defines, sizeof shape.defines,
                  "#define KIND %d\n#define KEY_BYTES %zu\n#define VALUE_BYTES %zu\n"
                  "#define DIGITS %d\n#define TEAM %zu\n#define TILE %zuu\n#define RUN_TILES %zu\n",
-                 job->kind, job->key_bytes, job->value_bytes, DIGITS, ocl_min(TEAM, group), tile,
-                 run_tiles);
+                 job->kind, job->key_bytes, job->value_bytes, DIGITS, team_size(), tile, run_tiles);
   return shape;
 }
 

@@ -1,4 +1,6 @@
 // What the two shapes of the sort share. Keys are handled as bits, whatever their kind.
+#include "kernels/runtime/sub_groups.cl"
+
 enum { UNSIGNED, SIGNED, FLOATING };
 
 #if KEY_BYTES == 8

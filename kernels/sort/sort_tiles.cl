@@ -2,8 +2,8 @@
 // of a digit side by side. Groups that run together take neighbouring tiles, so the cache joins
 // their writes into whole lines.
 //
-// A team is TEAM neighbouring work-items, and takes a consecutive part of the tile. Nothing is
-// assumed of how teams are scheduled.
+// A team is TEAM neighbouring work-items, and takes a consecutive part of the tile. The portable
+// form assumes nothing of how teams are scheduled. In the other, a team lies within a sub-group.
 #include "kernels/sort/sort_keys.cl"
 
 #define TEAMS (GROUP / TEAM)
@@ -31,18 +31,26 @@ KERNEL void count_digits(PASS) {
   FOR_EACH_DIGIT (digit) OF_RUN(run, digit) = counts[digit];
 }
 
+FUNCTION void wait_for_team(void) {
+#if SUB_GROUP
+  sub_group_sync();
+#else
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
 // How many keys with this digit the team has met before this one.
 FUNCTION index_t rank_in_team(index_t digit, local index_t *met, local uint *marks) {
   atomic_or(&marks[digit], 1u << get_local_id(0) % TEAM);
-  barrier(CLK_LOCAL_MEM_FENCE);
+  wait_for_team();
   const uint peers = marks[digit]; // the work-items that hold the same digit, a bit each
   const uint earlier = peers & ((1u << get_local_id(0) % TEAM) - 1);
   // PoCL 7.1 repeats a bare load after a barrier, when it has changed, but it keeps a sum.
   const index_t rank = met[digit] + popcount(earlier);
-  barrier(CLK_LOCAL_MEM_FENCE);
+  wait_for_team();
   if (!earlier) met[digit] = rank + popcount(peers);
   if (!earlier) marks[digit] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
+  wait_for_team();
   return rank;
 }
 
@@ -85,7 +93,7 @@ FUNCTION void scan_tallies(local tallies *t) {
 }
 
 // The last tile is filled up with keys that sort to its end.
-KERNEL void move_keys(PASS, MOVED) {
+SUB_GROUP_KERNEL void move_keys(PASS, MOVED) {
   local tallies t;
   local union {
     uint marks[TEAMS][DIGITS];
@@ -107,6 +115,7 @@ KERNEL void move_keys(PASS, MOVED) {
   // Unrolling a loop of barriers makes some compilers take minutes.
   for (index_t k = 0; k < ITEMS; k++)
     place[k] = rank_in_team(DIGIT(own[k]), t.of_team[team], stage.marks[team]);
+  if (SUB_GROUP) barrier(CLK_LOCAL_MEM_FENCE); // as each team has waited only for itself
   scan_tallies(&t);
 
   UNROLLED_FOR (k, ITEMS) place[k] += t.of_team[team][DIGIT(own[k])];

@@ -2,9 +2,10 @@
 
 #define MEASURES 3
 
-KERNEL void weighted_errors(index_t n, index_t run, VECTOR(us), VECTOR(ys), VECTOR(errors),
-                            VECTOR(atols), VECTOR(rtols), scalar atol, scalar rtol,
-                            scalar ignore_below, index_t maxima, global scalar *slots) {
+SUB_GROUP_KERNEL void weighted_errors(index_t n, index_t run, VECTOR(us), VECTOR(ys),
+                                      VECTOR(errors), VECTOR(atols), VECTOR(rtols), scalar atol,
+                                      scalar rtol, scalar ignore_below, index_t maxima,
+                                      global scalar *slots) {
   local scalar scratch[2 * MEASURES * GROUP];
   scalar totals[2 * MEASURES] = {ZERO};
   FOR_EACH_TILE (first, get_group_id(0), run, n) {

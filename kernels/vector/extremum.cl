@@ -7,7 +7,8 @@ FUNCTION bool beats(real value, index_t index, real best, index_t best_index) {
 
 // The first largest of sign x. A group that meets only NaN publishes minus infinity at the
 // last index, which beats nothing.
-KERNEL void find_largest(index_t n, index_t run, VECTOR(xs), scalar sign, global scalar *slots) {
+SUB_GROUP_KERNEL void find_largest(index_t n, index_t run, VECTOR(xs), scalar sign,
+                                   global scalar *slots) {
   local real values[GROUP];
   local index_t indices[GROUP];
   const index_t item = get_local_id(0);
@@ -25,9 +26,24 @@ KERNEL void find_largest(index_t n, index_t run, VECTOR(xs), scalar sign, global
     }
   }
 
-  values[item] = best;
-  indices[item] = best_index;
-  for (index_t reach = GROUP / 2; reach > 0; reach /= 2) {
+#if SUB_GROUP
+  for (index_t reach = SUB_GROUP / 2; reach > 0; reach /= 2) {
+    const real value = real_from_lane(best, LANE ^ reach);
+    const index_t index = from_lane(best_index, LANE ^ reach);
+    if (beats(value, index, best, best_index)) {
+      best = value;
+      best_index = index;
+    }
+  }
+  const index_t candidates = SUB_GROUPS, place = LANE == 0 ? OWN_SUB_GROUP : NO_INDEX;
+#else
+  const index_t candidates = GROUP, place = item;
+#endif
+  if (place != NO_INDEX) {
+    values[place] = best;
+    indices[place] = best_index;
+  }
+  for (index_t reach = candidates / 2; reach > 0; reach /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     const index_t other = item + reach;
     if (item < reach && beats(values[other], indices[other], values[item], indices[item])) {

@@ -19,8 +19,8 @@ FUNCTION scalar dot_in_stock_order(index_t n, global const scalar *x, global con
   return sum;
 }
 
-KERNEL void multi_dot(index_t n, index_t run, index_t count, VECTOR(xs), global scalar *slots,
-                      many_offsets offsets MANY(PARAMETER)) {
+SUB_GROUP_KERNEL void multi_dot(index_t n, index_t run, index_t count, VECTOR(xs),
+                                global scalar *slots, many_offsets offsets MANY(PARAMETER)) {
   local scalar scratch[BATCH * GROUP];
   const index_t batches = (count + BATCH - 1) / BATCH;
   const index_t group = get_group_id(0) / batches, batch = get_group_id(0) % batches;

@@ -1,4 +1,5 @@
 // The device's half of tiles.h.
+#include "kernels/runtime/sub_groups.cl"
 
 // Visits the tiles of a group, which has `run` entries. `first` is this work-item's first entry of
 // the tile, and ENTRY() gives its others, which may lie past the end.
@@ -43,12 +44,38 @@ FUNCTION scalar combine(scalar a, scalar b, bool is_maximum) {
   return isnan(real_part(b)) || real_part(b) > real_part(a) ? b : a;
 }
 
+#if SUB_GROUP
+// Gives the first lane what the portable tree makes of GROUP values. The tree's upper levels pair
+// values that are a multiple of SUB_GROUP apart, so a lane does those on its own.
+FUNCTION scalar combine_in_sub_group(local const scalar *values, bool is_maximum) {
+  scalar own[SUB_GROUPS];
+  UNROLLED_FOR (k, SUB_GROUPS) own[k] = values[k * SUB_GROUP + LANE];
+  _Pragma("unroll") for (index_t reach = SUB_GROUPS / 2; reach > 0; reach /= 2) {
+    UNROLLED_FOR (k, SUB_GROUPS / 2)
+      if (k < reach) own[k] = combine(own[k], own[k + reach], is_maximum);
+  }
+  for (index_t reach = SUB_GROUP / 2; reach > 0; reach /= 2)
+    own[0] = combine(own[0], scalar_from_lane(own[0], LANE ^ reach), is_maximum);
+  return own[0];
+}
+#endif
+
 // Combines `outputs` totals over the group, as maxima where `maxima` has their bit, and publishes
 // the first `published`. `scratch` holds outputs x GROUP scalars.
 FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxima,
                              index_t published, local scalar *scratch, global scalar *slots) {
   const index_t item = get_local_id(0);
   UNROLLED_FOR (j, outputs) scratch[j * GROUP + item] = totals[j];
+#if SUB_GROUP
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // The sub-groups take an output each.
+  for (index_t first = 0; first < outputs; first += SUB_GROUPS) {
+    const index_t j = first + OWN_SUB_GROUP;
+    const scalar total =
+        combine_in_sub_group(scratch + min(j, outputs - 1) * GROUP, maxima >> j & 1);
+    if (LANE == 0 && j < published) slots[j] = never_all_ones(total);
+  }
+#else
   for (index_t reach = GROUP / 2; reach > 0; reach /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < reach) {
@@ -60,6 +87,7 @@ FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxi
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (index_t j = item; j < published; j += GROUP) slots[j] = never_all_ones(scratch[j * GROUP]);
+#endif
 }
 
 // OpenCL 1.2 has no arrays of buffers, so each of many vectors is an argument. MANY() names them

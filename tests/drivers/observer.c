@@ -1,8 +1,9 @@
 // Preloaded by tests/drivers/run, this stands between the plugin and a sound OpenCL driver.
 //
-// With SOURCES_TO set to a folder, it writes each program's text there, and gives the device the 64
-// KB of local memory of AMD's and Intel's GPUs, so that the texts are those that they would get.
-// With SUB_GROUP set to a size, it makes every kernel with large enough groups require that size.
+// With SOURCES_TO set to a folder, it writes each program's text there, and gives the device the 32
+// KB of local memory that a group may take on AMD's GPUs, so that the texts are those that they
+// get. With SUB_GROUP set to a size, the device offers only that size, and every kernel with large
+// enough groups requires it.
 #include "kernels/runtime/status.h"
 
 #include <dlfcn.h>
@@ -13,10 +14,14 @@
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
-enum { LOCAL_MEMORY = 64 << 10 };
+enum { LOCAL_MEMORY = 32 << 10, SUB_GROUP_SIZES_INTEL = 0x4108 };
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
+  if (getenv("SUB_GROUP") && param_name == SUB_GROUP_SIZES_INTEL && param_value) {
+    *(size_t *)param_value = strtoul(getenv("SUB_GROUP"), NULL, 10);
+    return CL_SUCCESS;
+  }
   const cl_int code = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
                                             param_value_size_ret);
   if (getenv("SOURCES_TO") && param_name == CL_DEVICE_LOCAL_MEM_SIZE && param_value && !code)

@@ -64,7 +64,7 @@ Numbers TestVector::read() const {
   return values;
 }
 
-// usage: kernel_tests [complex-]single|double gpu|cpu [portable] [simulated]
+// usage: kernel_tests [complex-]single|double gpu|cpu [portable|sub-groups] [simulated]
 int main(int argc, char **argv) {
   testing::InitGoogleTest(&argc, argv);
   const auto given = [&](const std::string &word) {
@@ -76,6 +76,7 @@ int main(int argc, char **argv) {
   settings.precision = {!given("single"), given("complex")};
   settings.shape = given("cpu") ? OCL_SHAPE_CPU : OCL_SHAPE_GPU;
   settings.portable = given("portable");
+  settings.tries_sub_groups = given("sub-groups");
   is_simulated = given("simulated");
   settings.check = !is_simulated; // to Oclgrind, poison is an initial value
 

@@ -11,17 +11,21 @@ typedef enum {
   STREAMING_LOADS = 2,
   WAITING_GROUPS = 4,
   TENSOR_CORES = 8,
-  ATOMIC_WAITS = 16 // on only in the check that takes it, which runs only where it is offered
+  ATOMIC_WAITS = 16,
+  SUB_GROUPS = 32
 } VendorPath;
 
 // Other kernels take the results of these as indices, so after a wrong one they would read and
 // write outside their buffers.
-typedef enum { SCAN = 1, SORT = 2 } BuildingBlock;
+typedef enum { SCAN = 1, SORT = 2, SUB_GROUP_SCAN = 4 } BuildingBlock;
 
 typedef struct {
   const char *name;
   CheckFunction *function;
   unsigned vendor_paths; // which it takes where they are on
+  // A path that programs take only after all its checks have passed. It is on in those alone, and
+  // they run only where a device offers it.
+  VendorPath tries;
   unsigned tests, needs; // BuildingBlock bits; it is skipped if one that it needs has failed
   ocl_spmv_kind spmv;    // OCL_SPMV_AUTO for the user's choice
   bool multiplies;       // it uses a kernel that -opencl_spmv chooses
@@ -54,6 +58,9 @@ CheckFunction CheckFusedUpdates;
 
 // Checks that MatMult() and a dot product are fused, and right.
 CheckFunction CheckFusedProduct;
+
+// Checks those of CheckReductions() and CheckManyVectors() together.
+CheckFunction CheckAllReductions;
 
 // Checks a prefix sum.
 CheckFunction CheckScan;

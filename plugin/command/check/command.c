@@ -1,6 +1,7 @@
 // petsc-opencl check. Each rank first checks its own device alone, so that an error on one leaves
 // no other waiting. Checks that span the ranks come last.
 #include "kernels/factor/atomic_waits.h"
+#include "kernels/runtime/sub_groups.h"
 #include "plugin/command/check/report.h"
 #include "plugin/command/check/summary.h"
 #include "plugin/command/common/commands.h"
@@ -10,10 +11,11 @@
 
 typedef struct {
   CheckSummary summary;
-  unsigned broken;         // the BuildingBlock bits whose checks have failed
-  bool has_uneven_error;   // on some ranks and not on all
-  bool tries_atomic_waits; // some rank's device offers them
-  const char *records;     // the cache directory, or NULL
+  unsigned broken;       // the BuildingBlock bits whose checks have failed
+  bool has_uneven_error; // on some ranks and not on all
+  unsigned offered;      // the VendorPath bits that some rank's device offers for trial
+  unsigned doubted;      // those of them of which a check has failed or was skipped
+  const char *records;   // the cache directory, or NULL
 } Tally;
 
 // So that the check passes under the option that it advised.
@@ -31,7 +33,7 @@ static const char *ReasonToSkip(const Check *check, bool spans_ranks, bool has_f
   if (spans_ranks && has_failed) return "it failed on a rank alone";
   if (spans_ranks && tally->has_uneven_error)
     return "a rank's error would leave the others waiting";
-  if (check->needs & tally->broken & SCAN) return "it relies on the scan";
+  if (check->needs & tally->broken & (SCAN | SUB_GROUP_SCAN)) return "it relies on the scan";
   if (check->needs & tally->broken & SORT) return "it relies on the sort";
   return ReasonInOptions(check);
 }
@@ -49,24 +51,25 @@ static void ReachVerdictOrEnd(const Check *check, MPI_Comm comm, const CheckSumm
 }
 
 static bool Applies(const Check *check, const Tally *tally) {
-  return !(check->vendor_paths & ATOMIC_WAITS) || tally->tries_atomic_waits;
+  return !check->tries || check->tries & tally->offered;
 }
 
 static PetscErrorCode Plan(Tally *tally) {
-  int is_offered = ocl.can.offers_atomic_waits;
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_offered, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
-  tally->tries_atomic_waits = is_offered;
+  tally->offered = OfferedVendorPaths();
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &tally->offered, 1, MPI_UNSIGNED, MPI_BOR, PETSC_COMM_WORLD));
   for (int i = 0; i < check_count; i++)
     tally->summary.planned +=
         Applies(&checks[i], tally) + (checks[i].spans_ranks && PetscGlobalSize > 1);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Notes the outcome for a path that programs take only after it has passed.
-static void Record(const Check *check, const Tally *tally, bool has_passed) {
-  if (check->vendor_paths & ATOMIC_WAITS && ocl.can.offers_atomic_waits)
-    ocl_atomic_waits_record(tally->records, has_passed);
+// Records an outcome for those of the `paths` that this rank's device offers.
+static void Record(unsigned paths, const Tally *tally, bool has_passed) {
+  paths &= OfferedVendorPaths();
+  if (paths & ATOMIC_WAITS) ocl_atomic_waits_record(tally->records, has_passed);
+  if (paths & SUB_GROUPS) ocl_sub_groups_record(tally->records, has_passed);
 }
 
 // `has_failed` comes in as the outcome on each rank alone, if there has been one.
@@ -78,14 +81,15 @@ static PetscErrorCode Run(const Check *check, bool spans_ranks, bool *has_failed
   PetscCall(ReportName(check, spans_ranks));
   if (reason) {
     PetscCall(ReportSkip(reason));
+    tally->doubted |= check->tries;
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  Record(check, tally, false); // which stands if the driver crashes or hangs
+  Record(check->tries, tally, false); // which stands if the driver crashes or hangs
   ReachVerdictOrEnd(check, spans_ranks ? PETSC_COMM_WORLD : PETSC_COMM_SELF, &tally->summary,
                     &verdict);
   PetscCall(ReportVerdict(check, &verdict, MPI_Wtime() - start));
   *has_failed = verdict.failed_ranks > 0;
-  Record(check, tally, !*has_failed);
+  if (*has_failed) tally->doubted |= check->tries;
   tally->has_uneven_error |= verdict.erring_ranks > 0 && verdict.erring_ranks < PetscGlobalSize;
   if (*has_failed) tally->broken |= check->tests;
   ++*(*has_failed ? &tally->summary.failed : &tally->summary.passed);
@@ -108,6 +112,7 @@ PetscErrorCode CommandCheck(PETSC_UNUSED const char *const files[], int *status)
   PetscCall(PetscCalloc1(check_count, &has_failed));
   for (int i = 0; i < check_count; i++)
     if (Applies(&checks[i], &tally)) PetscCall(Run(&checks[i], false, &has_failed[i], &tally));
+  Record(~tally.doubted, &tally, true);
   for (int i = 0; i < check_count && PetscGlobalSize > 1; i++)
     if (checks[i].spans_ranks) PetscCall(Run(&checks[i], true, &has_failed[i], &tally));
   PetscCall(CheckSummaryPrint(&tally.summary));

@@ -31,11 +31,9 @@ static const char *VendorPathNames(unsigned paths) {
   static const struct {
     VendorPath path;
     const char *name;
-  } names[] = {{POLLED_RESULTS, "polled results"},
-               {STREAMING_LOADS, "streaming loads"},
-               {WAITING_GROUPS, "waiting work-groups"},
-               {TENSOR_CORES, "tensor cores"},
-               {ATOMIC_WAITS, "atomic waits (never run on AMD's GPUs by the authors)"}};
+  } names[] = {{POLLED_RESULTS, "polled results"},      {STREAMING_LOADS, "streaming loads"},
+               {WAITING_GROUPS, "waiting work-groups"}, {TENSOR_CORES, "tensor cores"},
+               {ATOMIC_WAITS, "atomic waits"},          {SUB_GROUPS, "sub-groups"}};
   static char list[TEXT_SIZE / 8];
   size_t used = 0;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(names); i++)
@@ -96,11 +94,13 @@ static PetscErrorCode PrintIndented(const char text[]) {
 }
 
 PetscErrorCode ReportVerdict(const Check *check, const Verdict *verdict, double seconds) {
-  const unsigned paths = check->vendor_paths & ActiveVendorPaths();
+  const unsigned paths = (check->vendor_paths | check->tries) & ActiveVendorPaths();
+  const bool is_unproven = paths & check->tries;
   PetscFunctionBegin;
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%-6s %5.1f s%s%s\n",
+  PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%-6s %5.1f s%s%s%s\n",
                         verdict->failed_ranks ? "FAILED" : "ok", seconds, paths ? "  with " : "",
-                        paths ? VendorPathNames(paths) : ""));
+                        paths ? VendorPathNames(paths) : "",
+                        is_unproven ? " (never run on this vendor's GPUs by the authors)" : ""));
   if (!verdict->failed_ranks) PetscFunctionReturn(PETSC_SUCCESS);
   if (PetscGlobalSize > 1)
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "    on %d of %d ranks, first on rank %d:\n",

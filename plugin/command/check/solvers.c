@@ -36,25 +36,21 @@ static PetscErrorCode SetUpAndApply(Trial *trial, Mat A, PCType type) {
   return SetUpAndRepeat(trial, A, type, 1);
 }
 
-static PetscErrorCode CheckSparse(Trial *trial, PCType type, PetscInt rows, PetscInt block_size) {
+static PetscErrorCode CheckSparse(Trial *trial, PCType type, MatrixClass kind, PetscInt rows) {
   Mat A;
   PetscFunctionBegin;
-  PetscCall(TrialCreateMat(trial, block_size > 1 ? BLOCK : SEVEN_POINT, rows, &A));
-  PetscCall(MatSetBlockSize(A, block_size));
+  PetscCall(TrialCreateMat(trial, kind, rows, &A));
+  PetscCall(MatSetBlockSize(A, kind == BLOCK ? 3 : 1));
   PetscCall(SetUpAndApply(trial, A, type));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode CheckILU(Trial *trial) {
-  return CheckSparse(trial, PCILU, ROWS, 1);
+  return CheckSparse(trial, PCILU, SEVEN_POINT, ROWS);
 }
 
 PetscErrorCode CheckTiledILU(Trial *trial) {
-  Mat A;
-  PetscFunctionBegin;
-  PetscCall(TrialCreateMat(trial, FIVE_POINT, TILED_ROWS, &A));
-  PetscCall(SetUpAndApply(trial, A, PCILU));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return CheckSparse(trial, PCILU, FIVE_POINT, TILED_ROWS);
 }
 
 PetscErrorCode CheckRepeatedILU(Trial *trial) {
@@ -68,15 +64,15 @@ PetscErrorCode CheckRepeatedILU(Trial *trial) {
 }
 
 PetscErrorCode CheckLU(Trial *trial) {
-  return CheckSparse(trial, PCLU, LU_ROWS, 1);
+  return CheckSparse(trial, PCLU, SEVEN_POINT, LU_ROWS);
 }
 
 PetscErrorCode CheckSOR(Trial *trial) {
-  return CheckSparse(trial, PCSOR, ROWS, 1);
+  return CheckSparse(trial, PCSOR, SEVEN_POINT, ROWS);
 }
 
 PetscErrorCode CheckPointBlocks(Trial *trial) {
-  return CheckSparse(trial, PCPBJACOBI, ROWS / 10, 3);
+  return CheckSparse(trial, PCPBJACOBI, BLOCK, ROWS / 10);
 }
 
 PetscErrorCode CheckICC(Trial *trial) {

@@ -91,3 +91,10 @@ PetscErrorCode CheckScatters(Trial *trial) {
   PetscCall(TrialKeepVec(trial, v[3]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode CheckAllReductions(Trial *trial) {
+  PetscFunctionBegin;
+  PetscCall(CheckReductions(trial));
+  PetscCall(CheckManyVectors(trial));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

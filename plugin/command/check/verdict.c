@@ -13,27 +13,36 @@ typedef struct {
 unsigned ActiveVendorPaths(void) {
   return (ocl.can.polled_results ? POLLED_RESULTS : 0) |
          (ocl.can.streaming_loads ? STREAMING_LOADS : 0) | (ocl.can.patience ? WAITING_GROUPS : 0) |
-         (ocl.can.tensor_cores ? TENSOR_CORES : 0) | (ocl.can.atomic_waits ? ATOMIC_WAITS : 0);
+         (ocl.can.tensor_cores ? TENSOR_CORES : 0) | (ocl.can.atomic_waits ? ATOMIC_WAITS : 0) |
+         (ocl.can.sub_group ? SUB_GROUPS : 0);
+}
+
+unsigned OfferedVendorPaths(void) {
+  return (ocl.can.offers_atomic_waits ? ATOMIC_WAITS : 0) |
+         (ocl.can.offered_sub_group ? SUB_GROUPS : 0);
 }
 
 // A deferred operation that fails, or a wait that expires, spoils the device until it is closed.
-static PetscErrorCode Reopen(bool portable) {
+static PetscErrorCode Reopen(bool portable, bool tries_sub_groups) {
   const ocl_device device = ocl.device;
   ocl_settings settings = ocl.settings;
   PetscFunctionBegin;
   settings.portable = portable;
+  settings.tries_sub_groups = tries_sub_groups;
   (void)ocl_close(); // it can only repeat the failure
   PetscCallOpenCL(ocl_open(&device, &settings));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode RunOnThisRank(const Check *check, Paths paths, Trial *trial, bool is_alone) {
+  const bool tries_sub_groups = check->tries == SUB_GROUPS;
   PluginOptionsScope scope;
   PetscFunctionBegin;
-  if (paths.portable != ocl.settings.portable) PetscCall(Reopen(paths.portable));
+  if (paths.portable != ocl.settings.portable || tries_sub_groups != ocl.settings.tries_sub_groups)
+    PetscCall(Reopen(paths.portable, tries_sub_groups));
   ocl.settings.fusion = paths.fuses ? OCL_FUSION_ALWAYS : OCL_FUSION_OFF;
   ocl.can.tiled_sweeps = ocl.can.gpu_shaped && check->tiles;
-  ocl.can.atomic_waits = ocl.can.offers_atomic_waits && check->vendor_paths & ATOMIC_WAITS;
+  ocl.can.atomic_waits = ocl.can.offers_atomic_waits && check->tries == ATOMIC_WAITS;
   PluginOptionsPush(&scope);
   scope.options.spmv = paths.spmv;
   const PetscErrorCode outcome = TrialRun(trial, check->function);
@@ -42,7 +51,7 @@ static PetscErrorCode RunOnThisRank(const Check *check, Paths paths, Trial *tria
   if (!outcome) PetscFunctionReturn(PETSC_SUCCESS);
   trial->has_erred = true;
   FailureTake(trial->fault, sizeof trial->fault);
-  PetscCall(Reopen(paths.portable));
+  PetscCall(Reopen(paths.portable, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -85,7 +94,7 @@ static PetscErrorCode TryOption(const Check *check, MPI_Comm comm, Paths paths, 
 static PetscErrorCode FindRemedy(const Check *check, MPI_Comm comm, Paths paths, Verdict *verdict) {
   int has_vendor_paths = ActiveVendorPaths() != 0;
   PetscFunctionBegin;
-  if (check->vendor_paths & ATOMIC_WAITS) {
+  if (check->tries) {
     PetscCall(PetscStrncpy(verdict->remedy, "none is needed, as this path stays off",
                            sizeof verdict->remedy));
     PetscFunctionReturn(PETSC_SUCCESS);
@@ -123,6 +132,6 @@ PetscErrorCode VerdictReach(const Check *check, MPI_Comm comm, Verdict *verdict)
   *verdict = (Verdict){0};
   PetscCall(Attempt(check, comm, paths, verdict));
   if (verdict->failed_ranks) PetscCall(FindRemedy(check, comm, paths, verdict));
-  if (ocl.settings.portable != paths.portable) PetscCall(Reopen(paths.portable));
+  if (ocl.settings.portable != paths.portable) PetscCall(Reopen(paths.portable, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

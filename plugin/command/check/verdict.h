@@ -21,4 +21,8 @@ PetscErrorCode VerdictReach(const Check *check, MPI_Comm comm, Verdict *verdict)
 // Returns the VendorPath bits that are on for this rank's device. Not collective.
 unsigned ActiveVendorPaths(void);
 
+// Returns those that this rank's device offers, and which must pass before programs take them. Not
+// collective.
+unsigned OfferedVendorPaths(void);
+
 #endif
