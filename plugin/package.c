@@ -19,6 +19,7 @@
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/table.h"
 #include "plugin/takeover/whereabouts.h"
+#include "plugin/vec/bounds/bounds.h"
 #include "plugin/vec/type.h"
 
 static PetscBool registered = PETSC_FALSE;
@@ -54,6 +55,7 @@ static PetscErrorCode RegisterTypes(void) {
   PetscCall(PetscFunctionListFind(VecList, VECOPENCL, &other_copy));
   if (other_copy) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(VecOpenCLRegister());
+  PetscCall(BoundsRegister());
   PetscCall(MatOpenCLRegister());
   PetscCall(MatDenseOpenCLRegister());
   PetscCall(FactorsRegister());

@@ -26,6 +26,11 @@ ocl_arg ocl_int(size_t integer);
 // Makes a `scalar` argument, in the device's precision.
 ocl_arg ocl_value(ocl_scalar scalar);
 
+// Makes a `scalar` argument from a real number.
+static inline ocl_arg ocl_real(double value) {
+  return ocl_value((ocl_scalar){value, 0});
+}
+
 // Makes a `long` argument.
 ocl_arg ocl_long(cl_long integer);
 

@@ -7,10 +7,6 @@ extern const char error_norm_cl[];
 
 enum { RESULTS = 2 * OCL_ERROR_MEASURES };
 
-static ocl_arg real_value(double value) {
-  return ocl_value((ocl_scalar){value, 0});
-}
-
 ocl_status ocl_weighted_errors(const ocl_error_request *request,
                                ocl_scalar results[2 * OCL_ERROR_MEASURES]) {
   const ocl_kernel kernel = ocl_tiled_kernel(error_norm_cl, "weighted_errors", NULL);
@@ -22,11 +18,10 @@ ocl_status ocl_weighted_errors(const ocl_error_request *request,
   for (int i = 0; i < OCL_ERROR_VECTORS; i++)
     OCL_TRY(ocl_device_open(request->vectors[i], OCL_READ, &spans[i]));
   OCL_TRY(ocl_mailbox_expect(tiling.groups * RESULTS, &slots));
-  OCL_TRY(OCL_LAUNCH(kernel, tiling.work_items, ocl_int(length), ocl_int(tiling.run),
-                     OCL_SPAN(spans[OCL_ERROR_U]), OCL_SPAN(spans[OCL_ERROR_Y]),
-                     OCL_SPAN(spans[OCL_ERROR_GIVEN]), OCL_SPAN(spans[OCL_ERROR_ATOL]),
-                     OCL_SPAN(spans[OCL_ERROR_RTOL]), real_value(request->atol),
-                     real_value(request->rtol), real_value(request->ignore_below), ocl_int(maxima),
-                     ocl_mem(slots)));
+  OCL_TRY(OCL_LAUNCH(
+      kernel, tiling.work_items, ocl_int(length), ocl_int(tiling.run), OCL_SPAN(spans[OCL_ERROR_U]),
+      OCL_SPAN(spans[OCL_ERROR_Y]), OCL_SPAN(spans[OCL_ERROR_GIVEN]),
+      OCL_SPAN(spans[OCL_ERROR_ATOL]), OCL_SPAN(spans[OCL_ERROR_RTOL]), ocl_real(request->atol),
+      ocl_real(request->rtol), ocl_real(request->ignore_below), ocl_int(maxima), ocl_mem(slots)));
   return ocl_finish_reduction(tiling, RESULTS, maxima, results);
 }

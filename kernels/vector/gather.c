@@ -6,6 +6,7 @@ extern const char gather_cl[];
 
 OCL_KERNEL(gather_cl, gather);
 OCL_KERNEL(gather_cl, scatter);
+OCL_KERNEL(gather_cl, set_or_add);
 OCL_KERNEL(gather_cl, gather_items);
 OCL_KERNEL(gather_cl, add_items);
 
@@ -16,6 +17,12 @@ ocl_status ocl_gather(ocl_span packed, ocl_span x, ocl_buffer indices, size_t co
 ocl_status ocl_scatter(ocl_span packed, ocl_span x, ocl_buffer indices, size_t count) {
   return OCL_LAUNCH(scatter, count, ocl_int(count), ocl_mem(indices), OCL_SPAN(packed),
                     OCL_SPAN(x));
+}
+
+ocl_status ocl_set_or_add(ocl_span packed, ocl_span x, ocl_buffer indices, size_t count,
+                          ocl_scalar a) {
+  return OCL_LAUNCH(set_or_add, count, ocl_int(count), ocl_mem(indices), OCL_SPAN(packed),
+                    OCL_SPAN(x), ocl_value(a));
 }
 
 #define ITEMS(size)                                                                                \

@@ -1,71 +1,11 @@
 // A subvector is a view where the index set is contiguous, a copy made on the device where it
 // names distinct entries of each rank's own, and otherwise a copy made by a scatter.
-#include "kernels/runtime/transfer.h"
-#include "kernels/vector/gather.h"
-#include "plugin/petsc/attachment.h"
 #include "plugin/vec/create.h"
 #include "plugin/vec/operations.h"
+#include "plugin/vec/selection.h"
 #include "plugin/vec/state.h"
 
-static const char selection_key[] = "petsc-opencl selection",
-                  scatter_key[] = "petsc-opencl scatter";
-
-// An index set on the device. It stays with the set, as solvers ask for it in every iteration.
-typedef struct {
-  bool is_filled;
-  PetscObjectState set_state;
-  PetscInt first, end; // the range of the Vec that it was made for
-  bool is_local;       // and without repeats
-  ocl_buffer indices;
-} Selection;
-
-static PetscErrorCode SelectionDestroy(void *data) {
-  ocl_buffer_release(&((Selection *)data)->indices);
-  return PetscFree(data);
-}
-COMPAT_DESTRUCTOR(DestroySelection, SelectionDestroy)
-
-static PetscErrorCode SelectionFill(Selection *selection, IS set, PetscLayout layout) {
-  const PetscInt *global;
-  PetscInt count;
-  SCRATCH_ARRAY(PetscInt, local);
-  SCRATCH_ARRAY(bool, is_taken);
-  PetscFunctionBegin;
-  PetscCall(ISGetLocalSize(set, &count));
-  PetscCall(PetscMalloc1(count, &local));
-  PetscCall(PetscCalloc1(layout->n, &is_taken));
-  PetscCall(ISGetIndices(set, &global));
-  selection->is_local = true;
-  for (PetscInt i = 0; i < count && selection->is_local; i++) {
-    local[i] = global[i] - layout->rstart;
-    selection->is_local = local[i] >= 0 && local[i] < layout->n && !is_taken[local[i]];
-    if (selection->is_local) is_taken[local[i]] = true;
-  }
-  PetscCall(ISRestoreIndices(set, &global));
-  if (selection->is_local)
-    PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, &selection->indices, local, sizeof *local,
-                                       (size_t)count));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode SelectionGet(Vec v, IS set, Selection **result) {
-  const PetscObject object = (PetscObject)set;
-  Selection *selection;
-  PetscFunctionBegin;
-  PetscCall(AttachmentGet(object, selection_key, &selection));
-  if (!selection || !selection->is_filled || selection->set_state != object->state ||
-      selection->first != v->map->rstart || selection->end != v->map->rend) {
-    PetscCall(
-        AttachmentCreate(object, selection_key, sizeof *selection, DestroySelection, &selection));
-    PetscCall(SelectionFill(selection, set, v->map));
-    selection->set_state = object->state;
-    selection->first = v->map->rstart;
-    selection->end = v->map->rend;
-    selection->is_filled = true;
-  }
-  *result = selection;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+static const char scatter_key[] = "petsc-opencl scatter";
 
 // What the ranks agree on.
 typedef struct {
@@ -116,23 +56,11 @@ static PetscErrorCode CreateView(Vec v, PetscInt start, PetscInt block, PetscInt
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static ocl_status move_selected(ocl_vector whole, ocl_vector part, ocl_buffer indices, bool back) {
-  const ocl_access whole_access = back ? OCL_READ_WRITE : OCL_READ;
-  const ocl_access part_access = back ? OCL_READ : OCL_WRITE;
-  ocl_span whole_span, part_span;
-  OCL_TRY(ocl_device_open(whole, whole_access, &whole_span));
-  OCL_TRY(ocl_device_open(part, part_access, &part_span));
-  OCL_TRY((back ? ocl_scatter : ocl_gather)(part_span, whole_span, indices, part.length));
-  OCL_TRY(ocl_device_close(whole, whole_access));
-  return ocl_device_close(part, part_access);
-}
-
 // Copies into the subvector, or back out of it.
 static PetscErrorCode Move(Vec v, IS set, Vec part, bool back) {
   const ScatterMode mode = back ? SCATTER_REVERSE : SCATTER_FORWARD;
   VecScatter scatter;
   Selection *selection;
-  ocl_vector whole, selected;
   PetscFunctionBegin;
   PetscCall(PetscObjectQuery((PetscObject)part, scatter_key, (PetscObject *)&scatter));
   if (scatter) {
@@ -140,10 +68,7 @@ static PetscErrorCode Move(Vec v, IS set, Vec part, bool back) {
     PetscCall(VecScatterEnd(scatter, back ? part : v, back ? v : part, INSERT_VALUES, mode));
   } else {
     PetscCall(SelectionGet(v, set, &selection));
-    PetscCall(VecGetData(v, &whole));
-    PetscCall(VecGetData(part, &selected));
-    PetscCallOpenCL(move_selected(whole, selected, selection->indices, back));
-    PetscCall(PetscObjectStateIncrease((PetscObject)(back ? v : part)));
+    PetscCall(SelectionApply(selection, back ? SELECTION_SCATTER : SELECTION_GATHER, v, part, 0));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

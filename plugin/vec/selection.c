@@ -1,0 +1,83 @@
+#include "plugin/vec/selection.h"
+
+#include "kernels/runtime/transfer.h"
+#include "kernels/vector/gather.h"
+#include "plugin/petsc/attachment.h"
+#include "plugin/residency/device.h"
+#include "plugin/vec/operand.h"
+
+static const char selection_key[] = "petsc-opencl selection";
+
+static PetscErrorCode SelectionDestroy(void *data) {
+  ocl_buffer_release(&((Selection *)data)->indices);
+  return PetscFree(data);
+}
+COMPAT_DESTRUCTOR(DestroySelection, SelectionDestroy)
+
+static PetscErrorCode SelectionFill(Selection *selection, IS set, PetscLayout layout) {
+  const PetscInt *global;
+  PetscInt count;
+  SCRATCH_ARRAY(PetscInt, local);
+  SCRATCH_ARRAY(bool, is_taken);
+  PetscFunctionBegin;
+  PetscCall(ISGetLocalSize(set, &count));
+  PetscCall(PetscMalloc1(count, &local));
+  PetscCall(PetscCalloc1(layout->n, &is_taken));
+  PetscCall(ISGetIndices(set, &global));
+  selection->count = count;
+  selection->is_local = true;
+  for (PetscInt i = 0; i < count && selection->is_local; i++) {
+    local[i] = global[i] - layout->rstart;
+    selection->is_local = local[i] >= 0 && local[i] < layout->n && !is_taken[local[i]];
+    if (selection->is_local) is_taken[local[i]] = true;
+  }
+  PetscCall(ISRestoreIndices(set, &global));
+  if (selection->is_local)
+    PetscCallOpenCL(ocl_upload_indices(OCL_CARGO_OTHER, &selection->indices, local, sizeof *local,
+                                       (size_t)count));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SelectionGet(Vec v, IS set, Selection **result) {
+  const PetscObject object = (PetscObject)set;
+  Selection *selection;
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet(object, selection_key, &selection));
+  if (!selection || !selection->is_filled || selection->set_state != object->state ||
+      selection->first != v->map->rstart || selection->end != v->map->rend) {
+    PetscCall(
+        AttachmentCreate(object, selection_key, sizeof *selection, DestroySelection, &selection));
+    PetscCall(SelectionFill(selection, set, v->map));
+    selection->set_state = object->state;
+    selection->first = v->map->rstart;
+    selection->end = v->map->rend;
+    selection->is_filled = true;
+  }
+  *result = selection;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static ocl_status launch(SelectionUse use, ocl_span part, ocl_span whole, ocl_buffer indices,
+                         size_t count, ocl_scalar a) {
+  if (use == SELECTION_GATHER) return ocl_gather(part, whole, indices, count);
+  if (use == SELECTION_SCATTER) return ocl_scatter(part, whole, indices, count);
+  return ocl_set_or_add(part, whole, indices, count, a);
+}
+
+PetscErrorCode SelectionApply(const Selection *selection, SelectionUse use, Vec whole, Vec part,
+                              PetscScalar a) {
+  const bool gathers = use == SELECTION_GATHER;
+  const int written = gathers ? 1 : 0;
+  ocl_span spans[2];
+  SCOPED_OPERANDS(operands);
+  PetscFunctionBegin;
+  PetscCall(VecOperandGet(whole, gathers ? OCL_READ : OCL_READ_WRITE, whole->map->n, &operands[0]));
+  PetscCall(VecOperandGet(part, gathers ? OCL_WRITE : OCL_READ, selection->count, &operands[1]));
+  for (int i = 0; i < 2; i++)
+    PetscCallOpenCL(ocl_device_open(operands[i].vector, operands[i].access, &spans[i]));
+  PetscCallOpenCL(launch(use, spans[1], spans[0], selection->indices, (size_t)selection->count,
+                         ScalarToDevice(a)));
+  PetscCallOpenCL(ocl_device_close(operands[written].vector, operands[written].access));
+  PetscCall(VecOperandsRestore(2, operands));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
