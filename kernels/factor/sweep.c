@@ -1,6 +1,5 @@
 // Solving with a triangle, by level scheduling or by the sync-free method; see triangle.h.
 #include "kernels/factor/atomic_waits.h"
-#include "kernels/factor/copied_alarm.h"
 #include "kernels/factor/triangle.h"
 #include "kernels/runtime/alarm.h"
 
@@ -38,8 +37,8 @@ static ocl_status solve_by_waiting(const ocl_triangle *t, const ocl_sweep *sweep
   const size_t in_flight =
       LEVELS_IN_FLIGHT * t->places / t->level_count + MIN_WAITING_GROUPS * group;
   const cl_uint unwritten = CL_UINT_MAX;
-  ocl_buffer alarm = t->copied_alarm;
-  if (!ocl.can.atomic_waits) OCL_TRY(ocl_alarm_get(&alarm));
+  ocl_buffer alarm;
+  OCL_TRY(ocl.can.atomic_waits ? ocl_alarm_get_on_device(&alarm) : ocl_alarm_get(&alarm));
   OCL_TRY(ocl_buffer_fill(t->solved, &unwritten, sizeof unwritten,
                           (t->places + 1) * ocl.scalar_bytes / sizeof unwritten));
   OCL_TRY(OCL_LAUNCH(
@@ -48,7 +47,7 @@ static ocl_status solve_by_waiting(const ocl_triangle *t, const ocl_sweep *sweep
       OCL_SPAN(sweep->old), OCL_SPAN(sweep->x), ocl_value((ocl_scalar){sweep->keep, 0}),
       ocl_mem(sweep->scale), ocl_mem(sweep->b_order), ocl_mem(sweep->x_order), ocl_int(t->places),
       ocl_int(ocl.can.atomic_waits ? OCL_PATIENCE : ocl.can.patience), ocl_mem(alarm)));
-  return ocl.can.atomic_waits ? ocl_copied_alarm_fetch(alarm) : OCL_OK;
+  return ocl.can.atomic_waits ? ocl_alarm_fetch() : OCL_OK;
 }
 
 ocl_status ocl_triangle_solve(const ocl_triangle *t, const ocl_sweep *sweep) {

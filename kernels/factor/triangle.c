@@ -1,7 +1,6 @@
 // Building a triangle's layout.
 #include "kernels/factor/triangle.h"
 
-#include "kernels/factor/copied_alarm.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/sort/scan.h"
 #include "kernels/sort/sort.h"
@@ -61,7 +60,6 @@ static ocl_status lay_out_slices(const ocl_split *split, ocl_part part, ocl_buff
                    fill_slots = kernel_named("fill_slots");
   const size_t slice = ocl_triangle_slice(), slices = t->places / slice;
   size_t slots;
-  if (ocl.can.atomic_waits) OCL_TRY(ocl_copied_alarm_acquire(&t->copied_alarm));
 #define PLACES OCL_SPLIT(split, part), ocl_int(t->places), ocl_mem(t->row), ocl_mem(t->slice_start)
   OCL_TRY(ocl_buffer_acquire((slices + 1) * sizeof(cl_uint), &t->slice_start));
   OCL_TRY(OCL_LAUNCH(count_slots, slices, PLACES));
@@ -101,7 +99,6 @@ void ocl_triangle_release(ocl_triangle *t) {
       &t->level_start_on_device, &t->row,           &t->slice_start, &t->entries.input,
       &t->entries.source,        &t->entries.value, &t->solved};
   for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) ocl_buffer_release(buffers[i]);
-  ocl_copied_alarm_release(&t->copied_alarm);
   ocl_tile_layout_release(&t->tiles);
   free(t->level_start);
   *t = (ocl_triangle){0};

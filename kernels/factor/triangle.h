@@ -25,9 +25,8 @@ typedef struct {
   ocl_sweep_entries entries;
   // It has either tiles, or the two buffers after them.
   ocl_tile_layout tiles;
-  ocl_buffer slice_start;  // each slice's first slot; a slot holds one entry of each of its rows
-  ocl_buffer solved;       // the results by place, and then a counter
-  ocl_buffer copied_alarm; // a share in it, if the slices wait by atomic loads
+  ocl_buffer slice_start; // each slice's first slot; a slot holds one entry of each of its rows
+  ocl_buffer solved;      // the results by place, and then a counter
 } ocl_triangle;
 
 // Acquires the layout of one triangle of the split, with undefined values. It has tiles of the

@@ -13,7 +13,14 @@ ocl_status ocl_alarm_get(ocl_buffer *alarm);
 // alarm must have no need to wait.
 #define OCL_WAITING(alarm) ocl_int(ocl.can.patience), ocl_mem(alarm)
 
-// Frees the alarm's buffer. ocl_close() calls it.
+// Like ocl_alarm_get(), for a driver on which a kernel must not write to a mapped buffer. This
+// buffer is in device memory, so ocl_alarm_fetch() must follow each launch that is given it.
+ocl_status ocl_alarm_get_on_device(ocl_buffer *alarm);
+
+// Queues a copy of that buffer to the host, which arrives before any later wait ends.
+ocl_status ocl_alarm_fetch(void);
+
+// Frees the alarm's buffers. ocl_close() calls it.
 void ocl_alarm_close(void);
 
 #endif
