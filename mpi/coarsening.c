@@ -116,12 +116,13 @@ PetscErrorCode CoarseningStillFits(Coarsening *self, PetscReal threshold, bool *
 
 static PetscErrorCode RecordStrength(Coarsening *self, const ocl_graph *graph) {
   size_t has_signs = 0;
-  double mean = 0;
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_graph_record(graph, &self->shares));
   PetscCallOpenCL(ocl_read_index(graph->has_signs, 0, &has_signs));
-  PetscCall(FindMeanOfNodes(self, has_signs, &mean));
-  self->has_signs = mean > 0;
+  int on_any_rank = has_signs > 0;
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &on_any_rank, 1, MPI_INT, MPI_LOR, self->a.row_layout->comm));
+  self->has_signs = on_any_rank;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
