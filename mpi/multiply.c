@@ -1,13 +1,15 @@
 #include "mpi/multiply.h"
 
-static PetscErrorCode MultiplyPlain(DistributedRows rows, ocl_product product) {
+// The diagonal block multiplies while the halo travels. `of_ghosts` then takes the halo as its x,
+// and adds the off-diagonal block's part to z.
+static PetscErrorCode MultiplyBlocks(DistributedRows rows, ocl_product of_own,
+                                     ocl_product of_ghosts) {
   PetscFunctionBegin;
-  if (rows.halo) PetscCall(HaloBegin(rows.halo, product.x));
-  PetscCallOpenCL(ocl_matrix_launch(rows.diagonal, &product));
-  if (rows.halo) PetscCall(HaloEnd(rows.halo, &product.x));
-  product.addend = product.z;
+  if (rows.halo) PetscCall(HaloBegin(rows.halo, of_own.x));
+  PetscCallOpenCL(ocl_matrix_launch(rows.diagonal, &of_own));
+  if (rows.halo) PetscCall(HaloEnd(rows.halo, &of_ghosts.x));
   if (rows.halo && rows.off_diagonal->csr.entries)
-    PetscCallOpenCL(ocl_matrix_launch(rows.off_diagonal, &product));
+    PetscCallOpenCL(ocl_matrix_launch(rows.off_diagonal, &of_ghosts));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -17,14 +19,10 @@ PetscErrorCode DistributedRelax(DistributedRows rows, ocl_product product) {
                                      .scales = product.relaxation->scales,
                                      .of_earlier = 1,
                                      .of_residual = product.relaxation->of_residual};
-  ocl_product of_ghosts = {
+  const ocl_product of_ghosts = {
       .z = product.z, .is_rounded = product.is_rounded, .relaxation = &correction};
   PetscFunctionBegin;
-  if (rows.halo) PetscCall(HaloBegin(rows.halo, product.x));
-  PetscCallOpenCL(ocl_matrix_launch(rows.diagonal, &product));
-  if (rows.halo) PetscCall(HaloEnd(rows.halo, &of_ghosts.x));
-  if (rows.halo && rows.off_diagonal->csr.entries)
-    PetscCallOpenCL(ocl_matrix_launch(rows.off_diagonal, &of_ghosts));
+  PetscCall(MultiplyBlocks(rows, product, of_ghosts));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -58,10 +56,12 @@ PetscErrorCode DistributedMultiply(DistributedRows rows, ProductForm form, ocl_v
   ocl_product product;
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_product_open(x, addend, z, &product));
-  PetscCall(form == FORM_PLAIN ? MultiplyPlain(rows, product)
-            : form == FORM_OFF_DIAGONAL
-                ? MultiplyOffDiagonal(rows, product)
-                : MultiplyTransposed(rows, form == FORM_HERMITIAN, product));
+  if (form == FORM_PLAIN)
+    PetscCall(MultiplyBlocks(rows, product, (ocl_product){.addend = product.z, .z = product.z}));
+  else if (form == FORM_OFF_DIAGONAL)
+    PetscCall(MultiplyOffDiagonal(rows, product));
+  else
+    PetscCall(MultiplyTransposed(rows, form == FORM_HERMITIAN, product));
   PetscCallOpenCL(ocl_device_close(z, OCL_WRITE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
