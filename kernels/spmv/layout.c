@@ -8,6 +8,12 @@ ocl_status ocl_layout_acquire_values(size_t count, ocl_layout_data *data) {
   return ocl_buffer_acquire(count * ocl.scalar_bytes, &data->values);
 }
 
+void ocl_layout_release(ocl_layout_data *data) {
+  ocl_buffer_release(&data->values);
+  for (int i = 0; i < OCL_LAYOUT_BUFFERS; i++) ocl_buffer_release(&data->buffers[i]);
+  *data = (ocl_layout_data){0};
+}
+
 ocl_status ocl_launch_product(ocl_kernel kernel, const ocl_product *product, size_t work_items,
                               const ocl_arg args[], size_t count) {
   enum { PLAIN_ARGUMENTS = 6, MOST_ARGUMENTS = 32 };

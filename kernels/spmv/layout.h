@@ -67,6 +67,9 @@ static inline ocl_kernel ocl_layout_kernel(const char *source, const char *name,
 // Acquires a layout's own values.
 ocl_status ocl_layout_acquire_values(size_t count, ocl_layout_data *data);
 
+// Releases a layout's buffers and zeroes the struct.
+void ocl_layout_release(ocl_layout_data *data);
+
 // Queues the variant of a layout's kernel that the product asks for. The kernel's last parameters
 // are PRODUCT_VECTORS, from product_arguments.cl, and `args` are those before them.
 ocl_status ocl_launch_product(ocl_kernel kernel, const ocl_product *product, size_t work_items,

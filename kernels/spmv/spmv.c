@@ -1,6 +1,5 @@
 #include "kernels/spmv/spmv.h"
 
-#include "kernels/sparse/tiling.h"
 #include "kernels/sparse/transpose.h"
 
 #include <stdlib.h>
@@ -11,28 +10,7 @@ struct ocl_cached_transpose {
   bool has_values, is_conjugated;
 };
 
-const char *const ocl_spmv_names[] = {"auto", "scalar", "vector", "balanced",
-                                      "grid", "block",  "mesh"};
-
-static const ocl_layout *const layouts[OCL_SPMV_KINDS] = {NULL,
-                                                          &ocl_scalar_layout,
-                                                          &ocl_vector_layout,
-                                                          &ocl_balanced_layout,
-                                                          &ocl_grid_layout,
-                                                          &ocl_block_layout,
-                                                          &ocl_mesh_layout};
-
-enum {
-  UNEVEN_RATIO = 16, // of the longest row to the mean
-  LONG_ROW = 256,    // which one work-item should not walk alone
-  ROWS_TO_FILL_A_GPU = 1 << 15,
-  SHORT_ROW = 16,
-  LONGEST_OF_A_MESH = 24, // of its mean row
-  PADDING_SHARE = 12,
-  ENTRIES_WORTH_TWO_LAUNCHES = 1 << 21,
-  MOST_ROWS_NEEDED = 1 << 18
-};
-
+// When memory runs out, the matrices in this list lose their caches, except the one in use.
 static ocl_matrix *with_caches;
 static const ocl_matrix *in_use; // a matrix that is multiplying, or a transpose that is lent
 
@@ -43,71 +21,9 @@ void ocl_matrix_drop_rounded_values(ocl_matrix *matrix) {
 
 static void drop_layout(ocl_matrix *matrix) {
   ocl_matrix_drop_rounded_values(matrix);
-  ocl_buffer_release(&matrix->layout.values);
-  for (int i = 0; i < OCL_LAYOUT_BUFFERS; i++) ocl_buffer_release(&matrix->layout.buffers[i]);
-  matrix->layout = (ocl_layout_data){0};
+  ocl_layout_release(&matrix->layout);
   matrix->kind = OCL_SPMV_AUTO;
   matrix->layout_has_values = false;
-}
-
-// Does nothing once a layout is built, so that a list of calls is a list of preferences.
-static ocl_status try_layout(ocl_matrix *matrix, const ocl_survey *survey, ocl_spmv_kind kind,
-                             size_t budget) {
-  bool accepted = false;
-  if (matrix->kind != OCL_SPMV_AUTO || kind == OCL_SPMV_AUTO) return OCL_OK;
-  const ocl_status status =
-      layouts[kind]->build(&matrix->csr, survey, budget, &matrix->layout, &accepted);
-  if (status == OCL_OK && accepted)
-    matrix->kind = kind;
-  else
-    drop_layout(matrix);
-  return status;
-}
-
-// The compressed layouts give a whole row, or row of blocks, to one work-item. The longer those
-// are, the more of them it takes to keep a GPU as busy as lanes that share a row would.
-static bool fills_a_gpu(const ocl_csr *csr, const ocl_survey *survey, size_t block) {
-  const size_t rows = survey->filled_rows / block;
-  return rows >= MOST_ROWS_NEEDED ||
-         (rows >= ROWS_TO_FILL_A_GPU &&
-          csr->entries / (rows * block * block) <= SHORT_ROW * (1 + rows / ROWS_TO_FILL_A_GPU));
-}
-
-static bool is_large(const ocl_csr *csr) {
-  return csr->entries >= ENTRIES_WORTH_TWO_LAUNCHES;
-}
-
-// Time goes with bytes, so each layout must save some over the next.
-static ocl_status try_compressed_layouts(ocl_matrix *matrix, const ocl_survey *survey) {
-  const size_t csr_bytes = ocl_csr_bytes(&matrix->csr);
-  const size_t mesh_bytes = matrix->csr.entries * (ocl.scalar_bytes + sizeof(cl_ushort)) +
-                            matrix->csr.rows * sizeof(cl_uint);
-  size_t block = 1;
-  if (!fills_a_gpu(&matrix->csr, survey, 1)) return OCL_OK;
-  OCL_TRY(ocl_find_block_size(&matrix->csr, &block));
-  if (block > 1 && fills_a_gpu(&matrix->csr, survey, block))
-    OCL_TRY(try_layout(matrix, survey, OCL_SPMV_BLOCK, mesh_bytes));
-  OCL_TRY(try_layout(matrix, survey, OCL_SPMV_GRID, mesh_bytes));
-  // Balanced tiles with short columns read as few bytes as a mesh without padding. The mesh gathers
-  // x in a better order, but long rows leave it too few work-items.
-  if (is_large(&matrix->csr) && matrix->csr.entries <= LONGEST_OF_A_MESH * survey->filled_rows)
-    OCL_TRY(try_layout(matrix, survey, OCL_SPMV_MESH, mesh_bytes + mesh_bytes / PADDING_SHARE));
-  if (is_large(&matrix->csr)) OCL_TRY(try_layout(matrix, survey, OCL_SPMV_BALANCED, mesh_bytes));
-  return try_layout(matrix, survey, OCL_SPMV_MESH, csr_bytes);
-}
-
-// The choice changes the rounding, so it depends on the structure alone and never on a timing.
-static ocl_status choose_layout(ocl_matrix *matrix, const ocl_survey *survey) {
-  const ocl_csr *csr = &matrix->csr;
-  const bool has_long_rows = survey->longest_row > LONG_ROW;
-  const bool is_uneven = survey->longest_row * survey->filled_rows > UNEVEN_RATIO * csr->entries;
-  const bool is_mostly_empty = 2 * survey->filled_rows < csr->rows;
-  if (!ocl.can.gpu_shaped) return try_layout(matrix, survey, OCL_SPMV_SCALAR, SIZE_MAX);
-  if (has_long_rows && is_uneven) return try_layout(matrix, survey, OCL_SPMV_BALANCED, SIZE_MAX);
-  if (!is_mostly_empty && !matrix->saves_memory) OCL_TRY(try_compressed_layouts(matrix, survey));
-  if (!is_mostly_empty && is_large(csr))
-    OCL_TRY(try_layout(matrix, survey, OCL_SPMV_BALANCED, SIZE_MAX));
-  return try_layout(matrix, survey, OCL_SPMV_VECTOR, SIZE_MAX);
 }
 
 static void drop_idle_caches(void);
@@ -129,12 +45,10 @@ static void delist(ocl_matrix *matrix) {
 }
 
 static ocl_status analyse(ocl_matrix *matrix) {
-  ocl_survey survey;
   if (matrix->kind != OCL_SPMV_AUTO) return OCL_OK;
   enlist(matrix);
-  OCL_TRY(ocl_survey_pattern(&matrix->csr, &survey));
-  OCL_TRY(try_layout(matrix, &survey, matrix->requested, SIZE_MAX));
-  return matrix->kind == OCL_SPMV_AUTO ? choose_layout(matrix, &survey) : OCL_OK;
+  return ocl_layout_choose(&matrix->csr, matrix->requested, matrix->saves_memory, &matrix->kind,
+                           &matrix->layout);
 }
 
 ocl_status ocl_matrix_analyse(ocl_matrix *matrix) {
@@ -242,7 +156,7 @@ static ocl_status update_rounded_values(ocl_matrix *matrix, ocl_buffer values) {
 static ocl_status launch(ocl_matrix *matrix, ocl_product product) {
   const ocl_csr *csr = &matrix->csr;
   OCL_TRY(analyse(matrix));
-  const ocl_layout *layout = layouts[matrix->kind];
+  const ocl_layout *layout = ocl_layout_of(matrix->kind);
   if (layout->refresh && !matrix->layout_has_values) OCL_TRY(layout->refresh(csr, &matrix->layout));
   matrix->layout_has_values = true;
   ocl_buffer values = layout->refresh ? matrix->layout.values : csr->value;

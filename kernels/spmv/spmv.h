@@ -2,20 +2,7 @@
 #ifndef OCL_SPMV_H
 #define OCL_SPMV_H
 
-#include "kernels/spmv/layout.h"
-
-typedef enum {
-  OCL_SPMV_AUTO,
-  OCL_SPMV_SCALAR,
-  OCL_SPMV_VECTOR,
-  OCL_SPMV_BALANCED,
-  OCL_SPMV_GRID,
-  OCL_SPMV_BLOCK,
-  OCL_SPMV_MESH,
-  OCL_SPMV_KINDS
-} ocl_spmv_kind;
-
-extern const char *const ocl_spmv_names[OCL_SPMV_KINDS];
+#include "kernels/spmv/layout_choice.h"
 
 // All zeros is a matrix with no pattern yet. One that has multiplied must keep its address: when
 // memory runs out, it gives up its layout and its transpose, and builds the same again later.
