@@ -4,6 +4,7 @@
 
 #include "kernels/factor/atomic_waits.h"
 #include "kernels/runtime/launch.h"
+#include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 
 #include <stdlib.h>
@@ -18,8 +19,7 @@ enum { LEVELS_BETWEEN_LOOKS = 64, SAMPLED_ROWS = 256 };
 enum { LANES = 8, LAST_LINE = 0, FINDINGS = 3 }; // as in levels.cl
 
 static size_t most_levels(size_t rows) {
-  const size_t thin = rows / OCL_FEW_ROWS_A_LEVEL;
-  return thin > OCL_MANY_LEVELS ? thin : OCL_MANY_LEVELS;
+  return ocl_max(rows / OCL_FEW_ROWS_A_LEVEL, OCL_MANY_LEVELS);
 }
 
 static ocl_status count_in_order(const ocl_split *split, ocl_part part, ocl_levels *levels) {
@@ -32,8 +32,7 @@ static ocl_status count_in_order(const ocl_split *split, ocl_part part, ocl_leve
 }
 
 static ocl_status read_sizes(ocl_buffer sizes, size_t looked_at, ocl_levels *levels) {
-  levels->sizes = malloc((looked_at + 1) * sizeof *levels->sizes);
-  if (!levels->sizes) return OCL_OUT_OF_HOST_MEMORY();
+  OCL_TRY(ocl_host_allocate(looked_at + 1, sizeof *levels->sizes, &levels->sizes));
   OCL_TRY(
       ocl_download(OCL_CARGO_OTHER, levels->sizes, sizes, 0, (looked_at + 1) * sizeof(cl_uint)));
   while (levels->count <= looked_at && levels->sizes[levels->count]) levels->count++;

@@ -14,10 +14,6 @@ OCL_KERNEL(tile_table_cl, assign_tiles);
       ocl_int((t)->shape.chunk_rows), ocl_int((t)->shape.ribbon_lines), ocl_int((t)->chunks),      \
       ocl_int((t)->ribbons)
 
-static cl_uint larger(cl_uint a, size_t b) {
-  return a > b ? a : (cl_uint)b;
-}
-
 ocl_status ocl_tile_table_survey(const ocl_split *split, ocl_part part, const ocl_levels *levels,
                                  ocl_tile_shape shape, ocl_tile_table *t) {
   OCL_SCRATCH(cells);
@@ -53,9 +49,9 @@ ocl_status ocl_tile_table_coarsen(const ocl_tile_table *fine, ocl_tile_axis axis
             &t.cells[((band >> b) * t.chunks + (chunk >> c)) * t.ribbons + (ribbon >> r)];
         to->weight += from->weight;
         to->chunk_reach =
-            larger(to->chunk_reach, (chunk >> c) - ((chunk - from->chunk_reach) >> c));
-        to->ribbon_reach =
-            larger(to->ribbon_reach, (ribbon >> r) - ((ribbon - from->ribbon_reach) >> r));
+            (cl_uint)ocl_max(to->chunk_reach, (chunk >> c) - ((chunk - from->chunk_reach) >> c));
+        to->ribbon_reach = (cl_uint)ocl_max(to->ribbon_reach,
+                                            (ribbon >> r) - ((ribbon - from->ribbon_reach) >> r));
       }
     }
   }
@@ -76,9 +72,10 @@ ocl_status ocl_tile_table_find_stages(const ocl_tile_table *t, cl_uint **stage_o
     cl_uint latest = at < band ? 0 : stage[at - band];
     for (size_t chunks = 0; chunks <= cell.chunk_reach; chunks++)
       for (size_t ribbons = 0; ribbons <= cell.ribbon_reach; ribbons++)
-        latest = larger(latest, stage[at - chunks * t->ribbons - ribbons]); // its own is still 0
+        latest = (cl_uint)ocl_max(latest,
+                                  stage[at - chunks * t->ribbons - ribbons]); // its own is still 0
     stage[at] = latest + (cell.weight > 0);
-    last = larger(last, stage[at]);
+    last = (cl_uint)ocl_max(last, stage[at]);
   }
   *stages = last;
   return OCL_OK;

@@ -1,6 +1,7 @@
 // Building a triangle's layout.
 #include "kernels/factor/triangle.h"
 
+#include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/sort/scan.h"
 #include "kernels/sort/sort.h"
@@ -18,10 +19,10 @@ static ocl_status lay_out_levels(const cl_uint *sizes, size_t count, ocl_triangl
                                  ocl_buffer *padding) {
   const size_t slice = ocl_triangle_slice(), bytes = (count + 1) * sizeof(cl_uint);
   size_t rows = 0;
+  OCL_SCRATCH_ARRAY(cl_uint, empty);
   t->level_count = count;
-  t->level_start = malloc(2 * bytes);
-  if (!t->level_start) return OCL_OUT_OF_HOST_MEMORY();
-  cl_uint *empty = t->level_start + count + 1;
+  OCL_TRY(ocl_host_allocate(count + 1, sizeof *t->level_start, &t->level_start));
+  OCL_TRY(ocl_host_allocate(count + 1, sizeof *empty, &empty));
   for (size_t level = 0; level <= count; level++) {
     t->level_start[level] = (cl_uint)t->places;
     empty[level] = (cl_uint)(t->places - rows);

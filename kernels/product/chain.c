@@ -81,7 +81,7 @@ static ocl_status multiply_three(const ocl_chain *chain, ocl_factors factors, oc
   size_t largest = 0;
   OCL_SCRATCH(values);
   for (size_t i = 0; i < chain->pieces.count; i++)
-    if (chain->pieces.list[i].count > largest) largest = chain->pieces.list[i].count;
+    largest = ocl_max(largest, chain->pieces.list[i].count);
   OCL_TRY(ocl_buffer_acquire(largest * inner_area(chain) * ocl.scalar_bytes, &values));
   for (size_t i = 0; i < chain->pieces.count; i++) {
     const ocl_factor inner = {

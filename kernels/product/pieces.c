@@ -4,8 +4,6 @@
 #include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 
-#include <stdlib.h>
-
 extern const char pieces_cl[];
 
 OCL_KERNEL(pieces_cl, find_borders);
@@ -14,8 +12,7 @@ OCL_KERNEL(pieces_cl, find_borders);
 enum { SMALLEST_PIECE = 1 << 22, SHARE_OF_ENTRIES = 4 };
 
 size_t ocl_piece_size(size_t entries) {
-  const size_t share = entries / SHARE_OF_ENTRIES;
-  return ocl_min(share > SMALLEST_PIECE ? share : SMALLEST_PIECE, ocl.can.largest_piece);
+  return ocl_min(ocl_max(entries / SHARE_OF_ENTRIES, SMALLEST_PIECE), ocl.can.largest_piece);
 }
 
 static ocl_status download_borders(const ocl_csr *pattern, size_t count, cl_uint2 borders[]) {
@@ -28,8 +25,7 @@ static ocl_status download_borders(const ocl_csr *pattern, size_t count, cl_uint
 
 // Long rows may leave a piece without any, which is dropped.
 ocl_status ocl_cut_pieces(const ocl_csr *pattern, size_t most, ocl_pieces *pieces) {
-  const size_t count =
-      pattern->entries > most ? ocl_ceil_div(pattern->entries, most ? most : 1) : 1;
+  const size_t count = ocl_max(ocl_ceil_div(pattern->entries, ocl_max(most, 1)), 1);
   OCL_SCRATCH_ARRAY(cl_uint2, borders);
   ocl_pieces_release(pieces);
   OCL_TRY(ocl_host_allocate(count + 1, sizeof *borders, &borders));
@@ -46,7 +42,6 @@ ocl_status ocl_cut_pieces(const ocl_csr *pattern, size_t most, ocl_pieces *piece
 }
 
 void ocl_pieces_release(ocl_pieces *pieces) {
-  free(pieces->list);
-  pieces->list = NULL;
+  ocl_host_free(&pieces->list);
   pieces->count = 0;
 }

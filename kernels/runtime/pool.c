@@ -132,8 +132,7 @@ static ocl_status allocate(size_t bytes, ocl_buffer *buffer) {
     shrink_to(counters->peak_bytes_held - ocl_min(bytes, counters->peak_bytes_held));
   OCL_TRY(ocl_allocate(create, bytes, buffer));
   counters->bytes_held += bytes;
-  if (counters->bytes_held > counters->peak_bytes_held)
-    counters->peak_bytes_held = counters->bytes_held;
+  counters->peak_bytes_held = ocl_max(counters->peak_bytes_held, counters->bytes_held);
   return OCL_OK;
 }
 
@@ -151,7 +150,7 @@ static ocl_status allocate_slab(size_t bytes, ocl_buffer *slab) {
   const size_t held = ocl.counters.bytes_held;
   shrink_to(0);
   const size_t freed = ocl_min(held - ocl.counters.bytes_held, (size_t)ocl.device.largest_buffer);
-  return allocate(freed > bytes ? freed : bytes, slab);
+  return allocate(ocl_max(freed, bytes), slab);
 }
 
 // Deferred operations tell memory apart by its handles, so none may wait while it changes hands.
@@ -175,7 +174,7 @@ ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer) {
                     "an array of %zu bytes exceeds the largest buffer of %s, %zu bytes. Spread the "
                     "problem over more ranks",
                     bytes, ocl.device.name, (size_t)ocl.device.largest_buffer);
-  if (bytes < SMALLEST_BUFFER) bytes = SMALLEST_BUFFER;
+  bytes = ocl_max(bytes, SMALLEST_BUFFER);
   // In powers of two, a set-up's many small temporaries can take each other's places.
   if (set_ups && bytes < LARGE_BUFFER) bytes = (size_t)1 << ocl_bits_for(bytes - 1);
   const bool carves =
