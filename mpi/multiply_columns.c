@@ -70,13 +70,15 @@ static ocl_status begin_exchange(DistributedRows rows, ColumnsWorkspace *workspa
   ocl_buffer boundary;
   size_t packed;
   HaloGetGraph(rows.halo, &sf, &boundary, &packed);
-  if (workspace->width != count) {
+  if (workspace->width < count) {
     DropParcels(workspace);
     OCL_TRY(ocl_csr_check_size(packed * count, ghosts * count, 0));
     OCL_TRY(ocl_parcel_create(packed * count, &workspace->out));
     OCL_TRY(ocl_parcel_create(ghosts * count, &workspace->in));
     workspace->width = count;
   }
+  workspace->out.count = packed * count;
+  workspace->in.count = ghosts * count;
   const Batches out = ColumnsOfParcel(&workspace->out, count);
   for (size_t i = 0; i < x->count; i++)
     OCL_TRY(ocl_gather_columns(&out.of[i], &x->of[i], boundary, packed));
@@ -87,7 +89,7 @@ static void TypeRelease(MPI_Datatype *type) {
   if (*type != MPI_DATATYPE_NULL) (void)MPI_Type_free(type);
 }
 
-static PetscErrorCode EndExchange(Halo *halo, ColumnsWorkspace *workspace) {
+static PetscErrorCode EndExchange(Halo *halo, ColumnsWorkspace *workspace, size_t count) {
   __attribute__((cleanup(TypeRelease))) MPI_Datatype unit = MPI_DATATYPE_NULL;
   void *out = workspace->out.host.host, *in = workspace->in.host.host;
   PetscSF sf;
@@ -95,7 +97,7 @@ static PetscErrorCode EndExchange(Halo *halo, ColumnsWorkspace *workspace) {
   size_t packed;
   PetscFunctionBegin;
   HaloGetGraph(halo, &sf, &boundary, &packed);
-  PetscCallMPI(MPI_Type_contiguous((int)workspace->width, MPIU_SCALAR, &unit));
+  PetscCallMPI(MPI_Type_contiguous((int)count, MPIU_SCALAR, &unit));
   PetscCallMPI(MPI_Type_commit(&unit));
   PetscCallOpenCL(ocl_parcels_wait(&workspace->out, &workspace->in));
   PetscCall(PetscSFBcastWithMemTypeBegin(sf, unit, PETSC_MEMTYPE_HOST, out, PETSC_MEMTYPE_HOST, in,
@@ -127,7 +129,7 @@ PetscErrorCode DistributedMultiplyColumns(DistributedRows rows, ColumnsWorkspace
     PetscCallOpenCL(
         multiply_diagonal(rows.diagonal, workspace->has_long_rows, &from.of[i], &to.of[i]));
   if (rows.halo) {
-    PetscCall(EndExchange(rows.halo, workspace));
+    PetscCall(EndExchange(rows.halo, workspace, count));
     from = ColumnsOfParcel(&workspace->in, count);
     for (size_t i = 0; i < from.count; i++)
       PetscCallOpenCL(ocl_spmm(&rows.off_diagonal->csr, &from.of[i], true, &to.of[i]));

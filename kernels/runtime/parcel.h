@@ -6,7 +6,7 @@
 #include "kernels/runtime/pinned.h"
 
 typedef struct {
-  size_t count;
+  size_t count; // the scalars that a transfer moves; the owner may set fewer than it has room for
   ocl_buffer device;
   ocl_pinned host;
 } ocl_parcel;
