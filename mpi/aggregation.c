@@ -24,8 +24,8 @@ static PetscErrorCode FindRoots(MPI_Comm comm, const Ghosts *nodes, ocl_mis2 *mi
 }
 
 // `by_root` gives each aggregate to the rank that has its root.
-static PetscErrorCode Label(MPI_Comm comm, const Ghosts *nodes, ocl_mis2 *mis2,
-                            PetscLayout *by_root) {
+static PetscErrorCode LabelNodes(MPI_Comm comm, const Ghosts *nodes, ocl_mis2 *mis2,
+                                 PetscLayout *by_root) {
   size_t roots = 0;
   OCL_SCRATCH(places);
   PetscFunctionBegin;
@@ -42,7 +42,8 @@ static PetscErrorCode Label(MPI_Comm comm, const Ghosts *nodes, ocl_mis2 *mis2,
 
 // The first of each run of ranks takes the aggregates of all. A run is a power of two long, so that
 // a rank that has given up its share of one level gets none of the next.
-static PetscErrorCode Pool(PetscLayout by_root, AggregationRules rules, PetscLayout *pooled) {
+static PetscErrorCode PoolAggregates(PetscLayout by_root, AggregationRules rules,
+                                     PetscLayout *pooled) {
   const PetscInt total = by_root->N;
   PetscMPIInt rank, ranks;
   PetscInt run = 1;
@@ -59,8 +60,8 @@ static PetscErrorCode Pool(PetscLayout by_root, AggregationRules rules, PetscLay
 }
 
 // An own node is in the aggregate of an own root, or else in that of a ghost.
-static PetscErrorCode FindGhosts(ocl_ranges nodes, ocl_buffer labels, PetscLayout by_root,
-                                 Aggregates *aggregates) {
+static PetscErrorCode FindGhostAggregates(ocl_ranges nodes, ocl_buffer labels, PetscLayout by_root,
+                                          Aggregates *aggregates) {
   const PetscInt given_away = aggregates->layout->n ? 0 : by_root->n;
   const PetscInt count = (PetscInt)nodes.ghosts + given_away;
   SCRATCH_ARRAY(PetscInt, met);
@@ -82,9 +83,9 @@ PetscErrorCode AggregatesCreate(MPI_Comm comm, const Ghosts *nodes, const ocl_gr
   const ocl_numbering *numbering = &nodes->numbering.device;
   PetscFunctionBegin;
   PetscCall(FindRoots(comm, nodes, &mis2));
-  PetscCall(Label(comm, nodes, &mis2, &by_root));
-  PetscCall(Pool(by_root, rules, &aggregates->layout));
-  PetscCall(FindGhosts(numbering->ranges, mis2.labels, by_root, aggregates));
+  PetscCall(LabelNodes(comm, nodes, &mis2, &by_root));
+  PetscCall(PoolAggregates(by_root, rules, &aggregates->layout));
+  PetscCall(FindGhostAggregates(numbering->ranges, mis2.labels, by_root, aggregates));
   PetscCallOpenCL(ocl_number_locally(&aggregates->ghosts.numbering.device, mis2.labels,
                                      ocl_numbering_size(numbering), &aggregates->labels));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -28,7 +28,7 @@ static PetscErrorCode PollAndNap(const Group *group, MPI_Request *request) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Await(const Group *group, MPI_Request *request) {
+static PetscErrorCode AwaitRequest(const Group *group, MPI_Request *request) {
   if (wait_observer) wait_observer(group->is_leader, true);
   const PetscErrorCode outcome = PollAndNap(group, request);
   if (wait_observer) wait_observer(group->is_leader, false);
@@ -72,7 +72,7 @@ PetscErrorCode GroupBroadcast(const Group *group, void *values, int count, MPI_D
   MPI_Request request;
   PetscFunctionBegin;
   PetscCallMPI(MPI_Ibcast(values, count, type, 0, group->members, &request));
-  PetscCall(Await(group, &request));
+  PetscCall(AwaitRequest(group, &request));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -81,7 +81,7 @@ PetscErrorCode GroupBarrier(const Group *group) {
   PetscFunctionBegin;
   atomic_thread_fence(memory_order_seq_cst);
   PetscCallMPI(MPI_Ibarrier(group->members, &request));
-  PetscCall(Await(group, &request));
+  PetscCall(AwaitRequest(group, &request));
   atomic_thread_fence(memory_order_seq_cst);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -92,7 +92,7 @@ PetscErrorCode GroupShareCounts(const Group *group, int64_t own, int64_t counts[
   atomic_thread_fence(memory_order_seq_cst);
   PetscCallMPI(
       MPI_Iallgather(&own, 1, MPI_INT64_T, counts, 1, MPI_INT64_T, group->members, &request));
-  PetscCall(Await(group, &request));
+  PetscCall(AwaitRequest(group, &request));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -120,7 +120,7 @@ PetscErrorCode GroupMaximum(const Group *group, int count, int numbers[]) {
   PetscFunctionBegin;
   PetscCallMPI(
       MPI_Iallreduce(MPI_IN_PLACE, numbers, count, MPI_INT, MPI_MAX, group->comm, &request));
-  PetscCall(Await(group, &request));
+  PetscCall(AwaitRequest(group, &request));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

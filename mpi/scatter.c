@@ -65,8 +65,8 @@ PetscErrorCode ScatterOnce(MPI_Comm comm, PetscMPIInt tag, MPI_Datatype type, Sc
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self, Indices *indices,
-                             Traffic *traffic) {
+static PetscErrorCode ExpandEnds(ScatterEnds ends, PetscInt block, PetscMPIInt self,
+                                 Indices *indices, Traffic *traffic) {
   const size_t all = ends.rank_count ? (size_t)ends.offsets[ends.rank_count] * (size_t)block : 0;
   PetscFunctionBegin;
   PetscCheck(all <= INT32_MAX, PETSC_COMM_SELF, PETSC_ERR_SUP,
@@ -105,13 +105,13 @@ static void IndicesRelease(Indices *indices) {
   (void)PetscFree2(indices->own, indices->others);
 }
 
-static PetscErrorCode Build(ScatterEnds from, ScatterEnds to, PetscInt block, Scatter *s) {
+static PetscErrorCode BuildRoutes(ScatterEnds from, ScatterEnds to, PetscInt block, Scatter *s) {
   __attribute__((cleanup(IndicesRelease))) Indices sources = {0}, targets = {0};
   PetscMPIInt self;
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(s->comm, &self));
-  PetscCall(Expand(from, block, self, &sources, &s->out));
-  PetscCall(Expand(to, block, self, &targets, &s->in));
+  PetscCall(ExpandEnds(from, block, self, &sources, &s->out));
+  PetscCall(ExpandEnds(to, block, self, &targets, &s->in));
   PetscCall(PetscMalloc1(s->out.message_count + s->in.message_count, &s->requests));
   PetscCallOpenCL(ocl_route_create(sources.own_count, sources.own, targets.own, &s->own));
   PetscCallOpenCL(ocl_route_create(sources.other_count, sources.others, NULL, &s->out.route));
@@ -126,7 +126,7 @@ PetscErrorCode ScatterCreate(MPI_Comm comm, PetscMPIInt tag, ScatterEnds from, S
   PetscCall(PetscNew(scatter));
   (*scatter)->comm = comm;
   (*scatter)->tag = tag;
-  const PetscErrorCode outcome = Build(from, to, block, *scatter);
+  const PetscErrorCode outcome = BuildRoutes(from, to, block, *scatter);
   if (outcome) PetscCall(ScatterDestroy(scatter));
   PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);

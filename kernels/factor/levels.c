@@ -47,8 +47,8 @@ static ocl_status prepare_lines(const ocl_split *split, ocl_part part, ocl_level
                     OCL_SPLIT(split, part), ocl_mem(*findings));
 }
 
-static ocl_status peel(const ocl_split *split, const ocl_split *transposed, ocl_part part,
-                       ocl_levels *levels) {
+static ocl_status peel_levels(const ocl_split *split, const ocl_split *transposed, ocl_part part,
+                              ocl_levels *levels) {
   const size_t rows = split->csr->rows, room = most_levels(rows) + LEVELS_BETWEEN_LOOKS + 1;
   const size_t work_items =
       ocl_min(rows * LANES, (size_t)ocl.can.reduction_groups * (size_t)ocl.can.group);
@@ -84,7 +84,7 @@ static ocl_status peel(const ocl_split *split, const ocl_split *transposed, ocl_
 ocl_status ocl_levels_find(const ocl_split *split, const ocl_split *transposed, ocl_part part,
                            ocl_levels *levels) {
   OCL_TRY(ocl_buffer_acquire(split->csr->rows * sizeof(cl_uint), &levels->of_row));
-  OCL_TRY(ocl.can.gpu_shaped ? peel(split, transposed, part, levels)
+  OCL_TRY(ocl.can.gpu_shaped ? peel_levels(split, transposed, part, levels)
                              : count_in_order(split, part, levels));
   levels->is_too_serial = levels->count > most_levels(split->csr->rows);
   return OCL_OK;

@@ -44,16 +44,18 @@ static size_t lanes_along(const ocl_csr *b, size_t most) {
   return ocl_min(power_of_two_from(b->entries / b->rows / ENTRIES_OF_B_A_LANE), most);
 }
 
-// With a list, it takes the rows in that. Without, it takes a sample, and numbers the results anew.
-static ocl_status mark(const ocl_csr *a, const ocl_csr *b, ocl_buffer list, const ocl_csr *c) {
+// Writes the lengths of the listed rows while `c` has no columns, and their columns once it has.
+// Without a list, it writes the lengths of a sample of the rows, one after the other.
+static ocl_status count_or_list_by_bitmap(const ocl_csr *a, const ocl_csr *b, ocl_buffer list,
+                                          const ocl_csr *c) {
   const size_t groups = ocl_min(a->rows, list.mem ? MOST_MARKING_GROUPS : SAMPLED_ROWS);
   const size_t group = ocl_group_of(&mark_rows);
   return OCL_LAUNCH(mark_rows, groups * group, FACTORS(a, b), ocl_int(lanes_along(b, group)),
                     ocl_mem(list), ocl_mem(c->row_start), ocl_mem(c->column));
 }
 
-// No bound from the number of terms is near the length of a Galerkin product's rows, so a sample
-// tells. Room for nearly all of them must not be many times what they need.
+// The number of terms far overstates the length of a Galerkin product's rows, so the room comes
+// from a sample. It should hold nearly every row, without being many times the mean.
 static ocl_status choose_room(const ocl_csr *a, const ocl_csr *b, size_t *room) {
   enum { MOST_OVER_MEAN = 4, LEAST_ROOM = 6 };
   const size_t count = ocl_min(a->rows, SAMPLED_ROWS);
@@ -61,7 +63,7 @@ static ocl_status choose_room(const ocl_csr *a, const ocl_csr *b, size_t *room) 
   cl_uint lengths[SAMPLED_ROWS];
   OCL_SCRATCH_CSR(sample);
   OCL_TRY(ocl_buffer_acquire(count * sizeof *lengths, &sample.row_start));
-  OCL_TRY(mark(a, b, (ocl_buffer){0}, &sample));
+  OCL_TRY(count_or_list_by_bitmap(a, b, (ocl_buffer){0}, &sample));
   OCL_TRY(ocl_download(OCL_CARGO_OTHER, lengths, sample.row_start, 0, count * sizeof *lengths));
   for (size_t i = 0; i < count; i++) {
     longest = ocl_max(longest, lengths[i]);
@@ -76,8 +78,8 @@ static ocl_status choose_room(const ocl_csr *a, const ocl_csr *b, size_t *room) 
 }
 
 // A table may become three quarters full.
-static ocl_status hash(const ocl_csr *a, const ocl_csr *b, hashed_rows *hashed,
-                       ocl_buffer lengths) {
+static ocl_status hash_short_rows(const ocl_csr *a, const ocl_csr *b, hashed_rows *hashed,
+                                  ocl_buffer lengths) {
   const cl_uint none = 0;
   const size_t terms = ocl_ceil_div(a->entries, a->rows) * ocl_ceil_div(b->entries, b->rows);
   const size_t slots = power_of_two_from(ocl_ceil_div(4 * hashed->room, 3));
@@ -96,15 +98,15 @@ static ocl_status find_rows(const ocl_csr *a, const ocl_csr *b, ocl_csr *c) {
   __attribute__((cleanup(hashed_rows_release))) hashed_rows hashed = {0};
   OCL_TRY(choose_room(a, b, &hashed.room));
   OCL_TRY(ocl_buffer_acquire((a->rows + 1) * sizeof(cl_uint), &c->row_start));
-  OCL_TRY(hash(a, b, &hashed, c->row_start));
-  OCL_TRY(mark(a, b, hashed.long_rows, c));
+  OCL_TRY(hash_short_rows(a, b, &hashed, c->row_start));
+  OCL_TRY(count_or_list_by_bitmap(a, b, hashed.long_rows, c));
   OCL_TRY(ocl_scan_for_total(c->row_start, a->rows, &c->entries));
   OCL_TRY(ocl_csr_check_size(c->rows, c->columns, c->entries));
   OCL_TRY(ocl_buffer_acquire(c->entries * sizeof(cl_uint), &c->column));
   const size_t lanes = ocl_lanes_for(c);
   OCL_TRY(OCL_LAUNCH(sort_rows, c->rows * lanes, OCL_PATTERN(c), ocl_int(lanes),
                      ocl_int(hashed.room), ocl_mem(hashed.keys)));
-  return mark(a, b, hashed.long_rows, c);
+  return count_or_list_by_bitmap(a, b, hashed.long_rows, c);
 }
 
 ocl_status ocl_product_pattern(const ocl_csr *a, const ocl_csr *b, ocl_csr *c) {

@@ -14,7 +14,7 @@ enum {
 
 static ocl_buffer idle[MAX_IDLE_BUFFERS]; // oldest first
 static int idle_count;
-static int set_ups; // that are under way, one inside the other
+static int set_up_depth; // set-ups may nest
 static ocl_evictor *evict_caches;
 
 static ocl_buffer take_idle(int position) {
@@ -39,12 +39,12 @@ void ocl_pool_drain(void) {
 }
 
 bool ocl_pool_push_set_up(bool applies) {
-  set_ups += applies;
+  set_up_depth += applies;
   return applies;
 }
 
 void ocl_pool_pop_set_up(const bool *applies) {
-  set_ups -= *applies;
+  set_up_depth -= *applies;
 }
 
 static void make_idle(ocl_buffer buffer) {
@@ -128,7 +128,7 @@ static void shrink_to(size_t bytes) {
 
 static ocl_status allocate(size_t bytes, ocl_buffer *buffer) {
   ocl_counters *counters = &ocl.counters;
-  if (set_ups && bytes > LARGE_BUFFER)
+  if (set_up_depth && bytes > LARGE_BUFFER)
     shrink_to(counters->peak_bytes_held - ocl_min(bytes, counters->peak_bytes_held));
   OCL_TRY(ocl_allocate(create, bytes, buffer));
   counters->bytes_held += bytes;
@@ -176,9 +176,9 @@ ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer) {
                     bytes, ocl.device.name, (size_t)ocl.device.largest_buffer);
   bytes = ocl_max(bytes, SMALLEST_BUFFER);
   // In powers of two, a set-up's many small temporaries can take each other's places.
-  if (set_ups && bytes < LARGE_BUFFER) bytes = (size_t)1 << ocl_bits_for(bytes - 1);
+  if (set_up_depth && bytes < LARGE_BUFFER) bytes = (size_t)1 << ocl_bits_for(bytes - 1);
   const bool carves =
-      set_ups && bytes > LARGE_BUFFER && ocl.can.cheap_sub_buffers && ocl_slabs_have_entries();
+      set_up_depth && bytes > LARGE_BUFFER && ocl.can.cheap_sub_buffers && ocl_slabs_can_grow();
   if (!reuse(bytes, buffer)) OCL_TRY(carves ? carve(bytes, buffer) : allocate(bytes, buffer));
   ocl.counters.bytes_in_use += buffer->bytes;
   return ocl_buffer_poison(*buffer);

@@ -15,7 +15,7 @@ typedef struct {
 static room rooms[MOST_ROOMS];
 static int room_count;
 
-bool ocl_slabs_have_entries(void) {
+bool ocl_slabs_can_grow(void) {
   return room_count + 2 <= MOST_ROOMS;
 }
 

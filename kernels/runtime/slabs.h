@@ -7,7 +7,7 @@
 #include "kernels/runtime/buffer.h"
 
 // Returns whether the table of slabs can take another slab and another part.
-bool ocl_slabs_have_entries(void);
+bool ocl_slabs_can_grow(void);
 
 // Returns whether a slab has free room for a part of that many bytes.
 bool ocl_slabs_have_room(size_t bytes);

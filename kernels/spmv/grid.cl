@@ -42,16 +42,16 @@ FUNCTION uint2 next_slot(CSR_PATTERN, index_t slice, slice_merge *merge) {
   return (uint2)((uint)offset, mask);
 }
 
-// A slice that needs more than `patience` slots is no grid, and is given a slot an entry.
-KERNEL void count_slots(CSR_PATTERN, index_t patience, global index_t *counts) {
+// A slice that needs more than `most` slots is no grid, so the merge stops there. It is given a
+// slot for each entry, which is always enough.
+KERNEL void count_slots(CSR_PATTERN, index_t most, global index_t *counts) {
   const index_t slice = get_global_id(0), first = slice * SLICE;
   if (first >= rows) return;
   slice_merge merge;
   start_merge(rows, row_start, column, slice, &merge);
   index_t count = 0;
-  while (count <= patience && next_slot(rows, row_start, column, slice, &merge).y) count++;
-  counts[slice] =
-      count <= patience ? count : row_start[min(first + SLICE, rows)] - row_start[first];
+  while (count <= most && next_slot(rows, row_start, column, slice, &merge).y) count++;
+  counts[slice] = count <= most ? count : row_start[min(first + SLICE, rows)] - row_start[first];
 }
 
 KERNEL void fill_slots(CSR_PATTERN, global const index_t *slice_start, global uint2 *slots) {
