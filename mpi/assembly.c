@@ -24,7 +24,7 @@ static void DescribeFault(const ocl_coo_frame *frame, size_t place, long long ro
                    "the row index %lld of another rank, but MAT_NO_OFF_PROC_ENTRIES is set", row);
 }
 
-// With the message of the first rank that has one, so that all return and none is left waiting.
+// If any rank has a message, all fail with that of the first, so that none is left waiting.
 static PetscErrorCode FailTogether(MPI_Comm comm, char message[MESSAGE_SIZE]) {
   PetscMPIInt rank, size;
   PetscFunctionBegin;

@@ -12,7 +12,8 @@ static const double damping_times_eigenvalue = 1.5;
 // more connections than this, and than that many times the mean.
 enum { LEAST_OF_A_HUB = 64, HUB_OVER_MEAN = 8 };
 
-// The aggregates no longer fit if more connections than one for this many nodes have changed kind.
+// The aggregates stop fitting once more than one connection for this many nodes has crossed the
+// threshold between weak and strong.
 enum { NODES_FOR_A_CROSSING = 1000 };
 
 static ocl_level LevelOf(const Coarsening *self) {

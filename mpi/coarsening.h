@@ -14,7 +14,7 @@ typedef struct {
   Strip a;
   bool has_signs;     // they have counted in some row of some rank
   ocl_buffer shares;  // for CoarseningStillFits()
-  ocl_buffer weights; // from a look at the values until CoarseningSmooth(), which needs them too
+  ocl_buffer weights; // see ocl_weigh_rows(); kept from the graph until CoarseningSmooth()
   Ghosts nodes;
   Aggregates aggregates;
   Strip p;
@@ -27,7 +27,7 @@ typedef struct {
 // but a zero diagonal is an error on every rank. Collective.
 PetscErrorCode CoarseningAnalyse(Coarsening *self, AggregationRules rules);
 
-// Whether the aggregates suit the new values that the strip of A has. Collective.
+// Tells whether the aggregates suit the new values that the strip of A has. Collective.
 PetscErrorCode CoarseningStillFits(Coarsening *self, PetscReal threshold, bool *fits);
 
 // Computes the values of P, given the largest eigenvalue of D^-1 A. It replaces `modes`, which stay

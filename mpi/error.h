@@ -43,7 +43,6 @@ static inline void ScratchArrayFree(void *variable) {
 
 // Declares `type *name = NULL`, which is freed with PetscFree() however its scope ends. Fill it
 // with PetscMalloc1() or PetscCalloc1(). To hand the memory to another owner, set `name` to NULL.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be put in parentheses
 #define SCRATCH_ARRAY(type, name) __attribute__((cleanup(ScratchArrayFree))) type *name = NULL
 
 #endif

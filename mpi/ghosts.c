@@ -45,7 +45,8 @@ static PetscErrorCode ExchangeOpen(const Ghosts *ghosts, size_t parts, MPI_Datat
   PetscFunctionBegin;
   self->ranges = ghosts->numbering.device.ranges;
   HaloGetGraph(ghosts->halo, &self->sf, &self->boundary, &self->count);
-  // PetscSF takes a run of one for its built-in type, and would keep the handle.
+  // PetscSF mistakes a contiguous type of one part for the built-in type, and would keep its handle
+  // after we have freed it.
   self->item = part;
   if (parts > 1) PetscCallMPI(MPI_Type_contiguous((int)parts, part, &self->item));
   self->owns_item = parts > 1;

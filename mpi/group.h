@@ -13,8 +13,8 @@
 typedef struct {
   MPI_Comm comm;            // of all the groups; it stays the caller's
   MPI_Comm members;         // of this rank's group
-  MPI_Comm leaders;         // one of PETSc's on a leader, and MPI_COMM_NULL on a follower
-  MPI_Comm leaders_for_mpi; // what `leaders` is PETSc's copy of
+  MPI_Comm leaders;         // PETSc's duplicate of the next; both are MPI_COMM_NULL on a follower
+  MPI_Comm leaders_for_mpi; // of the leaders, as MPI_Comm_split() made it
   int rank, ranks;          // in `comm`
   int count;                // of groups
   int *group_of;            // for each rank, its leader's rank among the leaders
@@ -22,36 +22,39 @@ typedef struct {
   bool is_leader;
 } Group;
 
-// Collective. The group takes over `members`, which is a part of `comm` in the same order.
+// Forms the groups, given the communicator of this rank's `members`, which has them in the order of
+// `comm`. The group takes `members` over, and borrows `comm`. Collective on `comm`.
 PetscErrorCode GroupCreate(MPI_Comm comm, MPI_Comm members, Group *group);
 
-// Collective.
+// Frees the group's own communicators and its list of ranks. Collective on all ranks.
 PetscErrorCode GroupDestroy(Group *group);
 
-// Collective on the members. Gives them the leader's values. The leader waits for nobody.
+// Gives the members the leader's values. The leader waits for nobody. Collective on the members.
 PetscErrorCode GroupBroadcast(const Group *group, void *values, int count, MPI_Datatype type);
 
-// Collective on the members. What one wrote to shared memory before it, all can read afterwards.
+// Waits for all the members. What one wrote to shared memory before it, all can read afterwards.
+// Collective on the members.
 PetscErrorCode GroupBarrier(const Group *group);
 
-// Collective on the members. Gives each the counts of all, and orders shared memory as a barrier
-// does.
+// Gathers each member's `own` count into `counts`, on every member. It orders the accesses to
+// shared memory as GroupBarrier() does. Collective on the members.
 PetscErrorCode GroupShareCounts(const Group *group, int64_t own, int64_t counts[]);
 
-// Collective on the members. Joins their lists in order. The leader frees the result, and a
-// follower gets NULL.
+// Joins the members' lists in their order. `joined` is the address of a pointer: on the leader it
+// receives the list, which the caller must free with PetscFree(), and on a follower NULL.
+// Collective on the members.
 PetscErrorCode GroupJoinLists(const Group *group, const void *own, PetscInt count,
                               MPI_Datatype type, void *joined);
 
-// Collective on all ranks. Replaces each number by the largest that any rank has. So a flag is set
-// if it is set anywhere.
+// Replaces each number by the largest that any rank has, so a flag is set if it is set anywhere.
+// Collective on all ranks.
 PetscErrorCode GroupMaximum(const Group *group, int count, int numbers[]);
 
-// Collective on all ranks. Clears a flag unless it is set everywhere.
+// Clears a flag unless it is set on every rank. Collective on all ranks.
 PetscErrorCode GroupEveryRank(const Group *group, bool *holds);
 
-// Has the function called, or none if it is NULL, when this rank begins and ends to wait for others
-// in the calls above.
+// Names the function to call whenever this rank starts or stops waiting for others in the calls
+// above. NULL names none. Not collective.
 void GroupObserveWaits(void (*observer)(bool is_leader, bool begins));
 
 // The leaders' numbering of a layout's indices: group after group, and in each, rank after rank. It
@@ -63,10 +66,12 @@ typedef struct {
   PetscInt place;           // of this rank's first index, counted from `begin`
 } GroupNumbering;
 
-// Finds the numbering, with no message. The caller destroys it, after a failure too.
+// Finds the numbering, which must start as all zeros. The caller must destroy it after a failure
+// too. Not collective.
 PetscErrorCode GroupNumberingCreate(const Group *group, PetscLayout layout,
                                     GroupNumbering *numbering);
 
+// Frees the numbering's lists. It accepts all zeros. Not collective.
 void GroupNumberingDestroy(GroupNumbering *numbering);
 
 // Declares a numbering that is destroyed when it goes out of scope.

@@ -16,7 +16,8 @@ typedef struct {
   int cause; // the errno that prevented sharing
 } GroupMemory;
 
-// Collective on the members, which give the same size, below 2 GB. It replaces what `memory` held.
+// Releases what `memory` held, and allocates `bytes`, which must be below 2 GB and the same on
+// every member. The caller must release it. Collective on the members.
 PetscErrorCode GroupMemoryCreate(const Group *group, size_t bytes, GroupMemory *memory);
 
 // Gives up this rank's use of the memory. Not collective.
@@ -27,10 +28,11 @@ typedef struct {
   size_t offset, bytes;
 } GroupPart;
 
-// Collective on the members, each of which has written its part. Then the leader can read them.
+// Lets the leader read all the parts, once each member has written its own. Collective on the
+// members.
 PetscErrorCode GroupMemoryCollect(const Group *group, const GroupMemory *memory, GroupPart part);
 
-// Collective on the members, once the leader has written the memory. Then each can read its part.
+// Lets each member read its part, once the leader has written them all. Collective on the members.
 PetscErrorCode GroupMemoryDistribute(const Group *group, const GroupMemory *memory, GroupPart part);
 
 #endif

@@ -27,7 +27,7 @@ static void ScheduleRelease(Schedule *schedule) {
   (void)PetscFree(schedule->counts);
 }
 
-// Its message also shows that no member still uses the stage.
+// Sharing the counts also proves that no member still uses the stage for an earlier transfer.
 static PetscErrorCode ScheduleCreate(const Group *group, const GroupStage *stage, GroupArray own,
                                      Schedule *schedule) {
   const size_t room = stage->memory.bytes / own.device_bytes;

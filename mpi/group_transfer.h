@@ -15,10 +15,11 @@ typedef struct {
   ocl_pinned pinned; // on a leader whose driver can do that
 } GroupStage;
 
-// Collective on the members. The leader's device must be open.
+// Releases what `stage` held, and creates a stage of that size, which the caller must release. The
+// leader's device must be open. Collective on the members.
 PetscErrorCode GroupStageCreate(const Group *group, size_t bytes, GroupStage *stage);
 
-// Not collective.
+// Unlocks the stage and gives up this rank's use of it. It accepts all zeros. Not collective.
 void GroupStageRelease(GroupStage *stage);
 
 // A member's part. The parts follow each other on the device in the members' order.
@@ -29,11 +30,13 @@ typedef struct {
   size_t host_bytes, device_bytes; // of an element; only indices may be wider on the host
 } GroupArray;
 
-// Collective on the members. `to` counts in elements, and only the leader's is read.
+// Copies the members' parts to the leader's device. Only the leader's `to` is read, and its offset
+// counts elements. Collective on the members.
 PetscErrorCode GroupUpload(const Group *group, const GroupStage *stage, GroupArray own,
                            ocl_span to);
 
-// The reverse, for elements of one width.
+// Copies each member's part from the leader's device. Elements must be as wide on the host as on
+// the device. Collective on the members.
 PetscErrorCode GroupDownload(const Group *group, const GroupStage *stage, GroupArray own,
                              ocl_span from);
 

@@ -21,8 +21,8 @@ typedef struct {
 // Frees what the workspace holds, and leaves it all zeros. Not collective.
 void ColumnsWorkspaceEmpty(ColumnsWorkspace *workspace);
 
-// Computes z[j] = A x[j] for `count` pairs of vectors, at most MOST_COLUMNS_AT_ONCE. Collective if
-// the rows have a halo.
+// Computes z[j] = A x[j] for `count` pairs of vectors, from 2 to MOST_COLUMNS_AT_ONCE. A single
+// pair is for DistributedMultiply(). Collective if the rows have a halo.
 PetscErrorCode DistributedMultiplyColumns(DistributedRows rows, ColumnsWorkspace *workspace,
                                           size_t count, const ocl_vector x[], const ocl_vector z[]);
 

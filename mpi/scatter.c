@@ -30,8 +30,8 @@ typedef struct {
   cl_uint *own, *others;
 } Indices;
 
-// PETSc has changed the type of the count from PetscInt to int. This holds either, as hosts are
-// little-endian.
+// The count of ranks is a PetscInt in some versions of PETSc, and an int in others. On a
+// little-endian host, a zeroed int64_t can receive either.
 PetscErrorCode ScatterEndsOfSF(PetscSF sf, ScatterEnds *roots, ScatterEnds *leaves) {
   int64_t count = 0;
   PetscFunctionBegin;
@@ -65,6 +65,7 @@ PetscErrorCode ScatterOnce(MPI_Comm comm, PetscMPIInt tag, MPI_Datatype type, Sc
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Lists the scalar indices of one end, and prepares its messages and their parcel.
 static PetscErrorCode ExpandEnds(ScatterEnds ends, PetscInt block, PetscMPIInt self,
                                  Indices *indices, Traffic *traffic) {
   const size_t all = ends.rank_count ? (size_t)ends.offsets[ends.rank_count] * (size_t)block : 0;
@@ -89,7 +90,7 @@ static PetscErrorCode ExpandEnds(ScatterEnds ends, PetscInt block, PetscMPIInt s
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Both routes list their targets in ascending order.
+// Counts the targets that either route reaches. Both list theirs in ascending order.
 static size_t CountTargets(const ocl_route *a, const ocl_route *b) {
   size_t i = 0, j = 0, shared = 0;
   while (i < a->targets && j < b->targets) {

@@ -1,6 +1,7 @@
 #include "kernels/coarsen/level_arguments.cl"
 
-// What is left of a mode's square, once the earlier modes are taken out, is rounding below this.
+// A mode depends on the earlier ones if less than this share of its squared norm is left once they
+// are taken out.
 #define DEPENDENT (1000 * EPSILON)
 
 KERNEL void set_mode(index_t rows, index_t count, index_t mode, VECTOR(given), index_t period,

@@ -11,7 +11,7 @@ extern const char prolongator_cl[], smoothing_cl[];
 OCL_KERNEL(prolongator_cl, mark_labelled);
 OCL_KERNEL(prolongator_cl, list_labels);
 
-// A row for each node, with the column of its aggregate if it has one.
+// The map has a row for each node, with the column of its aggregate if it has one.
 static ocl_status find_map(size_t nodes, ocl_aggregates aggregates, ocl_csr *map) {
   OCL_TRY(ocl_csr_acquire_pattern(nodes, aggregates.count, nodes, map));
 #define MAP ocl_int(aggregates.count), ocl_mem(aggregates.labels), OCL_PATTERN(map)

@@ -24,7 +24,8 @@ ocl_status ocl_weigh_rows(ocl_level level, ocl_buffer *weights, size_t *faulty_r
   return ocl_read_index(fault, 0, faulty_row);
 }
 
-// Each node's rows, taken as one, times the map from unknowns to nodes.
+// The nodes' pattern is a product: each node's rows, taken as one, times the map from unknowns to
+// nodes.
 static ocl_status merge_unknowns(ocl_level level, ocl_csr *of_nodes) {
   const ocl_csr *a = level.matrix;
   ocl_csr joined = *a;

@@ -1,6 +1,7 @@
 #include "kernels/coarsen/level_arguments.cl"
 
-// A sweep of Jacobi leaves at most this share of the error in such a row.
+// A row gets no weight if its other entries sum to at most this share of its diagonal. A sweep of
+// Jacobi leaves at most that share of the error there.
 #define OUTWEIGHED ((real)0.01f)
 
 KERNEL void weigh_rows(LEVEL, index_t lanes, global real *weights, global index_t *faulty_row) {
@@ -113,7 +114,7 @@ KERNEL void measure_entries(LEVEL, GRAPH, index_t lanes, global const real *weig
   }
 }
 
-// Any other leads back to the node itself.
+// A strong connection keeps its neighbour, and every other leads back to its own node.
 KERNEL void keep_strong_connections(GRAPH, index_t lanes, float share, index_t longest,
                                     global index_t *kept) {
   const index_t node = ROW_OF_LANE;
@@ -122,7 +123,8 @@ KERNEL void keep_strong_connections(GRAPH, index_t lanes, float share, index_t l
     kept[k] = keeps_any && IS_STRONG(k, node, share) ? neighbour[k] : first_own + node;
 }
 
-FUNCTION uint level_of(float strength, float strongest) {
+// Returns a connection's share of the strongest, from 0 to UCHAR_MAX.
+FUNCTION uint share_as_byte(float strength, float strongest) {
   return strength > 0 ? (uint)(UCHAR_MAX * (strength / strongest)) : 0;
 }
 
@@ -130,7 +132,7 @@ KERNEL void record_shares(GRAPH, index_t lanes, global uchar *shares) {
   const index_t node = ROW_OF_LANE;
   if (node >= nodes) return;
   for (index_t k = node_start[node] + LANE; k < node_start[node + 1]; k += lanes)
-    shares[k] = (uchar)level_of(strength[k], strongest[first_own + node]);
+    shares[k] = (uchar)share_as_byte(strength[k], strongest[first_own + node]);
 }
 
 // A share must change by this factor too, or those near the threshold would count.
@@ -140,9 +142,9 @@ KERNEL void count_crossings(GRAPH, index_t lanes, global const uchar *shares, fl
                             global uint *count) {
   const index_t node = ROW_OF_LANE;
   if (node >= nodes) return;
-  const uint border = level_of(threshold, 1);
+  const uint border = share_as_byte(threshold, 1);
   for (index_t k = node_start[node] + LANE; k < node_start[node + 1]; k += lanes) {
-    const uint now = level_of(strength[k], strongest[first_own + node]);
+    const uint now = share_as_byte(strength[k], strongest[first_own + node]);
     const uint low = min(now, (uint)shares[k]), high = max(now, (uint)shares[k]);
     if (low < border && high >= border && high > LEAST_CHANGE * low) atomic_inc(count);
   }

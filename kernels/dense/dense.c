@@ -16,8 +16,9 @@ ocl_status ocl_dense_multiply(ocl_dense a, bool conjugates, const ocl_product *p
                     OCL_PRODUCT(product));
 }
 
-// A square of work-items, each with a square share of the entries. Large shares need fewer loads,
-// but fill the device only with a large matrix. Tensor cores do better with a deeper slab.
+// A group is a square of work-items, each with a square share of the entries. Large shares need
+// fewer loads, but fill the device only with a large matrix. Tensor cores do better with a deeper
+// slab.
 ocl_status ocl_dense_subtract_product(ocl_dense a, ocl_dense b, ocl_dense c) {
   const size_t side = (size_t)1 << (ocl_bits_for((uint64_t)ocl.can.group) - 1) / 2;
   const size_t large_tile = side * LARGE_SHARE;

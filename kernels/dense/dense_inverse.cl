@@ -1,7 +1,8 @@
 #include "kernels/sparse/csr_arguments.cl"
 
-// Of the diagonal entry. A pivot of rounding errors that is kept does little harm, as it only adds
-// a null vector to the solution; a true one that is dropped slows the solver down.
+// A pivot below this share of its diagonal entry is dropped. One of rounding errors that is kept
+// does little harm, as it only adds a null vector to the solution; a true one that is dropped slows
+// the solver down.
 #define LOST_PIVOT (DOUBLE ? 1e-11f : 1e-5f)
 
 // Rounding grows from level to level. A pivot of the wrong sign would make the cycle indefinite, so

@@ -28,7 +28,7 @@ static size_t offer_bytes(const factoring *f, size_t rows) {
   return f->width * ocl_ceil_div(rows, f->group) * (f->width + HEADER) * ocl.scalar_bytes;
 }
 
-// In one launch if its groups can wait for each other, and else in one for each column.
+// A panel takes one launch if its groups can wait for each other, and else one for each column.
 static ocl_status factor_panel(const factoring *f, size_t k, size_t width) {
   const ocl_kernel kernel = {.source = dense_panel_cl,
                              .name = "factor_panel",
@@ -55,7 +55,7 @@ static ocl_kernel rows_kernel(const char *name) {
   return (ocl_kernel){.source = dense_rows_cl, .name = name};
 }
 
-// In every column, and in the order.
+// Carries out a panel's exchanges of rows, in every column of the matrix and in `order`.
 static ocl_status move_rows(const factoring *f, size_t k, size_t width) {
   const ocl_kernel kernel = rows_kernel("move_rows");
   const size_t group = (size_t)ocl.can.group, lanes = 2 * f->width;
@@ -64,7 +64,7 @@ static ocl_status move_rows(const factoring *f, size_t k, size_t width) {
                     ocl_int(2 * width), ocl_mem(f->moves), ocl_mem(f->order));
 }
 
-// Rows [row, row_end) and columns [column, column_end) lose their products with steps [k, k_end).
+// Applies elimination steps [k, k_end) to rows [row, row_end) and columns [column, column_end).
 static ocl_status update(ocl_dense a, size_t row, size_t row_end, size_t column, size_t column_end,
                          size_t k, size_t k_end) {
   return ocl_dense_subtract_product(

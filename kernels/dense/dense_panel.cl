@@ -13,7 +13,8 @@ typedef struct {
   index_t position, owner;
 } candidate;
 
-// As in LAPACK: the sum of the parts' sizes, and of equals the first.
+// As in LAPACK, a complex number's size is the sum of its parts' sizes, and the first of equal
+// candidates wins.
 FUNCTION real size_of(scalar x) {
 #if COMPLEX
   const real size = fabs(x.x) + fabs(x.y);

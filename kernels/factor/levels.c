@@ -1,5 +1,6 @@
-// A launch takes the rows of one level, and counts down the rows that depend on them. Those that
-// reach zero are the next level. The host looks only now and then whether any are left.
+// This is Kahn's topological sort. A launch takes the rows of one level, and counts down the rows
+// that depend on them. Those that reach zero are the next level. The host looks only now and then
+// whether any are left.
 #include "kernels/factor/levels.h"
 
 #include "kernels/factor/atomic_waits.h"

@@ -39,7 +39,7 @@ static ocl_status load(const ocl_lu *lu, const ocl_csr *matrix, double shift) {
                     ocl_value((ocl_scalar){shift, 0}));
 }
 
-// A launch a level. A long row gets a group of its own.
+// Each level takes a launch. If the rows are long, each gets a group of its own.
 static ocl_status eliminate(const ocl_lu *lu, ocl_pivoting pivoting, ocl_buffer is_bad) {
   const ocl_triangle *lower = &lu->triangles.of[OCL_LOWER];
   const bool shares_rows = ocl.can.gpu_shaped && lu->csr.entries > SHORT_ROW * lu->csr.rows;

@@ -23,7 +23,7 @@ typedef struct {
   ocl_buffer level_start_on_device;
   ocl_buffer row; // of each place
   ocl_sweep_entries entries;
-  // It has either tiles, or the two buffers after them.
+  // A triangle has either `tiles`, or `slice_start` and `solved`.
   ocl_tile_layout tiles;
   ocl_buffer slice_start; // each slice's first slot; a slot holds one entry of each of its rows
   ocl_buffer solved;      // the results by place, and then a counter

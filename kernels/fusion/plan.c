@@ -50,7 +50,8 @@ static bool overlap(ocl_span a, ocl_span b, size_t length) {
          b.offset < a.offset + length;
 }
 
-// An entry of one is then another work-item's entry of the other.
+// If two spans overlap at different offsets, one work-item's entry of the first is another
+// work-item's entry of the second.
 static bool overlap_shifted(ocl_span a, ocl_span b, size_t length) {
   return overlap(a, b, length) && a.offset != b.offset;
 }
@@ -61,8 +62,8 @@ static bool product_reads(const ocl_tiled_product *product, ocl_buffer buffer) {
   return product->gathered.buffer.mem == buffer.mem;
 }
 
-// Whether `other` would see a write to `span` at the wrong moment. Its many come from memory, and
-// so hold what they held before the kernel.
+// Whether `other` would see a write to `span` at the wrong moment. The vectors of its `many` are
+// read from memory and not from registers, so they hold what they held before the kernel.
 static bool write_disturbs(ocl_span span, const ocl_step *other, bool other_is_later) {
   for (int i = 0; i < OCL_OPERANDS; i++)
     if (other->access[i] && overlap_shifted(span, other->operands[i], other->length)) return true;
@@ -82,7 +83,7 @@ static bool conflict(const ocl_step *earlier, const ocl_step *later) {
   return earlier->length != later->length || later->product || (earlier->many && later->many);
 }
 
-// An upper bound, with room for alignment.
+// Returns an upper bound on the size of the kernel's arguments, with room for alignment.
 static size_t argument_bytes(const ocl_plan *plan) {
   enum { SPAN = 16 };
   size_t bytes = SPAN * (2 + (size_t)plan->signature.vector_count);

@@ -43,7 +43,7 @@ static ocl_status run(recorder *self, int with_guesses, ocl_scalar results[]) {
   return OCL_OK;
 }
 
-// The callers were told that these steps had been done.
+// The callers were told that these steps had been done, so no later result can be trusted.
 static ocl_status fail_for_good(const recorder *self, ocl_status status) {
   char callers[OCL_MESSAGE_SIZE / 4] = "", cause[OCL_MESSAGE_SIZE];
   for (int i = 0; i < self->count; i++)
@@ -107,7 +107,8 @@ ocl_status ocl_record(const ocl_step *step) {
   return ocl.settings.fusion == OCL_FUSION_OFF ? settle() : OCL_OK;
 }
 
-// The first reduction of a row, which brings the guesses at those that follow.
+// Runs the first of several consecutive reductions, together with the forecast of those that
+// follow.
 static ocl_status lead(recorder *self, const ocl_step *step, const ocl_scalar **results) {
   ocl_forecast *forecast = &self->forecast;
   OCL_TRY(append(self, step));

@@ -17,7 +17,8 @@ static const ocl_csr *pattern_of(const ocl_chain *chain, ocl_factors factors, in
   return is_tiled(chain) ? &chain->tiles[i] : factors.list[i];
 }
 
-// The last factor comes first: in a Galerkin product, it shows at least cost that there are none.
+// Finds the largest tiles on which neighbouring factors agree. It starts with the last factor,
+// which in a Galerkin product is the cheapest one to show that there are none.
 static ocl_status choose_sides(ocl_chain *chain, ocl_factors factors) {
   const unsigned small_sides = (2U << LARGEST_SIDE) - 1;
   unsigned heights_of_next = ~0U;

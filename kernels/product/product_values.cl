@@ -4,8 +4,8 @@
 #define TILE_OF(m, row, k, height, width)                                                          \
   tile_at(m##_value, m##_start[row] - m##_first, (k)-m##_start[row], LENGTH(m, row), height, width)
 
-// Another kernel takes a row of C with at most `longest` entries, or one whose row of A has fewer
-// than `fewest_terms`.
+// These say which rows of C are left to scatter_terms(). A row with at most `longest` entries, or
+// whose row of A has fewer than `fewest_terms`, is taken by gather_terms() or accumulate_rows().
 #define SHARE index_t longest, index_t fewest_terms
 #define IS_SCATTERED(row) (LENGTH(a, row) >= fewest_terms && LENGTH(c, row) > longest)
 

@@ -54,7 +54,7 @@ static ocl_vector whole(ocl_array *array) {
   return (ocl_vector){array, 0, array->length};
 }
 
-// Writing a part leaves the rest to keep.
+// Writing a part of an array needs the old values too, since the rest must be kept.
 static bool needs_old_values(ocl_vector vector, ocl_access access) {
   return access & OCL_READ || vector.length < vector.array->length;
 }
@@ -71,7 +71,8 @@ static uint64_t host_checksum(const ocl_array *array) {
   return ocl_fingerprint(array->host, array->length * ocl.scalar_bytes);
 }
 
-// After we have written the host memory, or come to depend on it.
+// With checks on, takes a checksum by which check_seal() finds a write that nobody announced. Call
+// it after writing the host memory, or on coming to depend on it.
 static void seal(ocl_array *array) {
   array->is_sealed = ocl.settings.check && array->host && !ocl_host_may_write(whole(array));
   if (array->is_sealed) array->seal = host_checksum(array);

@@ -35,10 +35,11 @@ typedef enum {
   OCL_ALWAYS_OPEN    // its owner may read or write it at any time
 } ocl_host_memory;
 
-// A new array over host memory that stays the caller's.
+// Creates an array over host memory that stays the caller's, and gives a vector for all of it,
+// which the caller must release.
 ocl_status ocl_vector_wrap(void *host, size_t length, ocl_host_memory kind, ocl_vector *vector);
 
-// Another reference to a part of the vector, which the caller releases.
+// Returns a new reference to a part of the vector, which the caller must release.
 ocl_vector ocl_vector_share(ocl_vector vector, size_t offset, size_t length);
 
 // Gives a reference up. The last one frees the device copy.
@@ -53,7 +54,7 @@ void ocl_host_close(ocl_vector vector, ocl_access access);
 // Outdates the device copy, because the host copy has been written by a pointer not meant for it.
 void ocl_host_note_written(ocl_vector vector);
 
-// From now on the array is OCL_ALWAYS_OPEN.
+// Brings the host copy up to date, and makes the array OCL_ALWAYS_OPEN for the rest of its life.
 ocl_status ocl_host_open_for_good(ocl_vector vector);
 
 // The owner of an array that is OCL_ALWAYS_OPEN promises to leave it alone, so that the device may
@@ -64,35 +65,39 @@ bool ocl_host_hold(ocl_vector vector);
 // Ends a hold that has begun, and brings the host copy up to date.
 ocl_status ocl_host_release_hold(ocl_vector vector);
 
-// Whether opening would download the array or outdate its device copy.
+// Returns whether ocl_host_open() would download the array or outdate its device copy.
 bool ocl_host_open_costs(ocl_vector vector, ocl_access access);
 
-// Whether that access by the host would start with a download.
+// Returns whether that access by the host would start with a download.
 bool ocl_host_needs_download(ocl_vector vector, ocl_access access);
 
-// Whether that access by the device would start with an upload.
+// Returns whether that access by the device would start with an upload.
 bool ocl_device_needs_upload(ocl_vector vector, ocl_access access);
 
-// Whether the latest to read the array was the host.
+// Returns whether the host was the latest to read the array, or may use it at any moment.
 bool ocl_host_read_last(ocl_vector vector);
 
 // Makes the host copy valid, without opening it.
 ocl_status ocl_host_update(ocl_vector vector);
 
-// Whether the host may write at any moment, so that every kernel pays for transfers.
+// Returns whether the host may write at any moment, so that every kernel pays for transfers.
 bool ocl_host_may_write(ocl_vector vector);
 
-// Gives a kernel its operand. An absent vector, {0}, gives a null span.
+// Gives the span in which a kernel finds the vector, with the current values unless the access only
+// writes. The array keeps the buffer. An absent vector, {0}, gives a null span.
 ocl_status ocl_device_open(ocl_vector vector, ocl_access access, ocl_span *span);
 
-// Comes before an opening whose buffer is lent to the program, which may make sub-buffers of it.
+// Moves the device copy out of a slab, so that the program may make sub-buffers of it. Call it
+// before an ocl_device_open() whose buffer is lent to the program.
 ocl_status ocl_device_prepare_loan(ocl_vector vector);
 
-// Follows the launch, for each operand that it wrote. After a failure between the opening and this,
-// the operand is undefined.
+// Outdates the host copy, or downloads it if a host pointer is open. Call it after a launch, for
+// each operand that the launch wrote. After a failure between the opening and this, the operand is
+// undefined.
 ocl_status ocl_device_close(ocl_vector vector, ocl_access access);
 
-// Sets every entry with no launch or transfer, if that is possible.
+// Sets every entry with no launch or transfer, and returns true. It returns false if that is not
+// possible, as for a part of an array or while a host pointer is open.
 bool ocl_vector_try_set_uniform(ocl_vector vector, ocl_scalar value);
 
 #endif

@@ -86,7 +86,8 @@ static void end_job(job *own, job_state failure, ocl_build build) {
   pthread_cond_broadcast(&changed);
 }
 
-// This and the next two return whether they found something to do.
+// load_one(), start_process() and compile_one() are called with the mutex held. Each returns
+// whether it found something to do.
 static bool load_one(void) {
   job *own = jobs;
   while (own < jobs + shared.job_count && own->state != TO_LOAD) own++;

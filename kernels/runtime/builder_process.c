@@ -16,8 +16,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// The first message. The process answers with a byte. Then each text follows its size, and is
-// answered with a binary after its `reply`.
+// The protocol: we send a `greeting`, and the process answers with one byte once it has the device.
+// Then, for each program, we send the size of its text and the text, and the process answers with a
+// `reply` and the binary.
 typedef struct {
   size_t bytes; // of this struct, which another release may lay out otherwise
   ocl_device device;
@@ -47,7 +48,8 @@ static bool receive_all(int connection, void *data, size_t bytes) {
   return true;
 }
 
-// This code may be in the library, or in a program in either of the other two folders.
+// The builder is in libexec/. This code may have been linked into the library in lib/, or into a
+// program in bin/ or in libexec/ itself.
 static bool find_program(char path[PATH_MAX]) {
   static const char *const folders[] = {LIBEXEC_FROM_LIB, LIBEXEC_FROM_BIN, "."};
   char own[PATH_MAX];

@@ -97,7 +97,8 @@ typedef struct {
   off_t bytes;
 } entry;
 
-// Ranks that evict at the same time agree on the order, so together they remove no more than one.
+// Ranks that evict at the same time agree on the order, so together they remove no more files than
+// one of them would.
 static int latest_first(const void *left, const void *right) {
   const entry *a = left, *b = right;
   if (a->used.tv_sec != b->used.tv_sec) return a->used.tv_sec < b->used.tv_sec ? 1 : -1;
@@ -109,7 +110,8 @@ static int is_ours(const struct dirent *file) {
   return is_named(file->d_name, ENTRY_ENDING) || is_named(file->d_name, DRAFT_ENDING);
 }
 
-// Removes a killed process's draft, and a file too large to load. True if an entry remains.
+// Removes a killed process's draft, and a file too large to load. Returns whether the file is an
+// entry that remains.
 static bool examine(int folder, const char *name, entry *found) {
   struct stat about;
   if (fstatat(folder, name, &about, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(about.st_mode))

@@ -6,8 +6,8 @@
 
 enum { RUN = 64 };
 
-// One to one in the word, and different at each position. The results are summed, so that the
-// processor can work on several at once.
+// Different words give different results, and so does one word at different positions. The results
+// are summed, so that the processor can work on several at once.
 static uint64_t mix(uint64_t word, size_t position) {
   const uint64_t keyed = word + position * GOLDEN_RATIO;
   const uint64_t product = (keyed ^ keyed >> 32) * UINT64_C(0xbf58476d1ce4e5b9);

@@ -6,11 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Of every byte.
+// Returns a fingerprint of every byte, or 0 for NULL.
 uint64_t ocl_fingerprint(const void *data, size_t bytes);
 
-// Of about `places` runs of 64 bytes, the first and the last among them. The places depend on the
-// length alone, and follow no regular stride that a matrix's structure could share.
+// Returns a fingerprint of about `places` runs of 64 bytes, the first and the last among them. The
+// places depend on the length alone, and follow no regular stride that a matrix's structure could
+// share.
 uint64_t ocl_sampled_fingerprint(const void *data, size_t bytes, size_t places);
 
 #endif

@@ -50,7 +50,7 @@ void ocl_host_copy_alone(void *to, const void *from, size_t bytes, ocl_copy_kind
   copy_share(&(share){.to = to, .from = from, .end = bytes / sizeof(int32_t), .kind = kind});
 }
 
-// Only a signal makes it fail.
+// Only a signal makes sem_wait() fail.
 static void await(sem_t *semaphore) {
   while (sem_wait(semaphore) != 0) continue;
 }
@@ -84,7 +84,8 @@ void ocl_host_copy_borrow_cores(const cpu_set_t *cores) {
   lent_cores = *cores;
 }
 
-// No more threads in all than the cores that this rank was bound to, or has been lent.
+// Returns how many helpers share a copy. With the caller, they are no more than the cores that this
+// rank was bound to or has been lent.
 static size_t enlist_helpers(size_t bytes) {
   size_t threads = ocl_min(1 + MAX_HELPERS, bytes / MIN_BYTES_PER_THREAD);
   cpu_set_t cores;
@@ -108,7 +109,7 @@ void ocl_host_copy(void *to, const void *from, size_t bytes, ocl_copy_kind kind)
   for (size_t i = 0; i < count; i++) await(&helpers[i].is_done);
 }
 
-// Only advice, so a refusal is no failure.
+// This is only advice to the system, so a refusal is no failure.
 void ocl_host_expect_first_touch(void *memory, size_t bytes) {
   const size_t skipped = (HUGE_PAGE_BYTES - (uintptr_t)memory % HUGE_PAGE_BYTES) % HUGE_PAGE_BYTES;
   if (bytes >= skipped + HUGE_PAGE_BYTES)

@@ -18,7 +18,8 @@ typedef enum {
 // counts the narrower side. It needs no device, and works in a forked child too.
 void ocl_host_copy(void *to, const void *from, size_t bytes, ocl_copy_kind kind);
 
-// The same on the calling thread, for when all the cores are copying.
+// Copies as ocl_host_copy() does, but on the calling thread alone, for when all the cores are
+// copying.
 void ocl_host_copy_alone(void *to, const void *from, size_t bytes, ocl_copy_kind kind);
 
 // Runs the helper threads on these cores from now on, whatever this process is bound to.

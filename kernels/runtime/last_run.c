@@ -47,7 +47,8 @@ static bool has_key(const key_list *list, uint64_t key) {
 }
 
 // The ranks of a job share the list, and use slightly different programs. So that they do not all
-// write it in every run, it keeps the keys that this rank did not use, unless those are the most.
+// write it in every run, it keeps the keys that this rank did not use, unless they outnumber the
+// others.
 void ocl_last_run_store(void) {
   if (is_off()) return;
   key_list list;

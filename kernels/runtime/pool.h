@@ -8,7 +8,8 @@
 // released first. It may evict caches to make room; see ocl_allocate().
 ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer);
 
-// Moves the contents of a sub-buffer to a buffer that is none, and leaves any other as it is.
+// Replaces a part of a slab by a buffer of its own with the same contents. It leaves any other
+// buffer as it is.
 ocl_status ocl_buffer_make_whole(ocl_buffer *buffer);
 
 // Returns a buffer to the pool and zeroes the struct. It accepts an empty buffer. It is safe while
@@ -50,14 +51,14 @@ typedef void ocl_evictor(void);
 void ocl_pool_set_evictor(ocl_evictor *evictor);
 
 // If `applies`, makes the rest of the block a set-up, which has many temporaries of sizes that
-// seldom repeat. In one, idle buffers are divided if that is cheap (see slabs.h), or else freed,
-// rather than let a new one raise the peak of memory. In a loop, that could make every iteration
-// allocate.
+// seldom repeat. So that a new buffer does not raise the peak of memory, a set-up divides idle
+// buffers if that is cheap (see slabs.h), and else frees them. It must not cover a solver's
+// iterations, each of which could then allocate.
 #define OCL_SET_UP_SCOPE(name, applies)                                                            \
   __attribute__((cleanup(ocl_pool_pop_set_up), unused)) const bool name =                          \
       ocl_pool_push_set_up(applies)
 
-// The two halves of that scope. The first returns its argument, for the second.
+// These begin and end OCL_SET_UP_SCOPE(). The first returns its argument, for the second.
 bool ocl_pool_push_set_up(bool applies);
 void ocl_pool_pop_set_up(const bool *applies);
 

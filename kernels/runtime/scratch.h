@@ -12,8 +12,7 @@ ocl_status ocl_host_allocate(size_t count, size_t item_bytes, void *variable);
 void ocl_host_free(void *variable);
 
 // Declares `type *name = NULL`, which is passed to free() however its scope ends. To hand the
-// memory to another owner, set `name` to NULL. NOLINTNEXTLINE(bugprone-macro-parentheses): a type
-// cannot be put in parentheses
+// memory to another owner, set `name` to NULL.
 #define OCL_SCRATCH_ARRAY(type, name) __attribute__((cleanup(ocl_host_free))) type *name = NULL
 
 #endif

@@ -41,10 +41,10 @@ void ocl_check_later(cl_int code, const char *call);
 // Returns the failure that ocl_check_later() has kept, if any, and forgets it.
 ocl_status ocl_take_late_failure(void);
 
-// Whether this process was forked from one that had used OpenCL through this layer, if only to list
-// the devices. The child has none of the driver's threads, and the driver's locks may be held for
-// ever, so any call of the driver could hang. In such a child every use of the device fails at
-// once, while releasing and closing succeed and leave the driver alone.
+// Returns whether this process was forked from one that had used OpenCL through this layer, if only
+// to list the devices. The child has none of the driver's threads, and the driver's locks may be
+// held for ever, so any call of the driver could hang. In such a child every use of the device
+// fails at once, while releasing and closing succeed and leave the driver alone.
 bool ocl_is_forked_child(void);
 
 // Fails in a forked child, with the cause and the remedy. It comes before every call of the driver

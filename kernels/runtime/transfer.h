@@ -1,5 +1,6 @@
 // Copies between ordinary host memory and the device. On return, the caller may use or free the
-// host memory. `cargo` names the counter that a transfer is added to, and offsets are in bytes.
+// host memory. `cargo` names the counter that a transfer is added to. Offsets are in bytes, and
+// every size is a multiple of 4 bytes.
 #ifndef OCL_TRANSFER_H
 #define OCL_TRANSFER_H
 

@@ -6,7 +6,7 @@
 #include "kernels/sparse/csr.h"
 
 // Which part of a matrix a rank owns, and what becomes of entries outside it. A vector is a matrix
-// with one column. As in coo.cl.
+// with one column. The layout must match that of frame_t in coo.cl.
 typedef struct {
   cl_long rows, first_row, own_rows;
   cl_long columns, first_column, own_columns;

@@ -41,11 +41,11 @@ ocl_status ocl_csr_acquire_values(ocl_csr *csr);
 // Returns how many work-items should share each row, in a kernel that uses ROW_OF_LANE and LANE.
 size_t ocl_lanes_for(const ocl_csr *csr);
 
-// The same for a kernel whose lanes combine their results. Such a team lies in one group, and is
-// smaller, so that each lane has several entries.
+// Returns how many work-items should share each row, in a kernel whose lanes combine their results.
+// Such a team lies in one group, and is smaller, so that each lane has several entries.
 size_t ocl_team_of(const ocl_csr *csr);
 
-// The size that a team would have on a GPU, for that many rows and entries.
+// Returns the size that a team would have on a GPU, for that many rows and entries.
 size_t ocl_team_for(size_t rows, size_t entries);
 
 // Acquires a matrix with a copy of a pattern on the host. Its values are undefined.
@@ -57,7 +57,7 @@ ocl_status ocl_csr_upload_values(ocl_csr *csr, const void *values);
 // Releases the matrix's buffers and zeroes the struct.
 void ocl_csr_release(ocl_csr *csr);
 
-// Returns the bytes that the pattern and the values take together.
+// Returns the bytes that the pattern and the values take together, if the values are not rounded.
 size_t ocl_csr_bytes(const ocl_csr *csr);
 
 // Writes the matrix's diagonal into a vector, with zero where the pattern has no diagonal entry.

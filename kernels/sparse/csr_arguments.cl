@@ -15,6 +15,7 @@ FUNCTION uint greatest_of_lanes(uint value, index_t lanes, local uint *scratch) 
   return value;
 }
 
+// Returns the row that holds an entry, by binary search.
 FUNCTION index_t row_of_entry(index_t rows, global const index_t *row_start, index_t entry) {
   index_t low = 0, high = rows - 1;
   while (low < high) {
@@ -27,7 +28,8 @@ FUNCTION index_t row_of_entry(index_t rows, global const index_t *row_start, ind
   return low;
 }
 
-// The first entry from `low` on whose column is at least `wanted`, in a sorted row.
+// Returns the first entry in [low, high) whose column is at least `wanted`, or `high`. It is a
+// binary search, which serves any ascending list of indices.
 FUNCTION index_t find_column(global const index_t *column, index_t low, index_t high,
                              index_t wanted) {
   while (low < high) {
@@ -40,6 +42,7 @@ FUNCTION index_t find_column(global const index_t *column, index_t low, index_t 
   return low;
 }
 
+// Returns the entry of a sorted row in the column `wanted`, or zero if the pattern lacks it.
 FUNCTION scalar entry_or_zero(global const index_t *row_start, global const index_t *column,
                               global const scalar *value, index_t row, index_t wanted) {
   const index_t end = row_start[row + 1], k = find_column(column, row_start[row], end, wanted);

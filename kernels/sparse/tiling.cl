@@ -2,6 +2,7 @@
 
 enum { FIRST_WIDTH_BIT = 10, UNSORTED_BIT = 20 };
 
+// Returns whether a row has the columns of the first row of its tile, as far as this lane looks.
 FUNCTION bool repeats_leader(CSR_PATTERN, index_t row, index_t height, index_t lane,
                              index_t lanes) {
   const index_t start = row_start[row], length = row_start[row + 1] - start;
@@ -12,6 +13,7 @@ FUNCTION bool repeats_leader(CSR_PATTERN, index_t row, index_t height, index_t l
   return true;
 }
 
+// Returns whether a row's columns come in aligned runs of `width`, as far as this lane looks.
 FUNCTION bool comes_in_runs(CSR_PATTERN, index_t row, index_t width, index_t lane, index_t lanes) {
   const index_t start = row_start[row], length = row_start[row + 1] - start;
   if (length % width) return false;

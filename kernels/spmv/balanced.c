@@ -32,7 +32,7 @@ static void define_kernels(const ocl_survey *survey, coded_tiles coded, ocl_layo
                  survey->longest_row >= LONG_ROW, coded);
 }
 
-// A tile without codes reads them all the same, so they pay only if most tiles have them.
+// A tile whose columns do not fit the codes reads both, so codes pay only if most tiles fit them.
 static ocl_status encode(const ocl_csr *csr, ocl_layout_data *data, coded_tiles *coded) {
   const ocl_kernel kernel = ocl_layout_kernel(balanced_cl, "encode_columns", data);
   ocl_buffer *windows = &data->buffers[WINDOWS], *codes = &data->buffers[CODES];

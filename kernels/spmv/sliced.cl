@@ -35,7 +35,8 @@ FUNCTION size_t value_index(size_t slot, index_t within_block, index_t place) {
   return code_index(slot * AREA + within_block, place);
 }
 
-// The slots that each node needs. Steps cannot go back, so an unsorted row needs too many.
+// Counts the slots that each node needs. A step cannot go back, so an unsorted row asks for so many
+// that the layout declines.
 KERNEL void measure_rows(index_t nodes, global const index_t *row_start,
                          global const index_t *column, global index_t *lengths) {
   const index_t node = get_global_id(0);
@@ -48,7 +49,8 @@ KERNEL void measure_rows(index_t nodes, global const index_t *row_start,
   lengths[node] = length;
 }
 
-// Longest first, by counting; so the first node of each slice gives its number of slots.
+// Sorts each window from the longest node down, by counting the nodes that come before each. The
+// first node of a slice then gives the slice's number of slots.
 KERNEL void sort_windows(SLICED, global const index_t *lengths) {
   const index_t node = get_global_id(0), window = node - node % WINDOW;
   if (node >= nodes) return;
