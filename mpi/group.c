@@ -93,6 +93,7 @@ PetscErrorCode GroupShareCounts(const Group *group, int64_t own, int64_t counts[
   PetscCallMPI(
       MPI_Iallgather(&own, 1, MPI_INT64_T, counts, 1, MPI_INT64_T, group->members, &request));
   PetscCall(AwaitRequest(group, &request));
+  atomic_thread_fence(memory_order_seq_cst);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
