@@ -12,7 +12,8 @@ static const double damping_times_eigenvalue = 1.5;
 // more connections than this, and than that many times the mean.
 enum { LEAST_OF_A_HUB = 64, HUB_OVER_MEAN = 8 };
 
-// The aggregates no longer fit if more connections than one for this many nodes have changed kind.
+// The aggregates stop fitting once more than one connection for this many nodes has crossed the
+// threshold between weak and strong.
 enum { NODES_FOR_A_CROSSING = 1000 };
 
 static ocl_level LevelOf(const Coarsening *self) {
@@ -116,12 +117,13 @@ PetscErrorCode CoarseningStillFits(Coarsening *self, PetscReal threshold, bool *
 
 static PetscErrorCode RecordStrength(Coarsening *self, const ocl_graph *graph) {
   size_t has_signs = 0;
-  double mean = 0;
   PetscFunctionBegin;
   PetscCallOpenCL(ocl_graph_record(graph, &self->shares));
   PetscCallOpenCL(ocl_read_index(graph->has_signs, 0, &has_signs));
-  PetscCall(FindMeanOfNodes(self, has_signs, &mean));
-  self->has_signs = mean > 0;
+  int on_any_rank = has_signs > 0;
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &on_any_rank, 1, MPI_INT, MPI_LOR, self->a.row_layout->comm));
+  self->has_signs = on_any_rank;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -30,8 +30,8 @@ typedef struct {
   cl_uint *own, *others;
 } Indices;
 
-// PETSc has changed the type of the count from PetscInt to int. This holds either, as hosts are
-// little-endian.
+// The count of ranks is a PetscInt in some versions of PETSc, and an int in others. On a
+// little-endian host, a zeroed int64_t can receive either.
 PetscErrorCode ScatterEndsOfSF(PetscSF sf, ScatterEnds *roots, ScatterEnds *leaves) {
   int64_t count = 0;
   PetscFunctionBegin;
@@ -65,8 +65,9 @@ PetscErrorCode ScatterOnce(MPI_Comm comm, PetscMPIInt tag, MPI_Datatype type, Sc
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self, Indices *indices,
-                             Traffic *traffic) {
+// Lists the scalar indices of one end, and prepares its messages and their parcel.
+static PetscErrorCode ExpandEnds(ScatterEnds ends, PetscInt block, PetscMPIInt self,
+                                 Indices *indices, Traffic *traffic) {
   const size_t all = ends.rank_count ? (size_t)ends.offsets[ends.rank_count] * (size_t)block : 0;
   PetscFunctionBegin;
   PetscCheck(all <= INT32_MAX, PETSC_COMM_SELF, PETSC_ERR_SUP,
@@ -89,7 +90,7 @@ static PetscErrorCode Expand(ScatterEnds ends, PetscInt block, PetscMPIInt self,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Both routes list their targets in ascending order.
+// Counts the targets that either route reaches. Both list theirs in ascending order.
 static size_t CountTargets(const ocl_route *a, const ocl_route *b) {
   size_t i = 0, j = 0, shared = 0;
   while (i < a->targets && j < b->targets) {
@@ -105,13 +106,13 @@ static void IndicesRelease(Indices *indices) {
   (void)PetscFree2(indices->own, indices->others);
 }
 
-static PetscErrorCode Build(ScatterEnds from, ScatterEnds to, PetscInt block, Scatter *s) {
+static PetscErrorCode BuildRoutes(ScatterEnds from, ScatterEnds to, PetscInt block, Scatter *s) {
   __attribute__((cleanup(IndicesRelease))) Indices sources = {0}, targets = {0};
   PetscMPIInt self;
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(s->comm, &self));
-  PetscCall(Expand(from, block, self, &sources, &s->out));
-  PetscCall(Expand(to, block, self, &targets, &s->in));
+  PetscCall(ExpandEnds(from, block, self, &sources, &s->out));
+  PetscCall(ExpandEnds(to, block, self, &targets, &s->in));
   PetscCall(PetscMalloc1(s->out.message_count + s->in.message_count, &s->requests));
   PetscCallOpenCL(ocl_route_create(sources.own_count, sources.own, targets.own, &s->own));
   PetscCallOpenCL(ocl_route_create(sources.other_count, sources.others, NULL, &s->out.route));
@@ -126,7 +127,7 @@ PetscErrorCode ScatterCreate(MPI_Comm comm, PetscMPIInt tag, ScatterEnds from, S
   PetscCall(PetscNew(scatter));
   (*scatter)->comm = comm;
   (*scatter)->tag = tag;
-  const PetscErrorCode outcome = Build(from, to, block, *scatter);
+  const PetscErrorCode outcome = BuildRoutes(from, to, block, *scatter);
   if (outcome) PetscCall(ScatterDestroy(scatter));
   PetscCall(outcome);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,9 +1,11 @@
-// A launch takes the rows of one level, and counts down the rows that depend on them. Those that
-// reach zero are the next level. The host looks only now and then whether any are left.
+// This is Kahn's topological sort. A launch takes the rows of one level, and counts down the rows
+// that depend on them. Those that reach zero are the next level. The host looks only now and then
+// whether any are left.
 #include "kernels/factor/levels.h"
 
 #include "kernels/factor/atomic_waits.h"
 #include "kernels/runtime/launch.h"
+#include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 
 #include <stdlib.h>
@@ -18,8 +20,7 @@ enum { LEVELS_BETWEEN_LOOKS = 64, SAMPLED_ROWS = 256 };
 enum { LANES = 8, LAST_LINE = 0, FINDINGS = 3 }; // as in levels.cl
 
 static size_t most_levels(size_t rows) {
-  const size_t thin = rows / OCL_FEW_ROWS_A_LEVEL;
-  return thin > OCL_MANY_LEVELS ? thin : OCL_MANY_LEVELS;
+  return ocl_max(rows / OCL_FEW_ROWS_A_LEVEL, OCL_MANY_LEVELS);
 }
 
 static ocl_status count_in_order(const ocl_split *split, ocl_part part, ocl_levels *levels) {
@@ -32,8 +33,7 @@ static ocl_status count_in_order(const ocl_split *split, ocl_part part, ocl_leve
 }
 
 static ocl_status read_sizes(ocl_buffer sizes, size_t looked_at, ocl_levels *levels) {
-  levels->sizes = malloc((looked_at + 1) * sizeof *levels->sizes);
-  if (!levels->sizes) return OCL_OUT_OF_HOST_MEMORY();
+  OCL_TRY(ocl_host_allocate(looked_at + 1, sizeof *levels->sizes, &levels->sizes));
   OCL_TRY(
       ocl_download(OCL_CARGO_OTHER, levels->sizes, sizes, 0, (looked_at + 1) * sizeof(cl_uint)));
   while (levels->count <= looked_at && levels->sizes[levels->count]) levels->count++;
@@ -48,8 +48,8 @@ static ocl_status prepare_lines(const ocl_split *split, ocl_part part, ocl_level
                     OCL_SPLIT(split, part), ocl_mem(*findings));
 }
 
-static ocl_status peel(const ocl_split *split, const ocl_split *transposed, ocl_part part,
-                       ocl_levels *levels) {
+static ocl_status peel_levels(const ocl_split *split, const ocl_split *transposed, ocl_part part,
+                              ocl_levels *levels) {
   const size_t rows = split->csr->rows, room = most_levels(rows) + LEVELS_BETWEEN_LOOKS + 1;
   const size_t work_items =
       ocl_min(rows * LANES, (size_t)ocl.can.reduction_groups * (size_t)ocl.can.group);
@@ -85,7 +85,7 @@ static ocl_status peel(const ocl_split *split, const ocl_split *transposed, ocl_
 ocl_status ocl_levels_find(const ocl_split *split, const ocl_split *transposed, ocl_part part,
                            ocl_levels *levels) {
   OCL_TRY(ocl_buffer_acquire(split->csr->rows * sizeof(cl_uint), &levels->of_row));
-  OCL_TRY(ocl.can.gpu_shaped ? peel(split, transposed, part, levels)
+  OCL_TRY(ocl.can.gpu_shaped ? peel_levels(split, transposed, part, levels)
                              : count_in_order(split, part, levels));
   levels->is_too_serial = levels->count > most_levels(split->csr->rows);
   return OCL_OK;

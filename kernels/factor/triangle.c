@@ -1,7 +1,7 @@
 // Building a triangle's layout.
 #include "kernels/factor/triangle.h"
 
-#include "kernels/factor/copied_alarm.h"
+#include "kernels/runtime/scratch.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/sort/scan.h"
 #include "kernels/sort/sort.h"
@@ -19,10 +19,10 @@ static ocl_status lay_out_levels(const cl_uint *sizes, size_t count, ocl_triangl
                                  ocl_buffer *padding) {
   const size_t slice = ocl_triangle_slice(), bytes = (count + 1) * sizeof(cl_uint);
   size_t rows = 0;
+  OCL_SCRATCH_ARRAY(cl_uint, empty);
   t->level_count = count;
-  t->level_start = malloc(2 * bytes);
-  if (!t->level_start) return OCL_OUT_OF_HOST_MEMORY();
-  cl_uint *empty = t->level_start + count + 1;
+  OCL_TRY(ocl_host_allocate(count + 1, sizeof *t->level_start, &t->level_start));
+  OCL_TRY(ocl_host_allocate(count + 1, sizeof *empty, &empty));
   for (size_t level = 0; level <= count; level++) {
     t->level_start[level] = (cl_uint)t->places;
     empty[level] = (cl_uint)(t->places - rows);
@@ -61,7 +61,6 @@ static ocl_status lay_out_slices(const ocl_split *split, ocl_part part, ocl_buff
                    fill_slots = kernel_named("fill_slots");
   const size_t slice = ocl_triangle_slice(), slices = t->places / slice;
   size_t slots;
-  if (ocl.can.atomic_waits) OCL_TRY(ocl_copied_alarm_acquire(&t->copied_alarm));
 #define PLACES OCL_SPLIT(split, part), ocl_int(t->places), ocl_mem(t->row), ocl_mem(t->slice_start)
   OCL_TRY(ocl_buffer_acquire((slices + 1) * sizeof(cl_uint), &t->slice_start));
   OCL_TRY(OCL_LAUNCH(count_slots, slices, PLACES));
@@ -101,7 +100,6 @@ void ocl_triangle_release(ocl_triangle *t) {
       &t->level_start_on_device, &t->row,           &t->slice_start, &t->entries.input,
       &t->entries.source,        &t->entries.value, &t->solved};
   for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) ocl_buffer_release(buffers[i]);
-  ocl_copied_alarm_release(&t->copied_alarm);
   ocl_tile_layout_release(&t->tiles);
   free(t->level_start);
   *t = (ocl_triangle){0};
