@@ -9,6 +9,8 @@ typedef struct {
   // How the solve breaks off, and how it goes on after a callback that has not failed.
   PetscErrorCode (*before)(void *context), (*after)(void *context);
   void *context;
+  // Which of ours are put in place. All ranks have the same, whatever callbacks they were given.
+  bool diverts_monitors, diverts_test;
   // The KSP's own callbacks, while ours are in their place.
   PetscInt monitor_count;
   PetscErrorCode (*first_monitor)(KSP, PetscInt, PetscReal, void *);
@@ -17,11 +19,11 @@ typedef struct {
   void *converged_context;
 } Callbacks;
 
-// Puts ours in front of the KSP's monitors, and of a convergence test that is the program's. All
-// the KSP's ranks must do so if one does. The caller has set the first three fields.
-void CallbacksDivert(Callbacks *callbacks, KSP ksp);
+// Collective. Puts ours in front of the KSP's monitors, and of a convergence test that is the
+// program's. The caller has set the first three fields, and zeroed the others.
+PetscErrorCode CallbacksDivert(Callbacks *callbacks, KSP ksp);
 
-// Gives the KSP its own callbacks back.
+// Gives the KSP its own callbacks back, if they are diverted. Not collective.
 void CallbacksRestore(const Callbacks *callbacks, KSP ksp);
 
 #endif

@@ -196,7 +196,7 @@ static PetscErrorCode SolveAhead(KSP ksp, Wrapper *wrapper, SolveScope *scope, b
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, TWINS_ON_DEVICE);
   if (!outcome) outcome = HoldsBegin(&lead.holds, ksp, is_zero);
   if (!outcome && !has_callbacks) outcome = NullSpaceCopiesBegin(ksp->pc->mat, &copies);
-  if (has_callbacks) CallbacksDivert(&callbacks, ksp);
+  if (!outcome && has_callbacks) outcome = CallbacksDivert(&callbacks, ksp);
   if (!outcome) outcome = RunStockSolve(ksp);
   CallbacksRestore(&callbacks, ksp);
   NullSpaceCopiesEnd(&copies);

@@ -4,6 +4,7 @@
 #include <array>
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/matimpl.h>
+#include <petsc/private/pcimpl.h>
 
 namespace {
 
@@ -133,6 +134,33 @@ TEST_F(Gather, BreaksOffForTheProgramsMonitor) {
       append(onlooker.seen, system.solve(ksp));
       return onlooker.seen;
     });
+}
+
+PetscErrorCode record_norm(KSP, PetscInt, PetscReal norm, void *seen) {
+  static_cast<Scalars *>(seen)->push_back(norm);
+  return PETSC_SUCCESS;
+}
+
+PetscErrorCode record_norm_and_go_on(KSP ksp, PetscInt iteration, PetscReal norm,
+                                     KSPConvergedReason *reason, void *seen) {
+  *reason = KSP_CONVERGED_ITERATING;
+  return record_norm(ksp, iteration, norm, seen);
+}
+
+// Programs often give a callback that prints to one rank alone.
+TEST_F(Gather, BreaksOffOnAllRanksForTheCallbacksOfOne) {
+  for (const int monitoring_rank : {-1, 0, 1})
+    for (const int testing_rank : {-1, 1})
+      expect_gathered_run([&] {
+        const GridSystem system;
+        const OwnedKSP ksp = solver(system.A, "-ksp_max_it 4 -ksp_type cg");
+        Scalars seen;
+        if (PetscGlobalRank == monitoring_rank) ok(KSPMonitorSet(ksp, record_norm, &seen, nullptr));
+        if (PetscGlobalRank == testing_rank)
+          ok(KSPSetConvergenceTest(ksp, record_norm_and_go_on, &seen, nullptr));
+        append(seen, system.solve(ksp));
+        return seen;
+      });
 }
 
 TEST_F(Gather, AppliesAShellOperatorOnAllRanks) {

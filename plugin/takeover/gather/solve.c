@@ -138,7 +138,7 @@ static PetscErrorCode SolveInStretch(Root *root, KSPMethod *method, bool *has_so
                                   : "stays on the host, as the leaders cannot do most of it"));
   if (!*has_solved) PetscFunctionReturn(PETSC_SUCCESS);
   GatheredWorkNoteSolve();
-  if (root->has_callbacks) CallbacksDivert(&callbacks, ksp);
+  if (root->has_callbacks) PetscCall(CallbacksDivert(&callbacks, ksp));
   const PetscErrorCode outcome =
       root->foreign_operator ? IterateWithForeignOperator(root, method) : Iterate(ksp, method);
   CallbacksRestore(&callbacks, ksp);
