@@ -4,6 +4,8 @@
 #include "plugin/petsc/names.h"
 #include "plugin/petsc/symbols.h"
 
+#include <petsc/private/matimpl.h>
+
 void KSPPeekOperators(KSP ksp, Mat *A, Mat *P) {
   *A = ksp->pc ? ksp->pc->mat : NULL;
   *P = ksp->pc ? ksp->pc->pmat : NULL;
@@ -28,13 +30,20 @@ static bool DoesMoreThanSolve(KSP ksp) {
   return views || ksp->numbermonitors || ksp->numberreasonviews || COMPAT_KSP_SCALES(ksp);
 }
 
+static bool ProjectsOutNullSpace(KSP ksp) {
+  Mat A, P;
+  KSPPeekOperators(ksp, &A, &P);
+  return A && (A->nullsp || A->transnullsp);
+}
+
 PetscErrorCode KSPOnlyAppliesItsPC(KSP ksp, bool *does) {
   const PetscObject object = (PetscObject)ksp;
   PetscBool shows_reason;
   PetscFunctionBegin;
   PetscCall(
       PetscOptionsHasName(object->options, object->prefix, "-ksp_converged_reason", &shows_reason));
-  *does = KSPAppliesPCOnce(ksp) && !shows_reason && !DoesMoreThanSolve(ksp);
+  *does = KSPAppliesPCOnce(ksp) && !shows_reason && !DoesMoreThanSolve(ksp) &&
+          !ProjectsOutNullSpace(ksp);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

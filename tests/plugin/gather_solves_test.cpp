@@ -163,6 +163,30 @@ TEST_F(Gather, BreaksOffOnAllRanksForTheCallbacksOfOne) {
       });
 }
 
+// Stock reads each of these at every application, so none of them brings a new set-up.
+TEST_F(Gather, FollowsTheSettingsOfSubdomainsThatChangeBetweenSolves) {
+  const std::pair<const char *, void (*)(PC)> changes[] = {
+      {"type", [](PC pc) { ok(PCASMSetType(pc, PC_ASM_NONE)); }},
+      {"null space", [](PC pc) {
+         Owned<MatNullSpace, MatNullSpaceDestroy> constants;
+         KSP *solvers = nullptr;
+         ok(PCASMGetSubKSP(pc, nullptr, nullptr, &solvers));
+         ok(MatNullSpaceCreate(PETSC_COMM_SELF, PETSC_TRUE, 0, nullptr, constants.out()));
+         ok(MatSetNullSpace(solvers[0]->pc->mat, constants));
+       }}};
+  for (const auto &[name, change] : changes) {
+    SCOPED_TRACE(name);
+    expect_gathered_run([change = change] {
+      const GridSystem system;
+      const OwnedKSP ksp = solver(system.A, "-pc_type asm -ksp_max_it 3");
+      Scalars seen = system.solve(ksp);
+      change(KSP(ksp)->pc);
+      append(seen, system.solve(ksp));
+      return seen;
+    });
+  }
+}
+
 TEST_F(Gather, AppliesAShellOperatorOnAllRanks) {
   expect_gathered_run(
       [] {

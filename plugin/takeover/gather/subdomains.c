@@ -76,6 +76,15 @@ static PetscErrorCode SetUpSolvers(PC pc, bool overlaps, PetscInt *count, KSP *s
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Stock reads ASM's type at each application, whereas our overlap is built for one.
+static PetscErrorCode AddTypeOfOverlap(PC pc, Blocks *blocks) {
+  PCASMType type;
+  PetscFunctionBegin;
+  PetscCall(PCASMGetType(pc, &type));
+  blocks->patterns = ocl_hash(blocks->patterns, &type, sizeof type);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode FindBlocks(PC pc, bool overlaps, Blocks *blocks) {
   PetscBool has_solvers;
   PetscInt count = 1;
@@ -84,6 +93,7 @@ static PetscErrorCode FindBlocks(PC pc, bool overlaps, Blocks *blocks) {
   *blocks = (Blocks){.patterns = OCL_HASH_SEED, .factors = OCL_HASH_SEED};
   PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, &has_solvers, PCBJACOBI, PCASM, ""));
   if (has_solvers) PetscCall(SetUpSolvers(pc, overlaps, &count, &solvers));
+  if (overlaps) PetscCall(AddTypeOfOverlap(pc, blocks));
   PetscCall(PetscMalloc1(count, &blocks->matrices));
   for (PetscInt i = 0; i < count; i++) {
     FactorKind kind;
