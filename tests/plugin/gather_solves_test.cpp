@@ -187,6 +187,23 @@ TEST_F(Gather, FollowsTheSettingsOfSubdomainsThatChangeBetweenSolves) {
   }
 }
 
+// The twin is in the natural order, so this one fails its trials until it is given up.
+TEST_F(Gather, GivesANewTypeOfPreconditionerANewChance) {
+  const GatheredTakeover takeover;
+  const ScopedOptions options("-sub_pc_factor_mat_ordering_type nd");
+  GridSystem system;
+  const OwnedKSP ksp = solver(system.A, "-pc_type bjacobi");
+  const GatherMeter gathered;
+  for (const PetscReal shift : {0, 1, 2}) {
+    system.fill(shift);
+    system.solve(ksp);
+  }
+  EXPECT_EQ(gathered.solves(), 0U);
+  ok(PCSetType(KSP(ksp)->pc, PCJACOBI));
+  system.solve(ksp);
+  EXPECT_EQ(gathered.solves(), 1U);
+}
+
 TEST_F(Gather, AppliesAShellOperatorOnAllRanks) {
   expect_gathered_run(
       [] {

@@ -1,5 +1,6 @@
 #include "plugin/takeover/gather/pc.h"
 
+#include "kernels/runtime/hash.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/mat_parts.h"
 #include "plugin/petscopencl.h"
@@ -23,15 +24,21 @@ enum { MOST_FAILURES_IN_A_ROW = 2 };
 
 typedef enum { UNTRIED, PASSED, FAILED } Verdict;
 
+// What the trials have shown since the PC got its type.
+typedef struct {
+  uint64_t type;          // a hash of its name
+  Verdict verdicts[2];    // on the plain and the transposed application
+  int failures;           // in a row
+  uint64_t swept_version; // of the rows that SOR was last tried on
+} Trials;
+
 typedef struct {
   struct _PCOps own;
   bool is_diverted;
   PetscObjectState state; // of the matrix, at the set-up that the rest is for
   const PCRule *rule;     // NULL if none serves the PC
   bool needs_trial;
-  Verdict verdicts[2]; // on the plain and the transposed application
-  int failures;
-  uint64_t swept_version; // of the rows that SOR was last tried on
+  Trials trials;
 } Diverted;
 
 static Diverted *DivertedOf(PC pc) {
@@ -58,9 +65,9 @@ static PetscErrorCode PrepareSOR(PC pc, RuleOutcome *outcome) {
   if (can_be_gathered) PetscCall(MatGetGatheredRows(pc->pmat, PART_DIAGONAL_BLOCKS, &blocks));
   if (!blocks) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatDivert(pc->pmat));
-  Diverted *self = DivertedOf(pc);
-  *outcome = blocks->version == self->swept_version ? RULE_NEEDS_TRIAL : RULE_NEEDS_NEW_TRIAL;
-  self->swept_version = blocks->version;
+  Trials *trials = &DivertedOf(pc)->trials;
+  *outcome = blocks->version == trials->swept_version ? RULE_NEEDS_TRIAL : RULE_NEEDS_NEW_TRIAL;
+  trials->swept_version = blocks->version;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -172,7 +179,7 @@ static PetscErrorCode ApplyByRule(PC pc, bool transposes, Vec x, Vec y) {
 
 static PetscErrorCode IsServed(PC pc, bool transposes, bool *is_served) {
   Diverted *self = DivertedOf(pc);
-  Verdict *verdict = &self->verdicts[transposes];
+  Verdict *verdict = &self->trials.verdicts[transposes];
   PetscFunctionBegin;
   *is_served = ActiveGatheringOf(pc) && self->rule &&
                (!transposes || (self->own.applytranspose && !self->rule->lacks_transpose));
@@ -180,7 +187,7 @@ static PetscErrorCode IsServed(PC pc, bool transposes, bool *is_served) {
   if (*verdict == UNTRIED) {
     PetscCall(PCTryTwin(pc, transposes, ApplyOwn, ApplyByRule, is_served));
     *verdict = *is_served ? PASSED : FAILED;
-    if (!transposes) self->failures = *is_served ? 0 : self->failures + 1;
+    if (!transposes) self->trials.failures = *is_served ? 0 : self->trials.failures + 1;
     PetscCall(PetscInfo(pc, "petsc-opencl: the leaders' twin of this %s %s its trial\n",
                         ((PetscObject)pc)->type_name, *is_served ? "passes" : "fails"));
   }
@@ -254,13 +261,17 @@ static void EndDiversion(PetscObject object) {
 }
 
 static PetscErrorCode Prepare(PC pc, Diverted *self) {
-  const PCRule *rule = self->failures < MOST_FAILURES_IN_A_ROW ? RuleOf(pc) : NULL;
+  const char *name = ((PetscObject)pc)->type_name;
+  const uint64_t type = name ? ocl_hash(OCL_HASH_SEED, name, strlen(name)) : 0;
   RuleOutcome outcome = RULE_DECLINES;
+  Trials *trials = &self->trials;
   PetscFunctionBegin;
+  if (trials->type != type) *trials = (Trials){.type = type};
+  const PCRule *rule = trials->failures < MOST_FAILURES_IN_A_ROW ? RuleOf(pc) : NULL;
   self->rule = NULL;
   if (rule) PetscCall(rule->prepare(pc, &outcome));
   if (outcome != RULE_DECLINES) self->rule = rule;
-  if (outcome == RULE_NEEDS_NEW_TRIAL) self->verdicts[false] = self->verdicts[true] = UNTRIED;
+  if (outcome == RULE_NEEDS_NEW_TRIAL) trials->verdicts[false] = trials->verdicts[true] = UNTRIED;
   self->needs_trial = outcome != RULE_SERVES;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
