@@ -393,6 +393,19 @@ TEST_F(Gather, BuildsOurMultigridOnTheLeadersAloneForAnySolver) {
   }
 }
 
+TEST_F(Gather, LetsOurMultigridLeaveTheLeadersAfterARefusal) {
+  const GatheredTakeover takeover;
+  const GridSystem system(MATAIJ, 2);
+  const OwnedMat named = converted(system.A, MATAIJOPENCL);
+  const OwnedKSP ksp = solver(system.A, "-pc_type amgopencl");
+  system.solve(ksp);
+  if (PetscGlobalRank == 0) ok(MatSetValue(system.A, 5, 5, 0, INSERT_VALUES));
+  assemble(system.A);
+  EXPECT_NE(error_of([&] { return PCSetUp(KSP(ksp)->pc); }), "");
+  ok(KSPSetOperators(ksp, named, named));
+  EXPECT_GT(PetscRealPart(system.solve(ksp).back()), 0) << "the reason";
+}
+
 TEST_F(Gather, ShowsTheSizesOfOurMultigridsLevelsOnEveryRank) {
   const auto sizes = [] {
     const GridSystem system(MATAIJ, 2);

@@ -266,22 +266,30 @@ static PetscErrorCode FindGathering(PC pc, Gathering **gathering) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The gathered operations go too, so that a set-up that fails leaves none without its gathering.
+static void StopGathering(PC pc, Wrapper *self) {
+  if (!self->gathering) return;
+  self->gathering = NULL;
+  InstallOperations(pc, self);
+}
+
+static PetscErrorCode SetUpInStretch(PC pc, Gathering *gathering, Wrapper *self) {
+  GatheredStretch stretch;
+  PetscErrorCode outcome = GatheredStretchBegin(&stretch, gathering);
+  if (!outcome) outcome = SetUpTwin(pc, gathering, self);
+  if (outcome) pc->setupcalled = PETSC_FALSE;
+  return GatheredStretchEnd(&stretch, outcome);
+}
+
 static PetscErrorCode PCSetUp_GatheredAMG(PC pc) {
   Wrapper *self = WrapperOf(pc);
   Gathering *gathering = NULL;
-  GatheredStretch stretch;
   PetscFunctionBegin;
-  const bool was_gathered = self->gathering;
-  self->gathering = NULL;
+  StopGathering(pc, self);
   self->has_shared_failure = false;
   PetscCall(FindGathering(pc, &gathering));
-  if (gathering) {
-    PetscErrorCode outcome = GatheredStretchBegin(&stretch, gathering);
-    if (!outcome) outcome = SetUpTwin(pc, gathering, self);
-    if (outcome) pc->setupcalled = PETSC_FALSE;
-    PetscCall(GatheredStretchEnd(&stretch, outcome));
-  }
-  if (self->gathering || was_gathered) InstallOperations(pc, self);
+  if (gathering) PetscCall(SetUpInStretch(pc, gathering, self));
+  if (self->gathering) InstallOperations(pc, self);
   if (self->gathering) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PCDestroy(&self->twin));
   PetscCall(self->own.setup(pc));
@@ -291,9 +299,7 @@ static PetscErrorCode PCSetUp_GatheredAMG(PC pc) {
 static PetscErrorCode PCReset_GatheredAMG(PC pc) {
   Wrapper *self = WrapperOf(pc);
   PetscFunctionBegin;
-  const bool was_gathered = self->gathering;
-  self->gathering = NULL;
-  if (was_gathered) InstallOperations(pc, self);
+  StopGathering(pc, self);
   PetscCall(PCDestroy(&self->twin));
   PetscCall(self->own.reset(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
