@@ -4,6 +4,7 @@
 #include "plugin/options.h"
 #include "plugin/pc/amg/amg.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/composed_hooks.h"
 #include "plugin/petsc/ranks.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/attribution.h"
@@ -17,7 +18,7 @@
 static const char record_key[] = "petsc-opencl stand-in";
 
 typedef PetscErrorCode CoordinateSetter(PC, PetscInt, PetscInt, PetscReal[]);
-typedef PetscErrorCode SolverChooser(PC, const char[]);
+typedef PetscErrorCode TypeSetter(PC, const char[]);
 
 typedef struct Record {
   PC pc, stand_in;
@@ -25,8 +26,8 @@ typedef struct Record {
   struct _PCOps resting;  // the PC's while it has no stand-in
   bool is_retired, could_serve;
   uint64_t last_application;
-  SolverChooser *set_hypre_type;
-  PetscInt hypre_cycles; // in one application; 0 unless an option has set them
+  TypeSetter *set_hypre_type, *set_gamg_type; // stock's, or NULL for a PC of another type
+  PetscInt hypre_cycles;                      // in one application; 0 unless an option has set them
   // What the program has given PCSetCoordinates().
   CoordinateSetter *set_coordinates;
   PetscInt dimension, points;
@@ -302,7 +303,6 @@ static PetscErrorCode PCSetFromOptions_HostMultigrid(PC pc, CompatOptionItems it
     PetscCall(PetscOptionsGetInt(object->options, object->prefix, "-pc_hypre_boomeramg_max_iter",
                                  &self->hypre_cycles, NULL));
   WatchOptions(self);
-  PetscCall(WatchCoordinates(self)); // -pc_gamg_type composes GAMG's own function again
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -310,6 +310,15 @@ static PetscErrorCode PCHYPRESetType_HostMultigrid(PC pc, const char solver[]) {
   const PetscErrorCode outcome = RecordOf(pc)->set_hypre_type(pc, solver);
   WatchOptions(RecordOf(pc));
   return outcome;
+}
+
+// The choice of a kind of GAMG composes that kind's own PCSetCoordinates() again.
+static PetscErrorCode PCGAMGSetType_HostMultigrid(PC pc, const char type[]) {
+  Record *self = RecordOf(pc);
+  PetscFunctionBegin;
+  PetscCall(self->set_gamg_type(pc, type));
+  PetscCall(WatchCoordinates(self));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCReset_HostMultigrid(PC pc) {
@@ -354,8 +363,9 @@ PetscErrorCode InterposeHostMultigrid(PetscObject object) {
   pc->ops->destroy = PCDestroy_HostMultigrid;
   WatchOptions(self);
   PetscCall(WatchCoordinates(self));
-  PetscCall(PetscObjectQueryFunction(object, "PCHYPRESetType_C", &self->set_hypre_type));
-  if (self->set_hypre_type)
-    PetscCall(PetscObjectComposeFunction(object, "PCHYPRESetType_C", PCHYPRESetType_HostMultigrid));
+  const ComposedHook hooks[] = {
+      COMPOSED_HOOK("PCHYPRESetType_C", PCHYPRESetType_HostMultigrid, self->set_hypre_type),
+      COMPOSED_HOOK("PCGAMGSetType_C", PCGAMGSetType_HostMultigrid, self->set_gamg_type)};
+  PetscCall(ComposeHooks(object, PETSC_STATIC_ARRAY_LENGTH(hooks), hooks));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -58,9 +58,12 @@ TEST(StandIn, UsesTheCoordinatesAndServesTheFieldsOfASplit) {
       for (const PetscInt along : {node % side, node / side % side, node / side / side})
         coordinates.push_back(PetscReal(along));
     ok(MatSetNearNullSpace(A, nullptr));
-    Solver solver(A, amg + "-pc_type gamg -pc_gamg_type agg");
-    ok(PCSetCoordinates(solver.pc, 3, Mat(A)->rmap->n / 3, coordinates.data()));
-    EXPECT_EQ(solver.solve(), with_modes);
+    for (const bool names_type_in_code : {false, true}) {
+      Solver solver(A, amg + "-pc_type gamg -pc_gamg_type agg");
+      if (names_type_in_code) ok(PCGAMGSetType(solver.pc, PCGAMGAGG));
+      ok(PCSetCoordinates(solver.pc, 3, Mat(A)->rmap->n / 3, coordinates.data()));
+      EXPECT_EQ(solver.solve(), with_modes);
+    }
 
     const std::string split =
         "-pc_type fieldsplit -pc_fieldsplit_type additive -fieldsplit_pc_type ";
