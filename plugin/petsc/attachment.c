@@ -27,6 +27,20 @@ PetscErrorCode AttachmentGet(PetscObject object, const char name[], void *data) 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode AttachmentGetOrCreate(PetscObject object, const char name[], size_t bytes,
+                                     CompatDestructor *destroy, void *data) {
+  PetscFunctionBegin;
+  PetscCall(AttachmentGet(object, name, data));
+  if (!*(void **)data) PetscCall(AttachmentCreate(object, name, bytes, destroy, data));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void *AttachmentOf(void *object, const char name[]) {
+  void *data = NULL;
+  (void)AttachmentGet(object, name, (void *)&data);
+  return data;
+}
+
 PetscErrorCode AttachmentDrop(PetscObject object, const char name[]) {
   return PetscObjectCompose(object, name, NULL);
 }

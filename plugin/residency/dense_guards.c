@@ -210,8 +210,7 @@ PetscErrorCode MatProductGuardDense(Mat C) {
   if (left && right && !C->product->C) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(WriteThrough(C, &keeps_any));
   if (!keeps_any) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(AttachmentGet(object, steps_key, &steps));
-  if (!steps) PetscCall(AttachmentCreate(object, steps_key, sizeof *steps, NULL, &steps));
+  PetscCall(AttachmentGetOrCreate(object, steps_key, sizeof *steps, NULL, &steps));
   steps->symbolic = symbolic;
   C->ops->productsymbolic = MatProductSymbolic_Guarded;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -124,8 +124,7 @@ PetscErrorCode PlacementDecideForVec(Vec v, bool has_our_name, bool *on_device) 
 }
 
 static Record *FindRecord(Mat A) {
-  Record *record = NULL;
-  (void)AttachmentGet((PetscObject)A, placement_key, &record); // a look-up that cannot fail
+  Record *record = AttachmentOf(A, placement_key);
   return record && record->owner == ((PetscObject)A)->id ? record : NULL;
 }
 

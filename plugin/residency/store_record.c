@@ -25,14 +25,13 @@ PetscErrorCode StoreReleaseColumns(MatStore *store) {
   return PetscFree(columns->vectors);
 }
 
-static PetscErrorCode StoreDestroy(void *store) {
+static PetscErrorCode StoreRelease(MatStore *store) {
   PetscFunctionBegin;
   PetscCall(StoreReleaseColumns(store));
   PetscCall(StoreReleaseDevice(store));
-  PetscCall(PetscFree(store));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyStore, StoreDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyStore, StoreRelease)
 
 PetscErrorCode StoreFind(Mat A, MatStore **store) {
   PetscFunctionBegin;

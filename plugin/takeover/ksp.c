@@ -310,13 +310,10 @@ static PetscErrorCode KSPSetUp_Wrapped(KSP ksp) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WrapperDestroy(void *wrapper) {
-  PetscFunctionBegin;
-  PetscCall(TwinsDestroy(&((Wrapper *)wrapper)->twins));
-  PetscCall(PetscFree(wrapper));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode WrapperRelease(Wrapper *wrapper) {
+  return TwinsDestroy(&wrapper->twins);
 }
-COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWrapper, WrapperRelease)
 
 PetscErrorCode InterposeKSP(PetscObject object) {
   KSP ksp = (KSP)object;

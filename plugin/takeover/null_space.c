@@ -15,14 +15,12 @@ typedef struct {
   Vec vectors[];
 } Copies;
 
-static PetscErrorCode CopiesDestroy(void *data) {
-  Copies *self = data;
+static PetscErrorCode CopiesRelease(Copies *self) {
   PetscFunctionBegin;
   for (PetscInt i = 0; i < self->count; i++) PetscCall(VecDestroy(&self->vectors[i]));
-  PetscCall(PetscFree(self));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyCopies, CopiesDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyCopies, CopiesRelease)
 
 // A nest's duplicate has parts of the original's types.
 static PetscErrorCode CreateCopy(Vec original, Vec *copy) {
@@ -49,9 +47,7 @@ static PetscErrorCode GetCurrentCopies(MatNullSpace space, Copies **result) {
   const size_t bytes = sizeof(Copies) + (size_t)space->n * sizeof(Vec);
   Copies *self;
   PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)space, copies_key, &self));
-  if (!self)
-    PetscCall(AttachmentCreate((PetscObject)space, copies_key, bytes, DestroyCopies, &self));
+  PetscCall(AttachmentGetOrCreate((PetscObject)space, copies_key, bytes, DestroyCopies, &self));
   self->count = space->n;
   for (PetscInt i = 0; self->quiet_stretch != QuietStretch() && i < space->n; i++) {
     if (!self->vectors[i]) PetscCall(CreateCopy(space->vecs[i], &self->vectors[i]));

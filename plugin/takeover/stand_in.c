@@ -340,14 +340,13 @@ static PetscErrorCode PCDestroy_HostMultigrid(PC pc) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RecordDestroy(void *data) {
-  Record *self = data, **link = &records;
+static PetscErrorCode RecordRelease(Record *self) {
+  Record **link = &records;
   while (*link != self) link = &(*link)->next;
   *link = self->next;
-  (void)PetscFree(self->coordinates);
-  return PetscFree(self);
+  return PetscFree(self->coordinates);
 }
-COMPAT_DESTRUCTOR(DestroyRecord, RecordDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyRecord, RecordRelease)
 
 PetscErrorCode InterposeHostMultigrid(PetscObject object) {
   const PluginOptions *options = PluginOptionsGet();

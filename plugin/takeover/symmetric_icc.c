@@ -22,13 +22,10 @@ typedef struct {
 
 static PetscErrorCode (*stock_apply)(PC, Vec, Vec);
 
-static PetscErrorCode TwinDestroy(void *twin) {
-  PetscFunctionBegin;
-  PetscCall(FactorTwinDestroy(&((Twin *)twin)->factor));
-  PetscCall(PetscFree(twin));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode TwinRelease(Twin *twin) {
+  return FactorTwinDestroy(&twin->factor);
 }
-COMPAT_DESTRUCTOR(DestroyTwin, TwinDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyTwin, TwinRelease)
 
 static PetscErrorCode Try(PC pc, FactorKind kind, Twin *twin) {
   SCRATCH_VEC(noise);
@@ -62,9 +59,7 @@ static PetscErrorCode FindFactor(PC pc, Vec x, Mat *factor) {
     PetscCall(MatIsSymmetricStorage(pc->pmat, &is_symmetric));
   if (is_symmetric) PetscCall(PCGetFactorKind(pc, &kind, &stamp));
   if (kind.type == MAT_FACTOR_NONE) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(AttachmentGet((PetscObject)pc, twin_key, &twin));
-  if (!twin)
-    PetscCall(AttachmentCreate((PetscObject)pc, twin_key, sizeof *twin, DestroyTwin, &twin));
+  PetscCall(AttachmentGetOrCreate((PetscObject)pc, twin_key, sizeof *twin, DestroyTwin, &twin));
   if (twin->stamp != stamp) {
     twin->serves = false;
     PetscCall(Try(pc, kind, twin));

@@ -13,20 +13,16 @@ typedef struct {
   Vec of[];
 } Columns;
 
-static PetscErrorCode ColumnsDestroy(void *data) {
-  Columns *columns = data;
+static PetscErrorCode ColumnsRelease(Columns *columns) {
   PetscFunctionBegin;
   PetscCall(VecDestroy(&columns->model));
   for (PetscInt j = 0; j < columns->count; j++) PetscCall(VecDestroy(&columns->of[j]));
-  PetscCall(PetscFree(columns));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyColumns, ColumnsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyColumns, ColumnsRelease)
 
 static Columns *ColumnsOf(Mat A) {
-  Columns *columns = NULL;
-  (void)AttachmentGet((PetscObject)A, columns_key, &columns); // a look-up that cannot fail
-  return columns;
+  return AttachmentOf(A, columns_key);
 }
 
 PetscErrorCode ColumnMatGetColumns(Mat A, PetscInt *count, const Vec *columns[]) {

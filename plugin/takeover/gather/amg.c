@@ -25,9 +25,7 @@ typedef struct {
 } Wrapper;
 
 static Wrapper *WrapperOf(PC pc) {
-  Wrapper *self = NULL;
-  (void)AttachmentGet((PetscObject)pc, wrapper_key, &self); // a look-up that cannot fail
-  return self;
+  return AttachmentOf(pc, wrapper_key);
 }
 
 // The operator that the finest level multiplies by.
@@ -305,11 +303,10 @@ static PetscErrorCode PCReset_GatheredAMG(PC pc) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WrapperDestroy(void *self) {
-  const PetscErrorCode outcome = PCDestroy(&((Wrapper *)self)->twin);
-  return outcome ? outcome : PetscFree(self);
+static PetscErrorCode WrapperRelease(Wrapper *self) {
+  return PCDestroy(&self->twin);
 }
-COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWrapper, WrapperRelease)
 
 PetscErrorCode InterposeAMG(PetscObject object) {
   PC pc = (PC)object;

@@ -26,9 +26,7 @@ typedef struct {
 static PetscErrorCode (*stock_set_up_redundant)(PC), (*stock_set_up_lu)(PC);
 
 static Deferral *DeferralOf(Mat F) {
-  Deferral *deferral = NULL;
-  (void)AttachmentGet((PetscObject)F, deferral_key, &deferral); // a look-up that cannot fail
-  return deferral;
+  return AttachmentOf(F, deferral_key);
 }
 
 static PetscErrorCode MatLUFactorNumeric_Deferred(Mat F, Mat A, const MatFactorInfo *info);

@@ -20,13 +20,11 @@ typedef struct {
   ocl_dense_lu dense;
 } ExactSolve;
 
-static PetscErrorCode ExactSolveDestroy(void *data) {
-  ExactSolve *self = data;
+static PetscErrorCode ExactSolveRelease(ExactSolve *self) {
   ocl_dense_lu_release(&self->dense);
-  const PetscErrorCode outcome = FactorTwinDestroy(&self->sparse);
-  return outcome ? outcome : PetscFree(self);
+  return FactorTwinDestroy(&self->sparse);
 }
-COMPAT_DESTRUCTOR(DestroyExactSolve, ExactSolveDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyExactSolve, ExactSolveRelease)
 
 static PetscErrorCode Renew(PC pc, PC inner, FactorKind kind, ExactSolve *self) {
   const Group *group = &ActiveGatheringOf(pc)->group;
@@ -61,9 +59,8 @@ static PetscErrorCode Prepare(PC pc, RuleOutcome *outcome) {
   PetscFunctionBegin;
   *outcome = RULE_DECLINES;
   if (group->count > 1) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(AttachmentGet((PetscObject)pc, exact_key, &self));
-  if (!self)
-    PetscCall(AttachmentCreate((PetscObject)pc, exact_key, sizeof *self, DestroyExactSolve, &self));
+  PetscCall(
+      AttachmentGetOrCreate((PetscObject)pc, exact_key, sizeof *self, DestroyExactSolve, &self));
   PetscCall(PCRedundantGetKSP(pc, &inner));
   PetscCall(KSPGetFactorKind(inner, &kind, &stamp));
   int found[FINDINGS] = {[IS_OTHER] = !FactorKindIsComplete(kind), [IS_NEW] = stamp != self->stamp};

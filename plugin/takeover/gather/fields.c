@@ -10,8 +10,7 @@
 
 static const char fields_key[] = "petsc-opencl gathered fields";
 
-static PetscErrorCode FieldsDestroy(void *data) {
-  Fields *self = data;
+static PetscErrorCode FieldsRelease(Fields *self) {
   PetscFunctionBegin;
   for (Field *field = self->of; field < self->of + self->count; field++) {
     PetscCall(GatheredRowsDestroy(&field->selection));
@@ -19,10 +18,9 @@ static PetscErrorCode FieldsDestroy(void *data) {
     PetscCall(VecDestroy(&field->solution));
   }
   PetscCall(VecDestroy(&self->residual));
-  PetscCall(PetscFree(self));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyFields, FieldsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyFields, FieldsRelease)
 
 static PetscErrorCode CreateField(PC pc, PetscInt number, Mat block, Field *field) {
   IS indices;

@@ -20,9 +20,7 @@ typedef struct {
 } Diverted;
 
 static Diverted *DivertedOf(Mat A) {
-  Diverted *self = NULL;
-  (void)AttachmentGet((PetscObject)A, diverted_key, &self); // a look-up that cannot fail
-  return self;
+  return AttachmentOf(A, diverted_key);
 }
 
 // A set-up within the stretch works with vectors of its own, which are left on the host.

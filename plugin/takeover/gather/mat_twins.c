@@ -17,14 +17,12 @@ typedef struct {
   PetscObjectState state;
 } Twin;
 
-static PetscErrorCode TwinsDestroy(void *data) {
-  Twin *twins = data;
+static PetscErrorCode TwinsRelease(Twin twins[MAT_PARTS]) {
   PetscFunctionBegin;
   for (int part = 0; part < MAT_PARTS; part++) PetscCall(GatheredRowsDestroy(&twins[part].rows));
-  PetscCall(PetscFree(twins));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyTwins, TwinsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyTwins, TwinsRelease)
 
 PetscErrorCode MatCanBeGathered(Mat A, bool *can) {
   bool on_device = false;
@@ -130,10 +128,8 @@ PetscErrorCode MatGetGatheredRows(Mat A, MatPart part, const GatheredRows **rows
   Twin *twins;
   Mat stored = A;
   PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)A, twins_key, &twins));
-  if (!twins)
-    PetscCall(AttachmentCreate((PetscObject)A, twins_key, MAT_PARTS * sizeof *twins, DestroyTwins,
-                               &twins));
+  PetscCall(AttachmentGetOrCreate((PetscObject)A, twins_key, MAT_PARTS * sizeof *twins,
+                                  DestroyTwins, &twins));
   Twin *twin = &twins[part];
   if (twin->quiet_stretch != QuietStretch() || twin->state != ((PetscObject)A)->state) {
     PetscCall(MatMAIJGetAIJ(A, &stored));

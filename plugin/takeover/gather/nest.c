@@ -17,13 +17,10 @@ typedef struct {
   GatheredRows rows;
 } Selection;
 
-static PetscErrorCode SelectionDestroy(void *selection) {
-  PetscFunctionBegin;
-  PetscCall(GatheredRowsDestroy(&((Selection *)selection)->rows));
-  PetscCall(PetscFree(selection));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode SelectionRelease(Selection *selection) {
+  return GatheredRowsDestroy(&selection->rows);
 }
-COMPAT_DESTRUCTOR(DestroySelection, SelectionDestroy)
+ATTACHMENT_DESTRUCTOR(DestroySelection, SelectionRelease)
 
 // Every rank knows all the ranges, so the ranks agree on whether two hashes are equal.
 static uint64_t HashRanges(uint64_t hash, PetscLayout layout) {
@@ -76,13 +73,12 @@ typedef struct {
   Vec of[2];
 } WorkVecs;
 
-static PetscErrorCode WorkVecsDestroy(void *work) {
+static PetscErrorCode WorkVecsRelease(WorkVecs *work) {
   PetscFunctionBegin;
-  for (int i = 0; i < 2; i++) PetscCall(VecDestroy(&((WorkVecs *)work)->of[i]));
-  PetscCall(PetscFree(work));
+  for (int i = 0; i < 2; i++) PetscCall(VecDestroy(&work->of[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyWorkVecs, WorkVecsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWorkVecs, WorkVecsRelease)
 
 // The caller creates those that are NULL.
 static PetscErrorCode FindWorkVecs(PetscObject owner, uint64_t wanted, WorkVecs **work) {

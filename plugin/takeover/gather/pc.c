@@ -42,9 +42,7 @@ typedef struct {
 } Diverted;
 
 static Diverted *DivertedOf(PC pc) {
-  Diverted *self = NULL;
-  (void)AttachmentGet((PetscObject)pc, diverted_key, &self); // a look-up that cannot fail
-  return self;
+  return AttachmentOf(pc, diverted_key);
 }
 
 // The rules under which stock's own code runs. It works through Vec and Mat operations, and through

@@ -14,11 +14,10 @@ typedef struct {
   PetscObjectState state;
 } PointBlocks;
 
-static PetscErrorCode PointBlocksDestroy(void *self) {
-  const PetscErrorCode outcome = PCDestroy(&((PointBlocks *)self)->twin);
-  return outcome ? outcome : PetscFree(self);
+static PetscErrorCode PointBlocksRelease(PointBlocks *self) {
+  return PCDestroy(&self->twin);
 }
-COMPAT_DESTRUCTOR(DestroyPointBlocks, PointBlocksDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyPointBlocks, PointBlocksRelease)
 
 static PetscErrorCode SetUpTwin(PC pc, Mat matrix, PC *twin) {
   PetscInt size;
@@ -39,9 +38,8 @@ static PetscErrorCode Prepare(PC pc, RuleOutcome *outcome) {
   bool can_be_gathered = false;
   PointBlocks *self;
   PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)pc, twin_key, &self));
-  if (!self)
-    PetscCall(AttachmentCreate((PetscObject)pc, twin_key, sizeof *self, DestroyPointBlocks, &self));
+  PetscCall(
+      AttachmentGetOrCreate((PetscObject)pc, twin_key, sizeof *self, DestroyPointBlocks, &self));
   bool is_current = self->matrix == id && self->state == COMPAT_STATE_AT_SET_UP(pc);
   PetscCall(GroupEveryRank(&ActiveGatheringOf(pc)->group, &is_current));
   *outcome = is_current ? RULE_NEEDS_TRIAL : RULE_DECLINES;

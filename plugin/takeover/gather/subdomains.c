@@ -30,16 +30,14 @@ typedef struct {
   Overlap overlap;
 } Subdomains;
 
-static PetscErrorCode SubdomainsDestroy(void *data) {
-  Subdomains *self = data;
+static PetscErrorCode SubdomainsRelease(Subdomains *self) {
   PetscFunctionBegin;
   PetscCall(FactorTwinDestroy(&self->factor));
   PetscCall(GatheredRowsDestroy(&self->matrix));
   PetscCall(OverlapDestroy(&self->overlap));
-  PetscCall(PetscFree(self));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroySubdomains, SubdomainsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroySubdomains, SubdomainsRelease)
 
 static void BlocksRelease(Blocks *blocks) {
   (void)PetscFree(blocks->matrices);
@@ -170,10 +168,8 @@ static PetscErrorCode Prepare(PC pc, RuleOutcome *outcome) {
   Subdomains *self;
   PetscFunctionBegin;
   *outcome = RULE_DECLINES;
-  PetscCall(AttachmentGet((PetscObject)pc, subdomains_key, &self));
-  if (!self)
-    PetscCall(
-        AttachmentCreate((PetscObject)pc, subdomains_key, sizeof *self, DestroySubdomains, &self));
+  PetscCall(AttachmentGetOrCreate((PetscObject)pc, subdomains_key, sizeof *self, DestroySubdomains,
+                                  &self));
   PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCASM, &overlaps));
   PetscCall(FindBlocks(pc, overlaps, &blocks));
   PetscCall(Agree(&ActiveGatheringOf(pc)->group, self, &blocks, &agreed));

@@ -17,14 +17,14 @@ typedef struct {
   LocalRows coupling;
 } Arrays;
 
-static PetscErrorCode ArraysDestroy(void *data) {
-  Arrays *arrays = data;
-  (void)PetscFree(arrays->empty_rows);
-  (void)PetscFree(arrays->row_start);
+static PetscErrorCode ArraysRelease(Arrays *arrays) {
+  PetscFunctionBegin;
   LocalRowsRelease(&arrays->coupling);
-  return PetscFree(arrays);
+  PetscCall(PetscFree(arrays->empty_rows));
+  PetscCall(PetscFree(arrays->row_start));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyArrays, ArraysDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyArrays, ArraysRelease)
 
 static PetscErrorCode WrapArrays(TwinShape shape, PetscInt empty_rows[], PetscInt row_start[],
                                  const LocalRows *coupling, Mat *twin) {
