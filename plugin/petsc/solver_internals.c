@@ -15,19 +15,23 @@ bool KSPAppliesPCOnce(KSP ksp) {
   return IsOfType(ksp, KSPPREONLY " " KSPNONE);
 }
 
-PetscErrorCode KSPKeepsPointers(KSP ksp, bool *keeps) {
-  PetscBool is_one;
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &is_one, KSPIBCGS, KSPFBCGSR, ""));
-  *keeps = is_one;
-  PetscFunctionReturn(PETSC_SUCCESS);
+bool KSPKeepsPointers(KSP ksp) {
+  return IsOfType(ksp, KSPIBCGS " " KSPFBCGSR);
 }
 
-// Older versions look the reason's viewer up in the options at every solve.
-static bool DoesMoreThanSolve(KSP ksp) {
+// Whether a solve prints nothing and scales nothing. Older versions look the reason's viewer up in
+// the options at every solve.
+static PetscErrorCode DoesNothingButSolve(KSP ksp, bool *does) {
+  const PetscObject object = (PetscObject)ksp;
   const bool views = ksp->view || ksp->viewPre || ksp->viewRate || ksp->viewMat || ksp->viewPMat ||
                      ksp->viewRhs || ksp->viewSol || ksp->viewFinalRes;
-  return views || ksp->numbermonitors || ksp->numberreasonviews || COMPAT_KSP_SCALES(ksp);
+  PetscBool shows_reason;
+  PetscFunctionBegin;
+  PetscCall(
+      PetscOptionsHasName(object->options, object->prefix, "-ksp_converged_reason", &shows_reason));
+  *does = !views && !shows_reason && !ksp->numbermonitors && !ksp->numberreasonviews &&
+          !COMPAT_KSP_SCALES(ksp);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static bool ProjectsOutNullSpace(KSP ksp) {
@@ -37,14 +41,8 @@ static bool ProjectsOutNullSpace(KSP ksp) {
 }
 
 PetscErrorCode KSPOnlyAppliesItsPC(KSP ksp, bool *does) {
-  const PetscObject object = (PetscObject)ksp;
-  PetscBool shows_reason;
-  PetscFunctionBegin;
-  PetscCall(
-      PetscOptionsHasName(object->options, object->prefix, "-ksp_converged_reason", &shows_reason));
-  *does = KSPAppliesPCOnce(ksp) && !shows_reason && !DoesMoreThanSolve(ksp) &&
-          !ProjectsOutNullSpace(ksp);
-  PetscFunctionReturn(PETSC_SUCCESS);
+  *does = KSPAppliesPCOnce(ksp) && !ProjectsOutNullSpace(ksp);
+  return *does ? DoesNothingButSolve(ksp, does) : PETSC_SUCCESS;
 }
 
 bool KSPHasProgramMonitor(KSP ksp) {
@@ -211,27 +209,23 @@ static PetscErrorCode IsOfFirstKind(KSP ksp, bool *is) {
 
 // The two bounds are the first fields of the type's data.
 PetscErrorCode KSPIsChebyshevWithJacobi(KSP ksp, ChebyshevSettings *settings, bool *is) {
-  const PetscObject object = (PetscObject)ksp;
-  PetscBool is_chebyshev, is_jacobi, takes_magnitudes, shows_reason;
+  PetscBool takes_magnitudes;
   PCJacobiType type;
   KSP estimator;
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare(object, KSPCHEBYSHEV, &is_chebyshev));
-  PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCJACOBI, &is_jacobi));
-  *is = is_chebyshev && is_jacobi && ksp->normtype == KSP_NORM_NONE && ksp->max_it > 0 &&
-        !DoesMoreThanSolve(ksp) && !ksp->presolve && !ksp->postsolve && !ksp->guess;
+  *is = IsOfType(ksp, KSPCHEBYSHEV) && ksp->pc && IsOfType(ksp->pc, PCJACOBI) &&
+        ksp->normtype == KSP_NORM_NONE && ksp->max_it > 0 && !ksp->presolve && !ksp->postsolve &&
+        !ksp->guess;
+  if (*is) PetscCall(DoesNothingButSolve(ksp, is));
   if (*is) PetscCall(IsOfFirstKind(ksp, is));
   if (!*is) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(KSPChebyshevEstEigGetKSP(ksp, &estimator));
   PetscCall(PCJacobiGetType(ksp->pc, &type));
   PetscCall(PCJacobiGetUseAbs(ksp->pc, &takes_magnitudes));
-  PetscCall(
-      PetscOptionsHasName(object->options, object->prefix, "-ksp_converged_reason", &shows_reason));
   const PetscReal *bounds = ksp->data;
   *settings =
       (ChebyshevSettings){.smallest = bounds[0], .largest = bounds[1], .steps = ksp->max_it};
-  *is = !estimator && type == PC_JACOBI_DIAGONAL && !takes_magnitudes && !shows_reason &&
-        settings->smallest > 0;
+  *is = !estimator && type == PC_JACOBI_DIAGONAL && !takes_magnitudes && settings->smallest > 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -17,7 +17,7 @@ void KSPPeekOperators(KSP ksp, Mat *A, Mat *P);
 bool KSPAppliesPCOnce(KSP ksp);
 
 // Whether the method uses a Vec's array after it has restored it.
-PetscErrorCode KSPKeepsPointers(KSP ksp, bool *keeps);
+bool KSPKeepsPointers(KSP ksp);
 
 // Whether a solve of the KSP applies its preconditioner once, and neither prints nor does more.
 PetscErrorCode KSPOnlyAppliesItsPC(KSP ksp, bool *does);

@@ -3,13 +3,13 @@
 #include "kernels/runtime/hash.h"
 #include "kernels/runtime/host_copy.h"
 #include "plugin/options.h"
+#include "plugin/petsc/names.h"
 #include "plugin/report/warn.h"
 #include "plugin/residency/census.h"
 #include "plugin/residency/device.h"
 
 #include <limits.h>
 #include <petsc/private/petscimpl.h>
-#include <petscpc.h>
 
 // The bus fills it in under a millisecond, which is still far more than a round's messages take.
 enum { STAGE_BYTES = 24 << 20 };
@@ -39,14 +39,12 @@ bool GatheringPays(PetscInt rows, int ranks, int devices) {
 }
 
 static bool NamesHostSolver(const char option[], const char value[]) {
-  static const char *const types[] = {PCHYPRE, PCML, PCLU, PCCHOLESKY};
-  for (size_t i = 0; value && i < PETSC_STATIC_ARRAY_LENGTH(types); i++)
-    if (!strcmp(option, "pc_type") && !strcmp(value, types[i])) return true;
-  return false;
+  return !strcmp(option, "pc_type") && IsAmong(value, "hypre ml lu cholesky");
 }
 
 // Starting the driver takes a quarter of a second from its rank's core. Looking at the options in
-// this way does not mark any as used.
+// this way does not mark any as used. It lists only those that are still unused, so the finding is
+// kept.
 PetscErrorCode GatheringExpectSolve(void) {
   static bool is_in_vain;
   char **names, **values;

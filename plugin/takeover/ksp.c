@@ -4,6 +4,7 @@
 #include "plugin/mat/blocks.h"
 #include "plugin/mat/multiply/multiply.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/names.h"
 #include "plugin/residency/placement.h"
 #include "plugin/residency/scope.h"
 #include "plugin/residency/work_vectors.h"
@@ -47,11 +48,10 @@ static PetscErrorCode HasGhosts(Vec v, bool *has_ghosts) {
 // from moving them. A block of the operator that is not ours may count on their ghosts.
 static PetscErrorCode ChoosePlace(KSP ksp, TwinPlace *place) {
   BlocksOnDevice placed = NO_BLOCK_ON_DEVICE;
-  bool keeps_pointers = false;
+  const bool keeps_pointers = KSPKeepsPointers(ksp);
   Mat A, P;
   PetscFunctionBegin;
   KSPPeekOperators(ksp, &A, &P);
-  PetscCall(KSPKeepsPointers(ksp, &keeps_pointers));
   if (!keeps_pointers && !KSPAppliesPCOnce(ksp)) PetscCall(MatPlaceBlocks(A, &placed));
   const bool on_device = placed == ALL_BLOCKS_ON_DEVICE;
   *place = keeps_pointers ? TWINS_ON_HOST : on_device ? TWINS_ON_DEVICE : TWINS_NONE;
@@ -67,11 +67,9 @@ typedef struct {
 // Older PETSc sets the fields' solvers up in their first application. Until then nobody knows
 // whether the program's code runs in them, so a first solve would keep its vectors on the host.
 static PetscErrorCode CompleteFieldSplit(PC pc) {
-  PetscBool has_fields;
   PLACEMENT_SCOPE(PLACE_WITH_PARENT_MATRIX);
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCFIELDSPLIT, &has_fields));
-  if (has_fields && !pc->failedreason) PetscCall(PCCompleteSetUp(pc));
+  if (IsOfType(pc, PCFIELDSPLIT) && !pc->failedreason) PetscCall(PCCompleteSetUp(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -100,14 +98,13 @@ static PetscErrorCode AgreeOnQuietness(KSP ksp, Quietness *agreed) {
 // PCMG lets its smoothers multiply by a guess that it has just set to zero. Every rank has the same
 // cached norm, so all leave that product out.
 static PetscErrorCode SmoothsFromZero(KSP ksp, bool *from_zero) {
-  PetscBool is_smoother = PETSC_FALSE, is_known = PETSC_FALSE;
+  PetscBool is_known = PETSC_FALSE;
   PetscReal norm = 1;
   PetscFunctionBegin;
   const bool is_ours =
       VecIsOpenCL(ksp->vec_sol) ? IsWithinHierarchy() : VecIsGathered(ksp->vec_sol);
-  if (is_ours && !ksp->guess_zero && ksp->normtype == KSP_NORM_NONE)
-    PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &is_smoother));
-  if (is_smoother) PetscCall(VecNormAvailable(ksp->vec_sol, NORM_INFINITY, &is_known, &norm));
+  if (is_ours && !ksp->guess_zero && ksp->normtype == KSP_NORM_NONE && IsOfType(ksp, KSPCHEBYSHEV))
+    PetscCall(VecNormAvailable(ksp->vec_sol, NORM_INFINITY, &is_known, &norm));
   *from_zero = is_known && norm == 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

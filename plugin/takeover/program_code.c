@@ -28,6 +28,10 @@ static PetscErrorCode SearchShell(PetscObject shell, bool *found) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+bool MatHasProgramProjection(Mat A) {
+  return (A->nullsp && A->nullsp->remove) || (A->transnullsp && A->transnullsp->remove);
+}
+
 // A matrix of a stock type may still have operations from MatSetOperation().
 static bool HasProgramOperation(Mat A) {
   const struct _MatOps *ops = A->ops;
@@ -41,7 +45,7 @@ static bool HasProgramOperation(Mat A) {
                         (void *)ops->residual};
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(used); i++)
     if (IsProgramFunction(used[i])) return true;
-  return (A->nullsp && A->nullsp->remove) || (A->transnullsp && A->transnullsp->remove);
+  return MatHasProgramProjection(A);
 }
 
 static PetscErrorCode SearchChild(Mat A, void *found) {

@@ -21,6 +21,9 @@ PetscErrorCode KSPRunsProgramCodeBesideOperator(KSP ksp, bool *runs);
 PetscErrorCode KSPSearchForProgramCode(KSP ksp, bool *found);
 PetscErrorCode MatSearchForProgramCode(Mat A, bool *found);
 
+// Whether one of the matrix's null spaces has a function from MatNullSpaceSetFunction().
+bool MatHasProgramProjection(Mat A);
+
 // Whether the program has replaced one of the operations that a solver calls on a Vec.
 bool VecHasProgramOperation(Vec v);
 

@@ -9,6 +9,7 @@
 #include "plugin/takeover/gather/stretch.h"
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/gather/vec_transfer.h"
+#include "plugin/takeover/program_code.h"
 #include "plugin/vec/create.h"
 
 #include <petsc/private/matimpl.h>
@@ -247,16 +248,12 @@ static void InstallOperations(PC pc, const Wrapper *self) {
   pc->ops->reset = PCReset_GatheredAMG;
 }
 
-static bool HasProgramProjection(Mat A) {
-  return (A->nullsp && A->nullsp->remove) || (A->transnullsp && A->transnullsp->remove);
-}
-
 // The type uses the device whatever the size.
 static PetscErrorCode FindGathering(PC pc, Gathering **gathering) {
   bool has_operator = false, has_matrix = false;
   PetscFunctionBegin;
   *gathering = NULL;
-  if (HasProgramProjection(OperatorOf(pc)) || IsWithinOtherGathering(pc))
+  if (MatHasProgramProjection(OperatorOf(pc)) || IsWithinOtherGathering(pc))
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatCanBeGathered(pc->pmat, &has_matrix));
   PetscCall(MatCanBeGathered(OperatorOf(pc), &has_operator));

@@ -3,6 +3,7 @@
 #include "plugin/mat/symmetric_twin.h"
 #include "plugin/options.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/names.h"
 #include "plugin/takeover/gather/mat_twins.h"
 #include "plugin/takeover/gather/pc.h"
 #include "plugin/takeover/gather/scope.h"
@@ -29,11 +30,9 @@ static PetscErrorCode HasSymmetricTwin(PC pc, bool *has) {
 // Only some preconditioners work through the blocks of a MATNEST and the parts of a VECNEST.
 static PetscErrorCode HasFittingTypes(KSP ksp, bool *has) {
   const Vec vecs[] = {ksp->vec_sol, ksp->vec_rhs};
-  PetscBool takes_nests, multiplies_nests;
+  const bool takes_nests = IsOfType(ksp->pc, "fieldsplit jacobi none");
+  const bool multiplies_nests = IsOfType(ksp->pc->mat, MATNEST);
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp->pc, &takes_nests, PCFIELDSPLIT, PCJACOBI,
-                                      PCNONE, ""));
-  PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc->mat, MATNEST, &multiplies_nests));
   PetscCall((takes_nests ? MatBlocksCanBeGathered : MatCanBeGathered)(ksp->pc->pmat, has));
   if (!*has) PetscCall(HasSymmetricTwin(ksp->pc, has));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(vecs); i++)
@@ -64,15 +63,13 @@ static PetscErrorCode FindIfItPays(void *object, Mat A, Gathering **gathering) {
 // From the types and sizes alone, which all ranks share. A single application of a preconditioner
 // repays the vectors' journey only if it is a multigrid cycle.
 static PetscErrorCode MayBeWorthGathering(KSP ksp, bool *may) {
-  bool keeps_pointers = false;
   Mat A, P;
   PetscFunctionBegin;
   KSPPeekOperators(ksp, &A, &P);
   *may = A && P && IsCandidate(ksp, P) && PCHasRule(ksp->pc);
   if (*may) PetscCall(GatheringIsInForce((PetscObject)ksp, may));
   if (!*may) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(KSPKeepsPointers(ksp, &keeps_pointers));
-  if (keeps_pointers || (KSPAppliesPCOnce(ksp) && !PCIsMultigrid(ksp->pc))) *may = false;
+  if (KSPKeepsPointers(ksp) || (KSPAppliesPCOnce(ksp) && !PCIsMultigrid(ksp->pc))) *may = false;
   if (*may) PetscCall(HasFittingTypes(ksp, may));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -89,11 +86,9 @@ static PetscErrorCode ExpectsShortSolve(KSP ksp, bool *expects) {
   static const char key[] = "petsc-opencl previous solve";
   const History now = {.total_iterations = ksp->totalits,
                        .matrix_state = ((PetscObject)ksp->pc->pmat)->state};
-  PetscBool has_blocks;
+  const bool has_blocks = IsOfType(ksp->pc, "bjacobi asm sor");
   History *before;
   PetscFunctionBegin;
-  PetscCall(
-      PetscObjectTypeCompareAny((PetscObject)ksp->pc, &has_blocks, PCBJACOBI, PCASM, PCSOR, ""));
   PetscCall(AttachmentGet((PetscObject)ksp, key, &before));
   *expects = has_blocks && before && PluginOptionsGet()->min_size == DEFAULT_MIN_SIZE &&
              now.matrix_state != before->matrix_state &&

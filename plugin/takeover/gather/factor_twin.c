@@ -1,5 +1,6 @@
 #include "plugin/takeover/gather/factor_twin.h"
 
+#include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
 #include "plugin/residency/mat_store.h"
 #include "plugin/residency/placement.h"
@@ -8,22 +9,18 @@
 #include <petsc/private/matimpl.h>
 
 PetscErrorCode PCGetFactorKind(PC pc, FactorKind *kind, uint64_t *stamp) {
-  PetscBool factors, is_incomplete, is_petscs, is_plain;
+  const bool is_incomplete = IsOfType(pc, "ilu icc");
   MatSolverType package;
   PetscInt levels = 0;
   Mat factor;
   PetscFunctionBegin;
   *kind = (FactorKind){.type = MAT_FACTOR_NONE};
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, &is_incomplete, PCILU, PCICC, ""));
-  PetscCall(
-      PetscObjectTypeCompareAny((PetscObject)pc, &factors, PCILU, PCICC, PCLU, PCCHOLESKY, ""));
-  if (!factors || !pc->setupcalled || pc->failedreason || pc->pmat->factortype)
+  if (!IsOfType(pc, "ilu icc lu cholesky") || !pc->setupcalled || pc->failedreason ||
+      pc->pmat->factortype)
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PCFactorGetMatSolverType(pc, &package));
-  PetscCall(PetscStrcmp(package, MATSOLVERPETSC, &is_petscs));
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc->pmat, &is_plain, MATSEQAIJ, MATSEQBAIJ,
-                                      MATSEQSBAIJ, ""));
-  if (!is_petscs || !is_plain) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!IsAmong(package, MATSOLVERPETSC) || !IsOfType(pc->pmat, "seqaij seqbaij seqsbaij"))
+    PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PCFactorGetMatrix(pc, &factor));
   if (is_incomplete) PetscCall(PCFactorGetLevels(pc, &levels));
   // Stock's numeric phase may call an incomplete factor a complete one.

@@ -4,6 +4,7 @@
 #include "plugin/mat/mat.h"
 #include "plugin/mat/multiply/sor.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/names.h"
 #include "plugin/residency/scope.h"
 #include "plugin/takeover/gather/scope.h"
 
@@ -41,23 +42,18 @@ static PetscErrorCode ExamineBlockOfNest(Mat block, void *can) {
 }
 
 PetscErrorCode MatBlocksCanBeGathered(Mat A, bool *can) {
-  PetscBool is_nest;
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare((PetscObject)A, MATNEST, &is_nest));
   *can = true;
-  PetscCall(is_nest ? MatForEachBlock(A, ExamineBlockOfNest, can) : MatCanBeGathered(A, can));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return IsOfType(A, MATNEST) ? MatForEachBlock(A, ExamineBlockOfNest, can)
+                              : MatCanBeGathered(A, can);
 }
 
 typedef enum { NEW_PATTERN, NEW_VALUES, FOREIGN_BLOCK, INODES, FINDINGS } Finding;
 
 static PetscErrorCode ExamineBlock(Mat block, int found[FINDINGS]) {
   bool may_wrap = false;
-  PetscBool is_plain;
   PetscFunctionBegin;
   if (!block) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)block, &is_plain, MATSEQAIJ, MATSEQBAIJ, ""));
-  if (!is_plain) found[FOREIGN_BLOCK] = true;
+  if (!MatIsPlainSparse(block)) found[FOREIGN_BLOCK] = true;
   PetscCall(MatMayWrapArrays(block, &may_wrap));
   PetscCall(MatStoreSetPolicy(block, may_wrap ? MAT_STORE_BORROWED : MAT_STORE_WRITTEN_THROUGH));
   PetscFunctionReturn(PETSC_SUCCESS);

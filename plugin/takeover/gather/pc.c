@@ -3,6 +3,7 @@
 #include "kernels/runtime/hash.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/mat_parts.h"
+#include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/takeover/gather/amg.h"
@@ -128,13 +129,12 @@ static const struct {
              {PCCOMPOSITE, &composite_rule}};
 
 static const PCRule *RuleOf(PC pc) {
-  const char *type = ((PetscObject)pc)->type_name;
   PCCompositeType form = PC_COMPOSITE_ADDITIVE;
-  if (type && !strcmp(type, PCFIELDSPLIT)) (void)PCFieldSplitGetType(pc, &form); // it cannot fail
+  if (IsOfType(pc, PCFIELDSPLIT)) (void)PCFieldSplitGetType(pc, &form); // it cannot fail
   if (form == PC_COMPOSITE_SCHUR) return &schur_rule;
   if (PCGetStandIn(pc)) return &stand_in_rule;
-  for (size_t i = 0; type && i < PETSC_STATIC_ARRAY_LENGTH(rules); i++)
-    if (!strcmp(type, rules[i].type)) return rules[i].rule;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(rules); i++)
+    if (IsOfType(pc, rules[i].type)) return rules[i].rule;
   return NULL;
 }
 

@@ -1,13 +1,13 @@
 #include "plugin/takeover/gather/set_up.h"
 
+#include "plugin/petsc/names.h"
 #include "plugin/takeover/gather/scope.h"
 
 // Chebyshev may estimate its eigenvalues from the right-hand side, which it does not have yet. Its
 // preconditioner must wait too if the KSP's set-up computes or scales the matrix.
 static PetscErrorCode CompleteSolver(KSP ksp) {
-  PetscBool needs_vectors;
+  const bool needs_vectors = IsOfType(ksp, KSPCHEBYSHEV);
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &needs_vectors));
   if (!needs_vectors) PetscCall(KSPSetUp(ksp));
   if (!needs_vectors || !((ksp->dm && ksp->dmActive) || COMPAT_KSP_SCALES(ksp)))
     PetscCall(PCCompleteSetUp(ksp->pc));
@@ -45,29 +45,13 @@ static PetscErrorCode CompleteOnlySolver(PC pc, PetscErrorCode get(PC, KSP *)) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CompleteKSP(PC pc) {
-  return CompleteOnlySolver(pc, PCKSPGetKSP);
-}
-
-static PetscErrorCode CompleteRedundant(PC pc) {
-  return CompleteOnlySolver(pc, PCRedundantGetKSP);
-}
-
 PetscErrorCode PCCompleteSetUp(PC pc) {
-  static const struct {
-    PCType type;
-    PetscErrorCode (*complete)(PC);
-  } lazy_types[] = {{PCCOMPOSITE, CompleteComposite},
-                    {PCFIELDSPLIT, CompleteFields},
-                    {PCKSP, CompleteKSP},
-                    {PCREDUNDANT, CompleteRedundant}};
-  PetscBool matches;
   PAUSE_GATHERING();
   PetscFunctionBegin;
   PetscCall(PCSetUp(pc));
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(lazy_types); i++) {
-    PetscCall(PetscObjectTypeCompare((PetscObject)pc, lazy_types[i].type, &matches));
-    if (matches) PetscCall(lazy_types[i].complete(pc));
-  }
+  if (IsOfType(pc, PCCOMPOSITE)) PetscCall(CompleteComposite(pc));
+  if (IsOfType(pc, PCFIELDSPLIT)) PetscCall(CompleteFields(pc));
+  if (IsOfType(pc, PCKSP)) PetscCall(CompleteOnlySolver(pc, PCKSPGetKSP));
+  if (IsOfType(pc, PCREDUNDANT)) PetscCall(CompleteOnlySolver(pc, PCRedundantGetKSP));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

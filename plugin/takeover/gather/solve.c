@@ -2,6 +2,7 @@
 
 #include "plugin/mat/blocks.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/names.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/takeover/callbacks.h"
 #include "plugin/takeover/gather/choice.h"
@@ -152,11 +153,9 @@ static PetscErrorCode AgreeOnProgramCode(Root *root, bool *is_possible) {
   enum { PROGRAM_CODE, CALLBACKS, FINDINGS };
   KSP ksp = root->ksp;
   bool has_operator = false, runs_program = false;
-  PetscBool is_cheap;
+  const bool is_cheap = IsOfType(ksp->pc, "none jacobi pbjacobi");
   PetscFunctionBegin;
   PetscCall(MatBlocksCanBeGathered(ksp->pc->mat, &has_operator));
-  PetscCall(
-      PetscObjectTypeCompareAny((PetscObject)ksp->pc, &is_cheap, PCNONE, PCJACOBI, PCPBJACOBI, ""));
   root->foreign_operator = has_operator ? NULL : ksp->pc->mat;
   *is_possible = has_operator || (!is_cheap && !QuietStretch());
   if (!*is_possible || QuietStretch()) PetscFunctionReturn(PETSC_SUCCESS);
@@ -176,10 +175,8 @@ static PetscErrorCode AgreeOnProgramCode(Root *root, bool *is_possible) {
 
 // A method that keeps pointers to its vectors' arrays needs them on the host throughout.
 static PetscErrorCode SolveInside(KSP ksp, KSPMethod *method) {
-  bool keeps_pointers = false;
   PetscFunctionBegin;
-  PetscCall(KSPKeepsPointers(ksp, &keeps_pointers));
-  if (!keeps_pointers) {
+  if (!KSPKeepsPointers(ksp)) {
     PetscCall(PCCompleteSetUp(ksp->pc));
     PetscCall(DivertParts(ksp, NULL));
     PetscCall(Iterate(ksp, method));
