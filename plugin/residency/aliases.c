@@ -1,6 +1,5 @@
 #include "plugin/residency/aliases.h"
 
-#include "plugin/petsc/object_watch.h"
 #include "plugin/petsc/side_table.h"
 #include "plugin/petsc/vec_internals.h"
 #include "plugin/residency/work_vectors.h"
@@ -50,7 +49,7 @@ PetscErrorCode AliasBegin(PetscObject borrower, RangeUse use, const PetscScalar 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Of the MPI type, and of the sequential one.
+// Stock's operations of the MPI type, and of the sequential one.
 static struct {
   PetscErrorCode (*place)(Vec, const PetscScalar[]);
   PetscErrorCode (*reset)(Vec);

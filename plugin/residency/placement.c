@@ -49,7 +49,7 @@ static Placement Because(PlacementReason reason) {
   return (Placement){.reason = reason, .on_device = reason >= PLACED_BY_TYPE};
 }
 
-// The one decision. OpenCL is left alone until an object is large enough.
+// Every Vec and Mat is placed here. OpenCL is left alone until an object is large enough.
 static PetscErrorCode Choose(PetscObject object, PetscInt global_rows, bool has_our_name,
                              Placement *placement) {
   bool gathers = false;

@@ -32,6 +32,7 @@ typedef struct {
   bool is_solving;
 } Wrapper;
 
+// Sets `has_ghosts` if the Vec or one of its parts has some, and leaves it alone otherwise.
 static PetscErrorCode HasGhosts(Vec v, bool *has_ghosts) {
   const VecParts parts = VecPartsAt(&v);
   Vec local;
@@ -60,8 +61,8 @@ static PetscErrorCode ChoosePlace(KSP ksp, TwinPlace *place) {
 
 // What the ranks of a KSP agree on before a solve.
 typedef struct {
-  bool is_quiet;      // none of the program's code runs in it, but for these:
-  bool has_callbacks; // the program's monitors or convergence test
+  bool is_quiet;      // none of the program's code runs in it, apart from those callbacks
+  bool has_callbacks; // some rank has a monitor or a convergence test of the program's
 } Quietness;
 
 // Older PETSc sets the fields' solvers up in their first application. Until then nobody knows
@@ -76,6 +77,7 @@ static PetscErrorCode CompleteFieldSplit(PC pc) {
 // A solve within a quiet stretch has been searched already. One that has no matrix on the device is
 // not worth the message, and its inner solves ask for themselves.
 static PetscErrorCode AgreeOnQuietness(KSP ksp, Quietness *agreed) {
+  enum { PROGRAM_CODE, CALLBACKS, FINDINGS };
   BlocksOnDevice placed = NO_BLOCK_ON_DEVICE;
   bool runs_program = true;
   Mat A, P;
@@ -88,10 +90,10 @@ static PetscErrorCode AgreeOnQuietness(KSP ksp, Quietness *agreed) {
   if (placed == NO_BLOCK_ON_DEVICE) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(CompleteFieldSplit(ksp->pc));
   PetscCall(KSPRunsProgramCode(ksp, &runs_program));
-  int any[] = {runs_program, KSPHasProgramCallback(ksp)};
-  PetscCallMPI(
-      MPI_Allreduce(MPI_IN_PLACE, any, 2, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)ksp)));
-  *agreed = (Quietness){.is_quiet = !any[0], .has_callbacks = any[1]};
+  int found[FINDINGS] = {[PROGRAM_CODE] = runs_program, [CALLBACKS] = KSPHasProgramCallback(ksp)};
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, found, FINDINGS, MPI_INT, MPI_LOR,
+                             PetscObjectComm((PetscObject)ksp)));
+  *agreed = (Quietness){.is_quiet = !found[PROGRAM_CODE], .has_callbacks = found[CALLBACKS]};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -157,52 +159,54 @@ static PetscErrorCode SolveWithOpenArrays(KSP ksp) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A solve in which the device runs ahead of x and b.
+// A solve in which the device runs ahead of the host arrays of x and b.
 typedef struct {
   KSP ksp;
   SolveScope *scope;
   Twins *twins;
   Holds holds;
-} Lead;
+} RunAhead;
 
 static PetscErrorCode CatchUp(void *context) {
-  Lead *lead = context;
+  RunAhead *run = context;
   PetscFunctionBegin;
-  PetscCall(HoldsEnd(&lead->holds));
-  PetscCall(TwinsNoteNewSolution(lead->twins));
-  TwinsShowOriginals(lead->twins);
-  SolveScopeInterrupt(lead->scope);
+  PetscCall(HoldsEnd(&run->holds));
+  PetscCall(TwinsNoteNewSolution(run->twins));
+  TwinsShowOriginals(run->twins);
+  SolveScopeInterrupt(run->scope);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode RunAheadAgain(void *context) {
-  Lead *lead = context;
+  RunAhead *run = context;
   PetscFunctionBegin;
-  SolveScopeResume(lead->scope);
-  PetscCall(TwinsHideOriginals(lead->twins));
-  PetscCall(HoldsBegin(&lead->holds, lead->ksp, false));
+  SolveScopeResume(run->scope);
+  PetscCall(TwinsHideOriginals(run->twins));
+  PetscCall(HoldsBegin(&run->holds, run->ksp, false));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A callback would end the stretch for which a null space's copies hold.
+// A null space's copies are good for one quiet stretch, so a solve that callbacks break off makes
+// none.
 static PetscErrorCode SolveAhead(KSP ksp, Wrapper *wrapper, SolveScope *scope, bool has_callbacks) {
   const bool is_zero = ksp->guess_zero && ksp->reason != KSP_DIVERGED_PC_FAILED;
   NullSpaceCopies copies = {0};
-  Lead lead = {.ksp = ksp, .scope = scope, .twins = &wrapper->twins};
-  Callbacks callbacks = {.before = CatchUp, .after = RunAheadAgain, .context = &lead};
+  RunAhead run = {.ksp = ksp, .scope = scope, .twins = &wrapper->twins};
+  Callbacks callbacks = {.before = CatchUp, .after = RunAheadAgain, .context = &run};
   PetscErrorCode outcome = TwinsEnter(&wrapper->twins, ksp, TWINS_ON_DEVICE);
-  if (!outcome) outcome = HoldsBegin(&lead.holds, ksp, is_zero);
+  if (!outcome) outcome = HoldsBegin(&run.holds, ksp, is_zero);
   if (!outcome && !has_callbacks) outcome = NullSpaceCopiesBegin(ksp->pc->mat, &copies);
   if (!outcome && has_callbacks) outcome = CallbacksDivert(&callbacks, ksp);
   if (!outcome) outcome = RunStockSolve(ksp);
   CallbacksRestore(&callbacks, ksp);
   NullSpaceCopiesEnd(&copies);
-  outcome = FirstError(outcome, HoldsEnd(&lead.holds));
+  outcome = FirstError(outcome, HoldsEnd(&run.holds));
   outcome = FirstError(outcome, TwinsNoteNewSolution(&wrapper->twins));
   return FirstError(outcome, TwinsLeave(&wrapper->twins));
 }
 
-// No option would move a ghosted vector.
+// Tells the report of a solve whose x has stayed on the host, for which it advises -vec_type. That
+// option would not move a ghosted vector.
 static PetscErrorCode NoteMissingVecType(KSP ksp) {
   bool has_ghosts = false;
   PetscFunctionBegin;
@@ -283,7 +287,7 @@ static PetscErrorCode SetUp(KSP ksp, Wrapper *wrapper) {
   VecNestRememberComparisons(ksp->vec_sol);
   VecNestRememberComparisons(ksp->vec_rhs);
   PetscCall(ChoosePlace(ksp, &place));
-  if (place == TWINS_ON_DEVICE && !KSPHasClosedPC(ksp)) {
+  if (place == TWINS_ON_DEVICE && PCMayShowVecsToProgram(ksp->pc)) {
     PetscCall(HasGhosts(ksp->vec_sol, &needs_ghosts));
     PetscCall(HasGhosts(ksp->vec_rhs, &needs_ghosts));
   }

@@ -230,7 +230,7 @@ PetscErrorCode KSPWatchForProgramCode(KSP ksp) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-bool KSPHasClosedPC(KSP ksp) {
-  return HasNoInnerSolver(ksp->pc) ||
-         IsOfType(ksp->pc, "bjacobi asm gasm gamg ml redundant fieldsplit amgopencl");
+bool PCMayShowVecsToProgram(PC pc) {
+  return !HasNoInnerSolver(pc) &&
+         !IsOfType(pc, "bjacobi asm gasm gamg ml redundant fieldsplit amgopencl");
 }

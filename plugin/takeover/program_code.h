@@ -30,8 +30,8 @@ bool VecHasProgramOperation(Vec v);
 // Whether a monitor or the convergence test is the program's.
 bool KSPHasProgramCallback(KSP ksp);
 
-// Whether the preconditioner is of a type that hands the KSP's very vectors to none of the
-// program's code. This needs no set-up.
-bool KSPHasClosedPC(KSP ksp);
+// Whether a preconditioner of this type may pass the very Vecs that it is applied to on to the
+// program's code, where others pass parts or copies. This needs no set-up.
+bool PCMayShowVecsToProgram(PC pc);
 
 #endif

@@ -32,6 +32,7 @@ static Wrapper *WrapperAt(const void *place, ScatterSide side) {
   return SideTableFind(&wrappers, ScatterThatAsksAt(place, side));
 }
 
+// Returns whether it is a scatter that asks for the array, in which case the Vec withholds it.
 static bool Announce(Vec v, const void *place, ocl_access access) {
   const ScatterSide side = access & OCL_WRITE ? SCATTER_TO : SCATTER_FROM;
   Wrapper *wrapper = WrapperAt(place, side);
@@ -42,6 +43,7 @@ static bool Announce(Vec v, const void *place, ocl_access access) {
   return true;
 }
 
+// Returns whether the array that is being restored was withheld throughout.
 static bool Withdraw(const void *place, ocl_access access) {
   const ScatterSide side = access & OCL_WRITE ? SCATTER_TO : SCATTER_FROM;
   Wrapper *wrapper = WrapperAt(place, side);
@@ -91,7 +93,8 @@ static PetscErrorCode GetPlan(PetscSF sf, Call *call, bool is_reverse) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// The side that needs fewer transfers, if the target's next reader is where its last one was.
+// Whether the device needs no more transfers than the host would. The target's next reader is taken
+// to be where its last one was.
 static bool DeviceIsCheaper(ocl_vector from, ocl_vector to, ocl_access access) {
   if (!from.array || !to.array || from.array == to.array) return false;
   const bool host_reads_it = ocl_host_read_last(to);
@@ -147,9 +150,8 @@ static PetscErrorCode Begin(PetscSF sf, bool is_reverse, MPI_Op op, const void *
   if (*is_taken) {
     PetscErrorCode outcome = GetPlan(sf, call, is_reverse);
     if (!outcome) outcome = BeginPlan(call, op != MPI_REPLACE);
-    if (outcome)
-      call->vecs[SCATTER_FROM] = call->vecs[SCATTER_TO] =
-          NULL; // PETSc will not restore their arrays
+    // After an error PETSc does not restore the arrays, so Withdraw() would never be called.
+    if (outcome) call->vecs[SCATTER_FROM] = call->vecs[SCATTER_TO] = NULL;
     PetscCall(outcome);
     ((Wrapper *)SideTableFind(&wrappers, sf))->running = call;
   } else {

@@ -29,7 +29,7 @@ static PetscErrorCode TryTwice(KSP ksp, PetscErrorCode solve(KSP)) {
   PetscCall(HoldsOnAnyRank((PetscObject)ksp, &had_stand_in));
   if (!had_stand_in) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(StandInsRetire(before));
-  PetscCall(DirichletGuessEnd(ksp)); // which the stand-in can no longer do
+  PetscCall(DirichletGuessEnd(ksp)); // in the place of the retired stand-in's PCPostSolve()
   PetscCall(ksp->guess_zero ? VecSet(ksp->vec_sol, 0) : VecCopy(guess, ksp->vec_sol));
   PetscCall(PCSetFailedReason(ksp->pc, PC_NOERROR));
   PetscCall(PCSetUp(ksp->pc));

@@ -107,6 +107,7 @@ static PetscErrorCode Dismiss(Record *self) {
   return PCDestroy(&self->stand_in);
 }
 
+// Dismisses the stand-in for good, and warns.
 static PetscErrorCode Retire(Record *self, const char cause[]) {
   const PetscObject object = (PetscObject)self->pc;
   char message[256];
@@ -150,7 +151,8 @@ static PetscErrorCode GiveIdleLevel(PC pc) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// PETSc makes the operations that are left out from the plain application.
+// Creates the stand-in, and makes the PC pass its work on to it. PETSc makes the operations that
+// are left out from the plain application.
 static PetscErrorCode Engage(Record *self, bool is_hypre) {
   const PetscObject object = (PetscObject)self->pc;
   PC pc = self->pc;
@@ -189,9 +191,10 @@ static PetscErrorCode SetUpStandIn(const Record *self) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// All ranks refuse a matrix or an option together, and a sole leader tells its followers of any
-// failure. After another one, such as one device's among several, the others may be waiting
-// elsewhere.
+// The program's own choice can take over only if all ranks know of the failure. They refuse a
+// matrix or an option together, and a sole leader tells its followers of any failure. After any
+// other, such as that of one device among several, ranks may be waiting elsewhere, so it stays an
+// error.
 static PetscErrorCode TrySetUp(const Record *self, bool *has_worked) {
   const PetscLayout rows = self->pc->pmat->rmap;
   PetscFunctionBegin;

@@ -27,7 +27,7 @@ static PetscErrorCode TwinRelease(Twin *twin) {
 }
 ATTACHMENT_DESTRUCTOR(DestroyTwin, TwinRelease)
 
-static PetscErrorCode Try(PC pc, FactorKind kind, Twin *twin) {
+static PetscErrorCode TryTwin(PC pc, FactorKind kind, Twin *twin) {
   SCRATCH_VEC(noise);
   SCRATCH_VEC(expected);
   SCRATCH_VEC(found);
@@ -62,7 +62,7 @@ static PetscErrorCode FindFactor(PC pc, Vec x, Mat *factor) {
   PetscCall(AttachmentGetOrCreate((PetscObject)pc, twin_key, sizeof *twin, DestroyTwin, &twin));
   if (twin->stamp != stamp) {
     twin->serves = false;
-    PetscCall(Try(pc, kind, twin));
+    PetscCall(TryTwin(pc, kind, twin));
     twin->stamp = stamp;
   }
   if (twin->serves) *factor = twin->factor.factor;

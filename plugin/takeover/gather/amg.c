@@ -248,7 +248,7 @@ static void InstallOperations(PC pc, const Wrapper *self) {
   pc->ops->reset = PCReset_GatheredAMG;
 }
 
-// The type uses the device whatever the size.
+// No size is too small here, because amgopencl always runs on a device.
 static PetscErrorCode FindGathering(PC pc, Gathering **gathering) {
   bool has_operator = false, has_matrix = false;
   PetscFunctionBegin;

@@ -26,6 +26,8 @@ static PetscErrorCode ExactSolveRelease(ExactSolve *self) {
 }
 ATTACHMENT_DESTRUCTOR(DestroyExactSolve, ExactSolveRelease)
 
+// The leader factors the matrix as it is now, so that must be as it was at the PC's set-up. A dense
+// LU has no trial, which would make stock compute the factor that it has put off.
 static PetscErrorCode Renew(PC pc, PC inner, FactorKind kind, ExactSolve *self) {
   const Group *group = &ActiveGatheringOf(pc)->group;
   bool is_good = false, is_deferred = false;

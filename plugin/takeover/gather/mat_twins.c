@@ -76,7 +76,8 @@ static PetscErrorCode Examine(Mat stored, MatPart part, const Twin *twin, MatVer
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A rank for which stock has found none sweeps its rows one by one.
+// Gives the twin the inodes that stock's SOR would use. A rank that has none sweeps its rows one by
+// one.
 static PetscErrorCode GatherInodes(const Group *group, Mat stored, Mat twin) {
   SCRATCH_ARRAY(PetscInt, sizes);
   SCRATCH_ARRAY(PetscInt, joined);

@@ -125,7 +125,7 @@ PetscErrorCode MatNestGetWorkVecs(Mat A, Vec *right, Vec *left) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GetFlatWorkVecs(PetscObject owner, Vec nest, Vec *first, Vec *second) {
+PetscErrorCode GatheredNestGetFlatVecs(PetscObject owner, Vec nest, Vec *first, Vec *second) {
   WorkVecs *work;
   PetscFunctionBegin;
   PetscCall(FindWorkVecs(owner, HashRanges(OCL_HASH_SEED, nest->map), &work));

@@ -18,6 +18,6 @@ PetscErrorCode GatheredNestUnflatten(Vec flat, Vec nest);
 PetscErrorCode MatNestGetWorkVecs(Mat A, Vec *right, Vec *left);
 
 // Two plain work vectors for a nest's layout, which stay the owner's.
-PetscErrorCode GetFlatWorkVecs(PetscObject owner, Vec nest, Vec *first, Vec *second);
+PetscErrorCode GatheredNestGetFlatVecs(PetscObject owner, Vec nest, Vec *first, Vec *second);
 
 #endif

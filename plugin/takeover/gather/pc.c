@@ -155,7 +155,7 @@ static PetscErrorCode ApplyOwn(PC pc, bool transposes, Vec x, Vec y) {
 static PetscErrorCode ApplyToNests(PC pc, const PCRule *rule, bool transposes, Vec x, Vec y) {
   Vec flat_x, flat_y;
   PetscFunctionBegin;
-  PetscCall(GetFlatWorkVecs((PetscObject)pc, x, &flat_x, &flat_y));
+  PetscCall(GatheredNestGetFlatVecs((PetscObject)pc, x, &flat_x, &flat_y));
   PetscCall(GatheredNestFlatten(x, flat_x));
   PetscCall(VecGather(flat_y));
   PetscCall(rule->apply(pc, transposes, flat_x, flat_y));
@@ -175,6 +175,7 @@ static PetscErrorCode ApplyByRule(PC pc, bool transposes, Vec x, Vec y) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Whether the leaders apply the PC. The first call for a new twin runs its trial.
 static PetscErrorCode IsServed(PC pc, bool transposes, bool *is_served) {
   Diverted *self = DivertedOf(pc);
   Verdict *verdict = &self->trials.verdicts[transposes];
@@ -224,7 +225,8 @@ static PetscErrorCode PCApplyTranspose_Gathered(PC pc, Vec x, Vec y) {
   return Apply(pc, true, x, y);
 }
 
-// Only the types whose own code runs have this operation among those that are served.
+// Of the types that are served, only those under whose rule stock's own code runs have this
+// operation.
 static PetscErrorCode PCApplyRichardson_Gathered(PC pc, Vec b, Vec x, Vec work, PetscReal rtol,
                                                  PetscReal atol, PetscReal dtol, PetscInt most,
                                                  PetscBool from_zero, PetscInt *done,

@@ -7,7 +7,8 @@
 
 enum { FIELDS = 2 };
 
-// Stock's result may depend on what its own work vectors held, or on a solver for the upper factor.
+// The rule declines if stock's result depends on what its own work vectors held, as it does with a
+// nonzero first guess, or on a third solver, for the upper factor.
 static PetscErrorCode Prepare(PC pc, RuleOutcome *outcome) {
   SCRATCH_ARRAY(KSP, solvers);
   SchurSettings settings;

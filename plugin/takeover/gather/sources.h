@@ -8,7 +8,7 @@
 typedef enum { PART_WHOLE, PART_DIAGONAL_BLOCKS, PART_OFF_DIAGONAL, MAT_PARTS } MatPart;
 
 typedef struct {
-  Mat A; // AIJ; or BAIJ, except for the off-diagonal part; or MAIJ, if it is the whole
+  Mat A; // AIJ or BAIJ; or MAIJ, if the part is the whole
   MatPart part;
 } RowsOfMat;
 

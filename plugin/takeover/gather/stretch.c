@@ -11,7 +11,8 @@ PetscErrorCode GatheredStretchBegin(GatheredStretch *stretch, Gathering *gatheri
 }
 
 PetscErrorCode GatheredStretchEnd(GatheredStretch *stretch, PetscErrorCode outcome) {
-  const PetscErrorCode of_release = VecsRelease(stretch->scope.gathering, outcome != PETSC_SUCCESS);
+  const PetscErrorCode of_release =
+      GatheredVecsRelease(stretch->scope.gathering, outcome != PETSC_SUCCESS);
   GatherScopePop(&stretch->scope);
   SolveScopePop(&stretch->quiet);
   return outcome ? outcome : of_release;

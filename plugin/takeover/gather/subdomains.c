@@ -1,3 +1,5 @@
+// The rule for block Jacobi and ASM, and for a factorization by itself.
+//
 // All the blocks of a group become one block diagonal matrix. Its factor is the blocks' factors,
 // and one triangular solve works through them side by side.
 #include "kernels/runtime/hash.h"
@@ -108,17 +110,18 @@ typedef struct {
   bool has_new_patterns, has_new_factors;
 } Agreement;
 
-// One maximum finds both ends of a range: the largest value, and the negated smallest.
+// One maximum finds both ends of a range: the largest value, and the negated smallest. A rank
+// with no rows has no say in the kind.
 static PetscErrorCode Agree(const Group *group, const Subdomains *self, const Blocks *blocks,
                             Agreement *agreed) {
   enum { TYPE, LEAST_TYPE, LEVELS, LEAST_LEVELS, PATTERNS, FACTORS, FINDINGS };
   const FactorKind kind = blocks->kind;
-  int found[FINDINGS] = {kind.type,
-                         -kind.type,
-                         kind.levels,
-                         -kind.levels,
-                         blocks->patterns != self->patterns,
-                         blocks->factors != self->factors};
+  int found[FINDINGS] = {[TYPE] = kind.type,
+                         [LEAST_TYPE] = -kind.type,
+                         [LEVELS] = kind.levels,
+                         [LEAST_LEVELS] = -kind.levels,
+                         [PATTERNS] = blocks->patterns != self->patterns,
+                         [FACTORS] = blocks->factors != self->factors};
   PetscFunctionBegin;
   for (int i = 0; blocks->rows == 0 && i < PATTERNS; i++) found[i] = INT_MIN + 1;
   PetscCall(GroupMaximum(group, FINDINGS, found));

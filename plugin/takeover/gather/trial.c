@@ -10,7 +10,9 @@
 // Below this, bringing the vectors home costs more than the leader's core needs for the work.
 enum { MOST_ROWS_FOR_ONE_CORE = 4096 };
 
-static PetscErrorCode WasComputedWell(Vec y, bool *was) {
+// A result that is valid only on the leader's host came from its one core. A small one passes
+// anyway.
+static PetscErrorCode WasComputedOnDevice(Vec y, bool *was) {
   ocl_vector data;
   Vec twin;
   PetscFunctionBegin;
@@ -43,7 +45,7 @@ PetscErrorCode PCTryTwin(PC pc, bool transposes, PCApplication *on_host, PCAppli
   if (!*passes) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(VecGather(noise));
   PetscCall(gathered(pc, transposes, noise, found));
-  PetscCall(WasComputedWell(found, passes));
+  PetscCall(WasComputedOnDevice(found, passes));
   PetscCall(VecBringHome(found));
   *passes = *passes && VecsAgreeHere(found, expected, PETSC_SQRT_MACHINE_EPSILON / 10);
   PetscCall(GroupEveryRank(group, passes));

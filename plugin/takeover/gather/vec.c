@@ -74,7 +74,7 @@ PetscErrorCode VecBringHome(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Whatever has no diversion of its own comes through these two.
+// An operation that is not diverted is stock's, which asks for the array through these two.
 
 static PetscErrorCode VecGetArray_Gathered(Vec v, PetscScalar *array[]) {
   *array = VecStockArray(v);
@@ -158,7 +158,7 @@ PetscErrorCode VecGather(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Those of other solvers are never touched, and so cost nothing.
+// The list has those of other solvers too, which cost nothing, as their values never move.
 PetscErrorCode VecGatherWorkVectors(void) {
   SCRATCH_ARRAY(Vec, vectors);
   PetscInt count = 0;
@@ -201,7 +201,7 @@ PetscErrorCode VecGatherZeros(Vec v) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode VecsRelease(const Gathering *gathering, bool has_failed) {
+PetscErrorCode GatheredVecsRelease(const Gathering *gathering, bool has_failed) {
   PetscFunctionBegin;
   for (Record *record = first_record, *next; record; record = next) {
     next = record->next;

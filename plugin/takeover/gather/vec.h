@@ -41,7 +41,7 @@ PetscErrorCode VecBringHome(Vec v);
 
 // Does that for all Vecs of a gathering whose values the host has anyway. After a failure, the
 // others lose theirs. Not collective.
-PetscErrorCode VecsRelease(const Gathering *gathering, bool has_failed);
+PetscErrorCode GatheredVecsRelease(const Gathering *gathering, bool has_failed);
 
 // Forgets the Vecs that the program has not destroyed.
 PetscErrorCode GatheredVecsFinalize(void);
