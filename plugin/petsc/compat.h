@@ -1,4 +1,4 @@
-// Every test of PETSc's version.
+// Every test of PETSc's version. The comment on a condition says what holds where it is true.
 #ifndef PETSCOPENCL_COMPAT_H
 #define PETSCOPENCL_COMPAT_H
 
@@ -17,13 +17,13 @@
 // Time steppers ask the Vec for their error norms.
 #define COMPAT_HAS_ERROR_NORM_OP PETSC_VERSION_GE(3, 20, 0)
 
-// Logging goes through a table of handlers, and no longer through one pointer for each event.
+// Logging goes through a table of handlers, where older versions have a pointer for each hook.
 #define COMPAT_HAS_LOG_HANDLERS PETSC_VERSION_GE(3, 20, 0)
 
-// The KSP itself holds the orthogonalization routine, which used to be private to GMRES.
+// The KSP itself holds the orthogonalization routine, which older versions keep inside GMRES.
 #define COMPAT_KSP_HOLDS_ORTHOGONALIZATION PETSC_VERSION_GE(3, 26, 0)
 
-// A PC calls the program back after its set-up, and no longer before a solve.
+// A PC calls the program back after its set-up, where older versions do so before a solve.
 #define COMPAT_PC_HAS_POST_SET_UP PETSC_VERSION_GE(3, 24, 0)
 
 // A Mat has an operation for the 1-norms of its rows, which Jacobi may use.
@@ -41,7 +41,7 @@
 #define COMPAT_STATE_AT_SET_UP(pc) ((pc)->matstate)
 #endif
 
-// Whether KSPSetDiagonalScale() is in force, for as long as PETSc had it.
+// Whether KSPSetDiagonalScale() is in force. Version 3.26 does not have it.
 #if PETSC_VERSION_GE(3, 26, 0)
 #define COMPAT_KSP_SCALES(ksp) false
 #else

@@ -15,6 +15,7 @@ typedef void EventListener(PetscLogEvent event, PetscObject object);
 // Calls the two from now on, until EventWatchStop().
 void EventWatchStart(EventListener *on_begin, EventListener *on_end);
 
+// Stops calling them, and gives the hooks back unless the program has taken them.
 void EventWatchStop(void);
 
 // Takes the hooks back if the program has started one of PETSc's logs since EventWatchStart().

@@ -5,6 +5,7 @@
 
 #include "plugin/petsc/compat.h"
 
+// The clean-up of HIDE_OPTIONS().
 static inline void OptionsShowAgain(PetscOptions *none) {
   if (*none) (void)PetscOptionsPop();
   (void)PetscOptionsDestroy(none);

@@ -16,6 +16,7 @@ typedef struct {
   size_t value_count, column_step; // the count includes the gaps between the runs
 } MatArrays;
 
+// Gives the arrays, which stay the matrix's and need no restoring.
 PetscErrorCode MatPeekArrays(Mat block, MatArrays *arrays);
 
 // Puts another array in a sequential dense matrix, or NULL, and tells nobody.
@@ -24,7 +25,8 @@ void MatSeqDenseSwapArray(Mat block, PetscScalar values[]);
 // The composed functions through which BAIJ and dense matrices hand out their values.
 typedef PetscErrorCode MatArrayAccess(Mat A, PetscScalar *values[]);
 
-// Notes stock's function for that, from a new BAIJ matrix, before it is replaced by a hook.
+// Learns stock's MatSeqBAIJGetArray() from a new BAIJ matrix, before a hook replaces it.
+// MatPeekArrays() needs it. A matrix of another format is left alone.
 PetscErrorCode MatLearnArrayAccess(Mat A);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct {
   Mat diagonal, off_diagonal;
 } MatBlocks;
 
+// Gives the blocks, which stay the matrix's. Not collective.
 PetscErrorCode MatGetBlocks(Mat A, MatBlocks *blocks);
 
 // The global column of each column of the off-diagonal block. The caller frees the list.
@@ -39,8 +40,10 @@ typedef struct {
   PetscObjectState nonzero_state;
 } MatStructureKey;
 
+// The key of a matrix that has those blocks. Not collective.
 MatStructureKey MatStructureKeyOf(Mat A, MatBlocks blocks);
 
+// Whether the two keys name the same structure.
 static inline bool MatStructureKeysMatch(MatStructureKey a, MatStructureKey b) {
   return a.id == b.id && a.nonzero_state == b.nonzero_state;
 }

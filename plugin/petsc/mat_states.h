@@ -20,6 +20,7 @@ typedef struct {
   int block_state;          // of each block of an MPI matrix
 } MatStateRises;
 
+// By how much that epilogue raises each state.
 static inline MatStateRises MatStateRisesIn(MatEpilogue epilogue) {
   const bool is_preallocation = epilogue == EPILOGUE_OF_COO_PREALLOCATION;
   return (MatStateRises){.state = !is_preallocation,

@@ -15,6 +15,7 @@ typedef PetscErrorCode ObjectListener(PetscObject object);
 // Calls the two from now on, until ObjectWatchStop().
 void ObjectWatchStart(ObjectListener *on_creation, ObjectListener *on_destruction);
 
+// Gives the hooks back, unless the program has taken them.
 void ObjectWatchStop(void);
 
 // False if PETSc was configured without logging, or if the program has since taken the hooks for

@@ -22,11 +22,13 @@ PetscErrorCode SideTableRemove(SideTable *table, const void *key);
 // Gives the table's values in no particular order. The caller frees the list.
 PetscErrorCode SideTableList(const SideTable *table, PetscInt *count, void **values[]);
 
+// Forgets every address.
 PetscErrorCode SideTableClear(SideTable *table);
 
-// Lists the values and empties the table.
+// Lists the values and empties the table. The caller frees the list.
 PetscErrorCode SideTableTakeAll(SideTable *table, PetscInt *count, void **values[]);
 
+// Whether the table keeps no address.
 static inline bool SideTableIsEmpty(const SideTable *table) {
   return !table->map;
 }

@@ -1,4 +1,4 @@
-// What we rely on inside PETSc's KSP and its preconditioners.
+// What we rely on inside PETSc's KSP and its preconditioners. The questions are not collective.
 //
 // Checked against src/ksp/ksp/interface/itfunc.c, src/ksp/ksp/impls/{cheby,gmres,gcr} and
 // src/ksp/pc/impls/{bjacobi,jacobi,mg} of PETSc 3.18, 3.23 and 3.26.
@@ -19,7 +19,8 @@ bool KSPAppliesPCOnce(KSP ksp);
 // Whether the method uses a Vec's array after it has restored it.
 bool KSPKeepsPointers(KSP ksp);
 
-// Whether a solve of the KSP applies its preconditioner once, and neither prints nor does more.
+// Whether a solve of the KSP applies its preconditioner once and does nothing else, such as
+// printing or projecting out a null space.
 PetscErrorCode KSPOnlyAppliesItsPC(KSP ksp, bool *does);
 
 // Whether the KSP has a monitor that may run the program's code.
@@ -43,7 +44,8 @@ PetscErrorCode KSPHasProgramModifyPC(KSP ksp, bool *has_one);
 // or before the solve.
 bool PCHasProgramCallbackAround(PC pc);
 
-// The solvers of block Jacobi, from within its set-up, when PETSc does not give them yet.
+// The solvers of block Jacobi, from within its set-up, when PETSc does not give them yet. The list
+// stays the PC's.
 PetscErrorCode PCBJacobiPeekSolvers(PC pc, KSP *solvers[]);
 
 // Lists the solvers that a field split applies once it is set up, and the caller frees the list.

@@ -15,6 +15,7 @@
 // so it passes new objects that are no Vecs on to the listener, if that is not NULL.
 void AliasesStart(ObjectListener *on_other_creation);
 
+// Ends the watch, and forgets the Vecs that it has noted.
 PetscErrorCode AliasesStop(void);
 
 // If the array lies in a range that someone can see, the borrower keeps that range open from now

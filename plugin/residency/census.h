@@ -5,7 +5,8 @@
 
 #include "plugin/petsc/compat.h"
 
-// The first of the object's ranks that has none, in the job's numbering, or -1. It then warns.
+// Gives the first of the object's ranks that has no device, in the job's numbering, and warns. It
+// gives -1 if all have one.
 PetscErrorCode CensusFindRankWithoutDevice(PetscObject object, int *rank);
 
 // Warns that some rank of the object has no device.
@@ -14,6 +15,7 @@ PetscErrorCode CensusWarnOfNoDevice(PetscObject object);
 // Whether any of the object's ranks shares its device with another rank of the job.
 PetscErrorCode CensusFindSharing(PetscObject object, bool *shares);
 
+// Forgets all the answers. Not collective.
 PetscErrorCode CensusFinalize(void);
 
 #endif

@@ -11,8 +11,8 @@
 // Collective on PETSC_COMM_WORLD.
 PetscErrorCode PluginDeviceRegister(void);
 
-// The devices that this rank sees and the one that it takes, whether it has started or not. Finding
-// none is no PETSc error to every caller.
+// The devices that this rank sees and the one that it takes, whether it has started or not. It
+// returns a status, because some callers go on if there is none. Not collective.
 ocl_status PluginDeviceChoose(ocl_device_list *list, ocl_choice *choice);
 
 // This rank's place among those that see the same devices.
@@ -32,20 +32,22 @@ int PluginRanksPerDevice(void);
 // Opens this rank's device, and does nothing after the first time. Not collective.
 PetscErrorCode PluginDeviceStart(void);
 
+// The same for a leader, whose followers will not open the device.
+PetscErrorCode PluginDeviceStartForGroup(void);
+
 // Calls a function now if the device has started, and otherwise as soon as it does. Only the latest
 // function is kept for that. Not collective.
 PetscErrorCode PluginDeviceWhenStarted(PetscErrorCode (*call)(void));
 
-// The same for a leader, whose followers will not open the device.
-PetscErrorCode PluginDeviceStartForGroup(void);
-
 // On a rank that is likely to lead a group, starts the driver in the background.
 void PluginDeviceStartEarly(void);
 
+// Converts PETSc's scalar to that of kernels/.
 static inline ocl_scalar ScalarToDevice(PetscScalar value) {
   return (ocl_scalar){PetscRealPart(value), PetscImaginaryPart(value)};
 }
 
+// Converts it back. A real build drops the imaginary part.
 static inline PetscScalar ScalarFromDevice(ocl_scalar value) {
 #if defined(PETSC_USE_COMPLEX)
   return PetscCMPLX((PetscReal)value.re, (PetscReal)value.im);

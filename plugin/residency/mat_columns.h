@@ -42,8 +42,10 @@ PetscErrorCode MatColumnsGetOne(Mat A, ocl_access access, size_t j, MatColumns *
 // Ends an access, if one has begun. A write raises the state of the rank's own rows, as in stock.
 PetscErrorCode MatColumnsRestore(MatColumns *columns);
 
-// Declares an access that an early return ends too.
+// The clean-up of SCOPED_COLUMNS(). It restores the access, and ignores an error.
 void MatColumnsAbandon(MatColumns *columns);
+
+// Declares an access that an early return ends too.
 #define SCOPED_COLUMNS(name) __attribute__((cleanup(MatColumnsAbandon))) MatColumns name = {0}
 
 // The rest take a sequential dense matrix.

@@ -4,6 +4,8 @@
 // what the matrix holds, and which version its device copy has. It learns of a change on the host
 // from PETSc's object states, from the hooks of mat_watch.h where PETSc raises none, from the
 // pointers that are open, and as a last net from a sample of the arrays.
+//
+// No function here is collective unless it says so.
 #ifndef PETSCOPENCL_RESIDENCY_MAT_STORE_H
 #define PETSCOPENCL_RESIDENCY_MAT_STORE_H
 
@@ -27,7 +29,7 @@ PetscErrorCode MatStoreDropRoundedValues(Mat A);
 // Destroys the store of a matrix that loses its type or its insides.
 PetscErrorCode MatStoreDestroy(Mat A);
 
-// Versions. None of these is collective unless it says so.
+// Versions.
 
 // Looks for changes, and gives the versions of an assembled matrix.
 PetscErrorCode MatStoreGetVersions(Mat A, MatVersions *versions);
@@ -83,13 +85,14 @@ PetscErrorCode MatStoreExpect(Mat A, MatEpilogue epilogue);
 // Matrices that live on the device alone. The store says which copy is valid. A factor's owner
 // holds the device's data itself.
 
-// Gives a sequential matrix the policy MAT_STORE_DEVICE_ONLY.
+// Gives a sequential matrix the policy MAT_STORE_DEVICE_ONLY. `fetch` makes its host copy on
+// demand.
 PetscErrorCode MatStoreKeepOnDevice(Mat A, MatHostFetcher *fetch);
 
-// New values are on their way. Until they arrive, neither copy is valid.
+// Announces new values. Neither copy is valid until one has been filled with them.
 PetscErrorCode MatStoreOutdate(Mat A);
 
-// They have arrived on the device.
+// Makes the device's copy valid, after the caller has written those values there.
 PetscErrorCode MatStoreDeviceFilled(Mat A);
 
 // Makes the host copy valid, unless it is. For OCL_READ_WRITE, it then is the only valid one.
@@ -99,7 +102,7 @@ typedef struct {
   bool host, device;
 } MatValidCopies;
 
-// Both are false for a matrix with another policy.
+// Tells which copies are valid. Both are false for a matrix with another policy.
 PetscErrorCode MatStoreGetValidCopies(Mat A, MatValidCopies *valid);
 
 #endif

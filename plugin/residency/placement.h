@@ -78,6 +78,7 @@ typedef struct PlacementScope {
 // Adds a rule to those in force, on all ranks that will create or use objects together.
 void PlacementPush(PlacementScope *scope, PlacementRule rule);
 
+// Takes the innermost rule away again.
 void PlacementPop(const PlacementScope *scope);
 
 // Pushes a rule until the end of the enclosing block, on an early return too.
@@ -88,6 +89,7 @@ void PlacementPop(const PlacementScope *scope);
 // Whether a multigrid preconditioner on the device is setting up or cycling.
 bool IsWithinHierarchy(void);
 
+// Frees the gatherings and all that placement remembers. Collective on PETSC_COMM_WORLD.
 PetscErrorCode PlacementFinalize(void);
 
 #endif

@@ -50,6 +50,7 @@ const HostRange *HostRangeAt(const PetscScalar *address);
 // Whether a range of a matrix's overlaps these values.
 bool HostRangesExpose(const PetscScalar values[], size_t count);
 
+// Whether any range is recorded, which is cheaper to ask than where one is.
 bool HostRangesExist(void);
 
 #endif

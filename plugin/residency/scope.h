@@ -18,6 +18,7 @@ typedef struct SolveScope {
 // stretch belongs to that stretch, whatever it says.
 void SolveScopePush(SolveScope *scope, bool is_quiet);
 
+// Ends the innermost scope.
 void SolveScopePop(const SolveScope *scope);
 
 // Declares a scope and pushes it. It is popped when its block ends, on an early return too.
@@ -35,6 +36,7 @@ void SolveScopeResume(SolveScope *scope);
 // work together agree on whether it is 0.
 uint64_t QuietStretch(void);
 
+// Whether any scope is open, quiet or not.
 bool IsWithinSolve(void);
 
 // Marks a shell Mat or PC as one whose operations are the plugin's, or takes the mark away.

@@ -1,4 +1,4 @@
-// The terms in which a matrix's store is spoken to.
+// The types that the store's interface, mat_store.h, shares with its insides, store_record.h.
 #ifndef PETSCOPENCL_RESIDENCY_STORE_TERMS_H
 #define PETSCOPENCL_RESIDENCY_STORE_TERMS_H
 

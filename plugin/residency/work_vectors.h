@@ -7,7 +7,7 @@
 
 #include <petscvec.h>
 
-// Each Vec that is created between the two counts as one. Pairs may nest.
+// Each Vec that is created between the two counts as a work vector. Pairs may nest.
 void WorkVectorsPush(void);
 void WorkVectorsPop(void);
 
@@ -18,6 +18,7 @@ PetscErrorCode WorkVectorsNoteDestruction(PetscObject v);
 // Lists those that exist, in no particular order. The caller frees the list.
 PetscErrorCode WorkVectorsList(PetscInt *count, Vec *vectors[]);
 
+// Forgets them all.
 PetscErrorCode WorkVectorsFinalize(void);
 
 #endif

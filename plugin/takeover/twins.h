@@ -27,8 +27,8 @@ typedef struct {
   TwinList solution, rhs;
 } Twins;
 
-// Puts twins in the KSP for those of its vectors that are not in that place already. Twins on the
-// host have no values, and are only good as models.
+// Collective. Puts twins in the KSP for those of its vectors that are not in that place already.
+// Twins on the host have no values, and are only good as models.
 PetscErrorCode TwinsEnter(Twins *twins, KSP ksp, TwinPlace place);
 
 // Gives the KSP its own vectors back. It may follow a TwinsEnter() that has failed.
@@ -42,6 +42,7 @@ PetscErrorCode TwinsHideOriginals(Twins *twins);
 // Tells the original of x that its values have changed, which PETSc's cached norms need to know.
 PetscErrorCode TwinsNoteNewSolution(const Twins *twins);
 
+// Destroys the twins, which must not be in a KSP.
 PetscErrorCode TwinsDestroy(Twins *twins);
 
 #endif

@@ -14,7 +14,7 @@ void AMGNoteFallback(PC pc);
 // Whether the twin's latest set-up has failed, and all ranks have returned that error.
 bool AMGHasSharedFailure(PC pc);
 
-// It serves a PC that has such a twin.
+// The rule for amgopencl. It serves a PC that has such a twin.
 extern const PCRule amg_rule;
 
 #endif

@@ -17,6 +17,7 @@ PetscErrorCode KSPGetFactorKind(KSP ksp, FactorKind *kind, uint64_t *stamp);
 // The same for a PC by itself.
 PetscErrorCode PCGetFactorKind(PC pc, FactorKind *kind, uint64_t *stamp);
 
+// Whether the factorization is exact.
 static inline bool FactorKindIsComplete(FactorKind kind) {
   return kind.type == MAT_FACTOR_LU || kind.type == MAT_FACTOR_CHOLESKY;
 }
@@ -31,12 +32,14 @@ typedef struct {
   FactorKind kind;
 } FactorTwin;
 
-// Factors a sequential twin, with no shift. `is_good` is false if it meets a zero pivot.
+// Factors a sequential twin, with no shift. `is_good` is false if it meets a zero pivot. Not
+// collective.
 PetscErrorCode FactorTwinUpdate(FactorTwin *self, Mat matrix, FactorKind kind, bool *is_good);
 
 // Collective. Solves for Vecs that can be gathered.
 PetscErrorCode FactorTwinSolve(const FactorTwin *self, bool transposes, Vec b, Vec x);
 
+// Destroys the factor, if there is one. Not collective.
 PetscErrorCode FactorTwinDestroy(FactorTwin *self);
 
 #endif

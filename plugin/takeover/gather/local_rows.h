@@ -14,8 +14,10 @@ typedef struct {
 // Makes room for that many rows and entries. Room that stays unused costs no memory.
 PetscErrorCode LocalRowsAllocate(LocalRows *self, PetscInt rows, size_t entries, bool has_pattern);
 
+// Frees the arrays.
 void LocalRowsRelease(LocalRows *self);
 
+// Declares rows that are released however their scope ends.
 #define SCRATCH_LOCAL_ROWS(name) __attribute__((cleanup(LocalRowsRelease))) LocalRows name = {0}
 
 // Some entries of a row. Their columns are `scale` * columns[k] + `shift`, where columns[k] is
@@ -26,6 +28,7 @@ typedef struct {
   const PetscScalar *values;
 } Entries;
 
+// Copies the entries to the end of the row that is being written.
 static inline void LocalRowsAppend(LocalRows *self, Entries entries) {
   const PetscInt first = self->entries;
   for (PetscInt k = 0; k < entries.count; k++) self->values[first + k] = entries.values[k];
@@ -36,13 +39,15 @@ static inline void LocalRowsAppend(LocalRows *self, Entries entries) {
   self->entries += entries.count;
 }
 
+// Ends that row, and begins the next.
 static inline void LocalRowsEndRow(LocalRows *self) {
   if (self->row_end) self->row_end[self->rows] = self->entries;
   self->rows++;
 }
 
 // Gives the columns, which have that layout, the leaders' numbering. Those of the rank's own group
-// stay, and count from the group's first. The entries of the others move to `foreign`.
+// stay, and count from the group's first. The entries of the others move to `foreign`, which the
+// caller releases. Not collective.
 PetscErrorCode LocalRowsSplit(LocalRows *self, const Group *group, PetscLayout columns,
                               LocalRows *foreign);
 

@@ -7,7 +7,8 @@
 
 #include <petscmat.h>
 
-// Collective. Diverts them until the stretch ends. The matrix may be of any type, or NULL.
+// Collective. Diverts those operations until the stretch ends. The matrix may be of any type, or
+// NULL.
 PetscErrorCode MatDivert(Mat A);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
 // Collective. Builds it for a PCASM that is set up, whose subdomains have that layout together.
 PetscErrorCode OverlapCreate(PC pc, PetscLayout layout, Overlap *overlap);
 
+// Destroys what it holds, and leaves no overlap.
 PetscErrorCode OverlapDestroy(Overlap *overlap);
 
 #endif

@@ -36,7 +36,7 @@ PetscErrorCode GatheredRowsUpdate(const Gathering *gathering, const RowSource *s
 // Gives a leader's twin its present values on the host, for code that may read them there.
 PetscErrorCode GatheredRowsFetch(const GatheredRows *rows);
 
-// Not collective. A twin that others hold lives on.
+// Leaves no matrix. A twin that others hold a reference to lives on. Not collective.
 PetscErrorCode GatheredRowsDestroy(GatheredRows *rows);
 
 // Collective. z = A x + addend, or with the transpose, for Vecs that can be gathered. `addend` may

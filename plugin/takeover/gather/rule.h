@@ -26,6 +26,7 @@ extern const PCRule subdomains_rule;
 // PCREDUNDANT with an exact solve.
 extern const PCRule exact_solve_rule;
 
+// PCPBJACOBI.
 extern const PCRule point_blocks_rule;
 
 // PCFIELDSPLIT without and with a Schur complement.

@@ -12,7 +12,7 @@ typedef struct {
   MatPart part;
 } RowsOfMat;
 
-// The description must outlive the source, here and below.
+// The source of those rows. Here and below, the description must outlive the source.
 RowSource SourceOfMat(const RowsOfMat *description);
 
 // Sequential square matrices, one after the other along the diagonal.
@@ -22,6 +22,7 @@ typedef struct {
   const Mat *blocks;
 } RowsOfBlocks;
 
+// The source of that block diagonal matrix's rows.
 RowSource SourceOfBlocks(const RowsOfBlocks *description);
 
 // The matrix that picks entries from a vector: row i has a 1 in the column indices[i], or is empty
@@ -31,6 +32,7 @@ typedef struct {
   const PetscInt *indices;
 } RowsOfSelection;
 
+// The source of that matrix's rows.
 RowSource SourceOfSelection(const RowsOfSelection *description);
 
 // Collective. Gathers the selection of an index set's entries, from a Vec of the layout `whole`.

@@ -6,10 +6,12 @@
 
 #include "plugin/petsc/solver_internals.h"
 
+// Applies a PC, or its transpose.
 typedef PetscErrorCode PCApplication(PC pc, bool transposes, Vec x, Vec y);
 
-// Collective, in a gathered stretch. `on_host` is called with the gathering paused. The trial also
-// fails if a leader's host has done the work, which all ranks would do faster.
+// Collective, in a gathered stretch. Compares the two applications, and calls `on_host` with the
+// gathering paused. The trial also fails if a leader's host has done the work, which all ranks
+// would do faster.
 PetscErrorCode PCTryTwin(PC pc, bool transposes, PCApplication *on_host, PCApplication *gathered,
                          bool *passes);
 

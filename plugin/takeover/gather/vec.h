@@ -14,9 +14,11 @@
 #include "plugin/petsc/vec_internals.h"
 #include "plugin/residency/gathering.h"
 
-// Tells this file how to put the arithmetic in place, which lies above it.
+// Names the function that gives a gathered Vec its arithmetic. That is in vec_operations.c, which
+// itself uses this file.
 void GatheredVecsRegister(void (*install)(VecOps ops));
 
+// Whether the Vec, which may be NULL, has its operations diverted.
 bool VecIsGathered(Vec v);
 
 // Whether a gathering is under way for the Vec's ranks, and its type allows it to take part.
@@ -39,8 +41,8 @@ PetscErrorCode VecGetTwin(Vec v, ocl_access access, Vec *twin);
 // is NULL.
 PetscErrorCode VecBringHome(Vec v);
 
-// Does that for all Vecs of a gathering whose values the host has anyway. After a failure, the
-// others lose theirs. Not collective.
+// Makes plain Vecs again of all those in a gathering whose values the host has anyway. After a
+// failure it does so with the others too, which lose their values. Not collective.
 PetscErrorCode GatheredVecsRelease(const Gathering *gathering, bool has_failed);
 
 // Forgets the Vecs that the program has not destroyed.

@@ -4,7 +4,7 @@
 
 #include "plugin/petsc/vec_internals.h"
 
-// Puts it in a table of operations.
+// Puts that arithmetic in a Vec's table of operations.
 void VecInstallGatheredArithmetic(VecOps ops);
 
 #endif
