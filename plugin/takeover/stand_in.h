@@ -9,7 +9,7 @@
 // Follows the creators of those three types.
 PetscErrorCode InterposeHostMultigrid(PetscObject object);
 
-// The PC that stands in for this one, which owns it, or NULL.
+// The PC that stands in for this one, or NULL. It stays this one's.
 PC PCGetStandIn(PC pc);
 
 // Whether the PC, as it was last set up, is of a kind that -opencl_replace_amg would serve if it

@@ -136,15 +136,15 @@ TEST_F(Gather, BreaksOffForTheProgramsMonitor) {
     });
 }
 
-PetscErrorCode record_norm(KSP, PetscInt, PetscReal norm, void *seen) {
+PetscErrorCode log_residual(KSP, PetscInt, PetscReal norm, void *seen) {
   static_cast<Scalars *>(seen)->push_back(norm);
   return PETSC_SUCCESS;
 }
 
-PetscErrorCode record_norm_and_go_on(KSP ksp, PetscInt iteration, PetscReal norm,
-                                     KSPConvergedReason *reason, void *seen) {
+PetscErrorCode log_residual_and_go_on(KSP ksp, PetscInt iteration, PetscReal norm,
+                                      KSPConvergedReason *reason, void *seen) {
   *reason = KSP_CONVERGED_ITERATING;
-  return record_norm(ksp, iteration, norm, seen);
+  return log_residual(ksp, iteration, norm, seen);
 }
 
 // Programs often give a callback that prints to one rank alone.
@@ -155,9 +155,10 @@ TEST_F(Gather, BreaksOffOnAllRanksForTheCallbacksOfOne) {
         const GridSystem system;
         const OwnedKSP ksp = solver(system.A, "-ksp_max_it 4 -ksp_type cg");
         Scalars seen;
-        if (PetscGlobalRank == monitoring_rank) ok(KSPMonitorSet(ksp, record_norm, &seen, nullptr));
+        if (PetscGlobalRank == monitoring_rank)
+          ok(KSPMonitorSet(ksp, log_residual, &seen, nullptr));
         if (PetscGlobalRank == testing_rank)
-          ok(KSPSetConvergenceTest(ksp, record_norm_and_go_on, &seen, nullptr));
+          ok(KSPSetConvergenceTest(ksp, log_residual_and_go_on, &seen, nullptr));
         append(seen, system.solve(ksp));
         return seen;
       });

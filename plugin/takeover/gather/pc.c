@@ -225,8 +225,7 @@ static PetscErrorCode PCApplyTranspose_Gathered(PC pc, Vec x, Vec y) {
   return Apply(pc, true, x, y);
 }
 
-// Of the types that are served, only those under whose rule stock's own code runs have this
-// operation.
+// No type whose rule has an application of its own has this operation, so stock's always runs.
 static PetscErrorCode PCApplyRichardson_Gathered(PC pc, Vec b, Vec x, Vec work, PetscReal rtol,
                                                  PetscReal atol, PetscReal dtol, PetscInt most,
                                                  PetscBool from_zero, PetscInt *done,
