@@ -49,7 +49,7 @@ static Placement Because(PlacementReason reason) {
   return (Placement){.reason = reason, .on_device = reason >= PLACED_BY_TYPE};
 }
 
-// The one decision. OpenCL is left alone until an object is large enough.
+// Every Vec and Mat is placed here. OpenCL is left alone until an object is large enough.
 static PetscErrorCode Choose(PetscObject object, PetscInt global_rows, bool has_our_name,
                              Placement *placement) {
   bool gathers = false;
@@ -124,8 +124,7 @@ PetscErrorCode PlacementDecideForVec(Vec v, bool has_our_name, bool *on_device) 
 }
 
 static Record *FindRecord(Mat A) {
-  Record *record = NULL;
-  (void)AttachmentGet((PetscObject)A, placement_key, &record); // a look-up that cannot fail
+  Record *record = AttachmentOf(A, placement_key);
   return record && record->owner == ((PetscObject)A)->id ? record : NULL;
 }
 

@@ -21,14 +21,17 @@ PetscErrorCode KSPRunsProgramCodeBesideOperator(KSP ksp, bool *runs);
 PetscErrorCode KSPSearchForProgramCode(KSP ksp, bool *found);
 PetscErrorCode MatSearchForProgramCode(Mat A, bool *found);
 
+// Whether one of the matrix's null spaces has a function from MatNullSpaceSetFunction().
+bool MatHasProgramProjection(Mat A);
+
 // Whether the program has replaced one of the operations that a solver calls on a Vec.
 bool VecHasProgramOperation(Vec v);
 
 // Whether a monitor or the convergence test is the program's.
 bool KSPHasProgramCallback(KSP ksp);
 
-// Whether the preconditioner is of a type that hands the KSP's very vectors to none of the
-// program's code. This needs no set-up.
-bool KSPHasClosedPC(KSP ksp);
+// Whether a preconditioner of this type may pass the very Vecs that it is applied to on to the
+// program's code, where others pass parts or copies. This needs no set-up.
+bool PCMayShowVecsToProgram(PC pc);
 
 #endif

@@ -4,6 +4,7 @@
 #include "plugin/options.h"
 #include "plugin/pc/amg/amg.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/composed_hooks.h"
 #include "plugin/petsc/ranks.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/attribution.h"
@@ -17,7 +18,7 @@
 static const char record_key[] = "petsc-opencl stand-in";
 
 typedef PetscErrorCode CoordinateSetter(PC, PetscInt, PetscInt, PetscReal[]);
-typedef PetscErrorCode SolverChooser(PC, const char[]);
+typedef PetscErrorCode TypeSetter(PC, const char[]);
 
 typedef struct Record {
   PC pc, stand_in;
@@ -25,8 +26,8 @@ typedef struct Record {
   struct _PCOps resting;  // the PC's while it has no stand-in
   bool is_retired, could_serve;
   uint64_t last_application;
-  SolverChooser *set_hypre_type;
-  PetscInt hypre_cycles; // in one application; 0 unless an option has set them
+  TypeSetter *set_hypre_type, *set_gamg_type; // stock's, or NULL for a PC of another type
+  PetscInt hypre_cycles;                      // in one application; 0 unless an option has set them
   // What the program has given PCSetCoordinates().
   CoordinateSetter *set_coordinates;
   PetscInt dimension, points;
@@ -106,6 +107,7 @@ static PetscErrorCode Dismiss(Record *self) {
   return PCDestroy(&self->stand_in);
 }
 
+// Dismisses the stand-in for good, and warns.
 static PetscErrorCode Retire(Record *self, const char cause[]) {
   const PetscObject object = (PetscObject)self->pc;
   char message[256];
@@ -149,7 +151,8 @@ static PetscErrorCode GiveIdleLevel(PC pc) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// PETSc makes the operations that are left out from the plain application.
+// Creates the stand-in, and makes the PC pass its work on to it. PETSc makes the operations that
+// are left out from the plain application.
 static PetscErrorCode Engage(Record *self, bool is_hypre) {
   const PetscObject object = (PetscObject)self->pc;
   PC pc = self->pc;
@@ -188,9 +191,10 @@ static PetscErrorCode SetUpStandIn(const Record *self) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// All ranks refuse a matrix or an option together, and a sole leader tells its followers of any
-// failure. After another one, such as one device's among several, the others may be waiting
-// elsewhere.
+// The program's own choice can take over only if all ranks know of the failure. They refuse a
+// matrix or an option together, and a sole leader tells its followers of any failure. After any
+// other, such as that of one device among several, ranks may be waiting elsewhere, so it stays an
+// error.
 static PetscErrorCode TrySetUp(const Record *self, bool *has_worked) {
   const PetscLayout rows = self->pc->pmat->rmap;
   PetscFunctionBegin;
@@ -302,7 +306,6 @@ static PetscErrorCode PCSetFromOptions_HostMultigrid(PC pc, CompatOptionItems it
     PetscCall(PetscOptionsGetInt(object->options, object->prefix, "-pc_hypre_boomeramg_max_iter",
                                  &self->hypre_cycles, NULL));
   WatchOptions(self);
-  PetscCall(WatchCoordinates(self)); // -pc_gamg_type composes GAMG's own function again
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -310,6 +313,15 @@ static PetscErrorCode PCHYPRESetType_HostMultigrid(PC pc, const char solver[]) {
   const PetscErrorCode outcome = RecordOf(pc)->set_hypre_type(pc, solver);
   WatchOptions(RecordOf(pc));
   return outcome;
+}
+
+// The choice of a kind of GAMG composes that kind's own PCSetCoordinates() again.
+static PetscErrorCode PCGAMGSetType_HostMultigrid(PC pc, const char type[]) {
+  Record *self = RecordOf(pc);
+  PetscFunctionBegin;
+  PetscCall(self->set_gamg_type(pc, type));
+  PetscCall(WatchCoordinates(self));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCReset_HostMultigrid(PC pc) {
@@ -331,14 +343,13 @@ static PetscErrorCode PCDestroy_HostMultigrid(PC pc) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RecordDestroy(void *data) {
-  Record *self = data, **link = &records;
+static PetscErrorCode RecordRelease(Record *self) {
+  Record **link = &records;
   while (*link != self) link = &(*link)->next;
   *link = self->next;
-  (void)PetscFree(self->coordinates);
-  return PetscFree(self);
+  return PetscFree(self->coordinates);
 }
-COMPAT_DESTRUCTOR(DestroyRecord, RecordDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyRecord, RecordRelease)
 
 PetscErrorCode InterposeHostMultigrid(PetscObject object) {
   const PluginOptions *options = PluginOptionsGet();
@@ -354,8 +365,9 @@ PetscErrorCode InterposeHostMultigrid(PetscObject object) {
   pc->ops->destroy = PCDestroy_HostMultigrid;
   WatchOptions(self);
   PetscCall(WatchCoordinates(self));
-  PetscCall(PetscObjectQueryFunction(object, "PCHYPRESetType_C", &self->set_hypre_type));
-  if (self->set_hypre_type)
-    PetscCall(PetscObjectComposeFunction(object, "PCHYPRESetType_C", PCHYPRESetType_HostMultigrid));
+  const ComposedHook hooks[] = {
+      COMPOSED_HOOK("PCHYPRESetType_C", PCHYPRESetType_HostMultigrid, self->set_hypre_type),
+      COMPOSED_HOOK("PCGAMGSetType_C", PCGAMGSetType_HostMultigrid, self->set_gamg_type)};
+  PetscCall(ComposeHooks(object, PETSC_STATIC_ARRAY_LENGTH(hooks), hooks));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

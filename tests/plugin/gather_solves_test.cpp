@@ -4,6 +4,7 @@
 #include <array>
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/matimpl.h>
+#include <petsc/private/pcimpl.h>
 
 namespace {
 
@@ -133,6 +134,75 @@ TEST_F(Gather, BreaksOffForTheProgramsMonitor) {
       append(onlooker.seen, system.solve(ksp));
       return onlooker.seen;
     });
+}
+
+PetscErrorCode log_residual(KSP, PetscInt, PetscReal norm, void *seen) {
+  static_cast<Scalars *>(seen)->push_back(norm);
+  return PETSC_SUCCESS;
+}
+
+PetscErrorCode log_residual_and_go_on(KSP ksp, PetscInt iteration, PetscReal norm,
+                                      KSPConvergedReason *reason, void *seen) {
+  *reason = KSP_CONVERGED_ITERATING;
+  return log_residual(ksp, iteration, norm, seen);
+}
+
+// Programs often give a callback that prints to one rank alone.
+TEST_F(Gather, BreaksOffOnAllRanksForTheCallbacksOfOne) {
+  for (const int monitoring_rank : {-1, 0, 1})
+    for (const int testing_rank : {-1, 1})
+      expect_gathered_run([&] {
+        const GridSystem system;
+        const OwnedKSP ksp = solver(system.A, "-ksp_max_it 4 -ksp_type cg");
+        Scalars seen;
+        if (PetscGlobalRank == monitoring_rank)
+          ok(KSPMonitorSet(ksp, log_residual, &seen, nullptr));
+        if (PetscGlobalRank == testing_rank)
+          ok(KSPSetConvergenceTest(ksp, log_residual_and_go_on, &seen, nullptr));
+        append(seen, system.solve(ksp));
+        return seen;
+      });
+}
+
+// Stock reads each of these at every application, so none of them brings a new set-up.
+TEST_F(Gather, FollowsTheSettingsOfSubdomainsThatChangeBetweenSolves) {
+  const std::pair<const char *, void (*)(PC)> changes[] = {
+      {"type", [](PC pc) { ok(PCASMSetType(pc, PC_ASM_NONE)); }},
+      {"null space", [](PC pc) {
+         Owned<MatNullSpace, MatNullSpaceDestroy> constants;
+         KSP *solvers = nullptr;
+         ok(PCASMGetSubKSP(pc, nullptr, nullptr, &solvers));
+         ok(MatNullSpaceCreate(PETSC_COMM_SELF, PETSC_TRUE, 0, nullptr, constants.out()));
+         ok(MatSetNullSpace(solvers[0]->pc->mat, constants));
+       }}};
+  for (const auto &[name, change] : changes) {
+    SCOPED_TRACE(name);
+    expect_gathered_run([change = change] {
+      const GridSystem system;
+      const OwnedKSP ksp = solver(system.A, "-pc_type asm -ksp_max_it 3");
+      Scalars seen = system.solve(ksp);
+      change(KSP(ksp)->pc);
+      append(seen, system.solve(ksp));
+      return seen;
+    });
+  }
+}
+
+// The twin is in the natural order, so this one fails its trials until it is given up.
+TEST_F(Gather, GivesANewTypeOfPreconditionerANewChance) {
+  const GatheredTakeover takeover;
+  const ScopedOptions options("-sub_pc_factor_mat_ordering_type nd");
+  GridSystem system;
+  const OwnedKSP ksp = solver(system.A, "-pc_type bjacobi");
+  const GatherMeter gathered;
+  for (const PetscReal shift : {0, 1, 2}) {
+    system.fill(shift);
+    system.solve(ksp);
+  }
+  EXPECT_EQ(gathered.solves(), 0U);
+  ok(PCSetType(KSP(ksp)->pc, PCJACOBI));
+  system.solve(ksp);
+  EXPECT_EQ(gathered.solves(), 1U);
 }
 
 TEST_F(Gather, AppliesAShellOperatorOnAllRanks) {
@@ -322,6 +392,19 @@ TEST_F(Gather, BuildsOurMultigridOnTheLeadersAloneForAnySolver) {
     }
     EXPECT_EQ(meter.launches() > 0, PetscGlobalRank < leaders());
   }
+}
+
+TEST_F(Gather, LetsOurMultigridLeaveTheLeadersAfterARefusal) {
+  const GatheredTakeover takeover;
+  const GridSystem system(MATAIJ, 2);
+  const OwnedMat named = converted(system.A, MATAIJOPENCL);
+  const OwnedKSP ksp = solver(system.A, "-pc_type amgopencl");
+  system.solve(ksp);
+  if (PetscGlobalRank == 0) ok(MatSetValue(system.A, 5, 5, 0, INSERT_VALUES));
+  assemble(system.A);
+  EXPECT_NE(error_of([&] { return PCSetUp(KSP(ksp)->pc); }), "");
+  ok(KSPSetOperators(ksp, named, named));
+  EXPECT_GT(PetscRealPart(system.solve(ksp).back()), 0) << "the reason";
 }
 
 TEST_F(Gather, ShowsTheSizesOfOurMultigridsLevelsOnEveryRank) {

@@ -9,6 +9,7 @@
 #include "plugin/takeover/gather/stretch.h"
 #include "plugin/takeover/gather/vec.h"
 #include "plugin/takeover/gather/vec_transfer.h"
+#include "plugin/takeover/program_code.h"
 #include "plugin/vec/create.h"
 
 #include <petsc/private/matimpl.h>
@@ -25,9 +26,7 @@ typedef struct {
 } Wrapper;
 
 static Wrapper *WrapperOf(PC pc) {
-  Wrapper *self = NULL;
-  (void)AttachmentGet((PetscObject)pc, wrapper_key, &self); // a look-up that cannot fail
-  return self;
+  return AttachmentOf(pc, wrapper_key);
 }
 
 // The operator that the finest level multiplies by.
@@ -249,16 +248,12 @@ static void InstallOperations(PC pc, const Wrapper *self) {
   pc->ops->reset = PCReset_GatheredAMG;
 }
 
-static bool HasProgramProjection(Mat A) {
-  return (A->nullsp && A->nullsp->remove) || (A->transnullsp && A->transnullsp->remove);
-}
-
-// The type uses the device whatever the size.
+// No size is too small here, because amgopencl always runs on a device.
 static PetscErrorCode FindGathering(PC pc, Gathering **gathering) {
   bool has_operator = false, has_matrix = false;
   PetscFunctionBegin;
   *gathering = NULL;
-  if (HasProgramProjection(OperatorOf(pc)) || IsWithinOtherGathering(pc))
+  if (MatHasProgramProjection(OperatorOf(pc)) || IsWithinOtherGathering(pc))
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatCanBeGathered(pc->pmat, &has_matrix));
   PetscCall(MatCanBeGathered(OperatorOf(pc), &has_operator));
@@ -266,22 +261,30 @@ static PetscErrorCode FindGathering(PC pc, Gathering **gathering) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The gathered operations go too, so that a set-up that fails leaves none without its gathering.
+static void StopGathering(PC pc, Wrapper *self) {
+  if (!self->gathering) return;
+  self->gathering = NULL;
+  InstallOperations(pc, self);
+}
+
+static PetscErrorCode SetUpInStretch(PC pc, Gathering *gathering, Wrapper *self) {
+  GatheredStretch stretch;
+  PetscErrorCode outcome = GatheredStretchBegin(&stretch, gathering);
+  if (!outcome) outcome = SetUpTwin(pc, gathering, self);
+  if (outcome) pc->setupcalled = PETSC_FALSE;
+  return GatheredStretchEnd(&stretch, outcome);
+}
+
 static PetscErrorCode PCSetUp_GatheredAMG(PC pc) {
   Wrapper *self = WrapperOf(pc);
   Gathering *gathering = NULL;
-  GatheredStretch stretch;
   PetscFunctionBegin;
-  const bool was_gathered = self->gathering;
-  self->gathering = NULL;
+  StopGathering(pc, self);
   self->has_shared_failure = false;
   PetscCall(FindGathering(pc, &gathering));
-  if (gathering) {
-    PetscErrorCode outcome = GatheredStretchBegin(&stretch, gathering);
-    if (!outcome) outcome = SetUpTwin(pc, gathering, self);
-    if (outcome) pc->setupcalled = PETSC_FALSE;
-    PetscCall(GatheredStretchEnd(&stretch, outcome));
-  }
-  if (self->gathering || was_gathered) InstallOperations(pc, self);
+  if (gathering) PetscCall(SetUpInStretch(pc, gathering, self));
+  if (self->gathering) InstallOperations(pc, self);
   if (self->gathering) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PCDestroy(&self->twin));
   PetscCall(self->own.setup(pc));
@@ -291,19 +294,16 @@ static PetscErrorCode PCSetUp_GatheredAMG(PC pc) {
 static PetscErrorCode PCReset_GatheredAMG(PC pc) {
   Wrapper *self = WrapperOf(pc);
   PetscFunctionBegin;
-  const bool was_gathered = self->gathering;
-  self->gathering = NULL;
-  if (was_gathered) InstallOperations(pc, self);
+  StopGathering(pc, self);
   PetscCall(PCDestroy(&self->twin));
   PetscCall(self->own.reset(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WrapperDestroy(void *self) {
-  const PetscErrorCode outcome = PCDestroy(&((Wrapper *)self)->twin);
-  return outcome ? outcome : PetscFree(self);
+static PetscErrorCode WrapperRelease(Wrapper *self) {
+  return PCDestroy(&self->twin);
 }
-COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWrapper, WrapperRelease)
 
 PetscErrorCode InterposeAMG(PetscObject object) {
   PC pc = (PC)object;

@@ -4,6 +4,7 @@
 #include "plugin/mat/mat.h"
 #include "plugin/mat/multiply/sor.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/names.h"
 #include "plugin/residency/scope.h"
 #include "plugin/takeover/gather/scope.h"
 
@@ -17,14 +18,12 @@ typedef struct {
   PetscObjectState state;
 } Twin;
 
-static PetscErrorCode TwinsDestroy(void *data) {
-  Twin *twins = data;
+static PetscErrorCode TwinsRelease(Twin twins[MAT_PARTS]) {
   PetscFunctionBegin;
   for (int part = 0; part < MAT_PARTS; part++) PetscCall(GatheredRowsDestroy(&twins[part].rows));
-  PetscCall(PetscFree(twins));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyTwins, TwinsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyTwins, TwinsRelease)
 
 PetscErrorCode MatCanBeGathered(Mat A, bool *can) {
   bool on_device = false;
@@ -43,23 +42,18 @@ static PetscErrorCode ExamineBlockOfNest(Mat block, void *can) {
 }
 
 PetscErrorCode MatBlocksCanBeGathered(Mat A, bool *can) {
-  PetscBool is_nest;
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare((PetscObject)A, MATNEST, &is_nest));
   *can = true;
-  PetscCall(is_nest ? MatForEachBlock(A, ExamineBlockOfNest, can) : MatCanBeGathered(A, can));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return IsOfType(A, MATNEST) ? MatForEachBlock(A, ExamineBlockOfNest, can)
+                              : MatCanBeGathered(A, can);
 }
 
 typedef enum { NEW_PATTERN, NEW_VALUES, FOREIGN_BLOCK, INODES, FINDINGS } Finding;
 
 static PetscErrorCode ExamineBlock(Mat block, int found[FINDINGS]) {
   bool may_wrap = false;
-  PetscBool is_plain;
   PetscFunctionBegin;
   if (!block) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)block, &is_plain, MATSEQAIJ, MATSEQBAIJ, ""));
-  if (!is_plain) found[FOREIGN_BLOCK] = true;
+  if (!MatIsPlainSparse(block)) found[FOREIGN_BLOCK] = true;
   PetscCall(MatMayWrapArrays(block, &may_wrap));
   PetscCall(MatStoreSetPolicy(block, may_wrap ? MAT_STORE_BORROWED : MAT_STORE_WRITTEN_THROUGH));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -82,7 +76,8 @@ static PetscErrorCode Examine(Mat stored, MatPart part, const Twin *twin, MatVer
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A rank for which stock has found none sweeps its rows one by one.
+// Gives the twin the inodes that stock's SOR would use. A rank that has none sweeps its rows one by
+// one.
 static PetscErrorCode GatherInodes(const Group *group, Mat stored, Mat twin) {
   SCRATCH_ARRAY(PetscInt, sizes);
   SCRATCH_ARRAY(PetscInt, joined);
@@ -130,10 +125,8 @@ PetscErrorCode MatGetGatheredRows(Mat A, MatPart part, const GatheredRows **rows
   Twin *twins;
   Mat stored = A;
   PetscFunctionBegin;
-  PetscCall(AttachmentGet((PetscObject)A, twins_key, &twins));
-  if (!twins)
-    PetscCall(AttachmentCreate((PetscObject)A, twins_key, MAT_PARTS * sizeof *twins, DestroyTwins,
-                               &twins));
+  PetscCall(AttachmentGetOrCreate((PetscObject)A, twins_key, MAT_PARTS * sizeof *twins,
+                                  DestroyTwins, &twins));
   Twin *twin = &twins[part];
   if (twin->quiet_stretch != QuietStretch() || twin->state != ((PetscObject)A)->state) {
     PetscCall(MatMAIJGetAIJ(A, &stored));

@@ -1,7 +1,9 @@
 #include "plugin/takeover/gather/pc.h"
 
+#include "kernels/runtime/hash.h"
 #include "plugin/petsc/attachment.h"
 #include "plugin/petsc/mat_parts.h"
+#include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
 #include "plugin/report/gathered_work.h"
 #include "plugin/takeover/gather/amg.h"
@@ -23,21 +25,25 @@ enum { MOST_FAILURES_IN_A_ROW = 2 };
 
 typedef enum { UNTRIED, PASSED, FAILED } Verdict;
 
+// What the trials have shown since the PC got its type.
+typedef struct {
+  uint64_t type;          // a hash of its name
+  Verdict verdicts[2];    // on the plain and the transposed application
+  int failures;           // in a row
+  uint64_t swept_version; // of the rows that SOR was last tried on
+} Trials;
+
 typedef struct {
   struct _PCOps own;
   bool is_diverted;
   PetscObjectState state; // of the matrix, at the set-up that the rest is for
   const PCRule *rule;     // NULL if none serves the PC
   bool needs_trial;
-  Verdict verdicts[2]; // on the plain and the transposed application
-  int failures;
-  uint64_t swept_version; // of the rows that SOR was last tried on
+  Trials trials;
 } Diverted;
 
 static Diverted *DivertedOf(PC pc) {
-  Diverted *self = NULL;
-  (void)AttachmentGet((PetscObject)pc, diverted_key, &self); // a look-up that cannot fail
-  return self;
+  return AttachmentOf(pc, diverted_key);
 }
 
 // The rules under which stock's own code runs. It works through Vec and Mat operations, and through
@@ -58,9 +64,9 @@ static PetscErrorCode PrepareSOR(PC pc, RuleOutcome *outcome) {
   if (can_be_gathered) PetscCall(MatGetGatheredRows(pc->pmat, PART_DIAGONAL_BLOCKS, &blocks));
   if (!blocks) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatDivert(pc->pmat));
-  Diverted *self = DivertedOf(pc);
-  *outcome = blocks->version == self->swept_version ? RULE_NEEDS_TRIAL : RULE_NEEDS_NEW_TRIAL;
-  self->swept_version = blocks->version;
+  Trials *trials = &DivertedOf(pc)->trials;
+  *outcome = blocks->version == trials->swept_version ? RULE_NEEDS_TRIAL : RULE_NEEDS_NEW_TRIAL;
+  trials->swept_version = blocks->version;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -123,13 +129,12 @@ static const struct {
              {PCCOMPOSITE, &composite_rule}};
 
 static const PCRule *RuleOf(PC pc) {
-  const char *type = ((PetscObject)pc)->type_name;
   PCCompositeType form = PC_COMPOSITE_ADDITIVE;
-  if (type && !strcmp(type, PCFIELDSPLIT)) (void)PCFieldSplitGetType(pc, &form); // it cannot fail
+  if (IsOfType(pc, PCFIELDSPLIT)) (void)PCFieldSplitGetType(pc, &form); // it cannot fail
   if (form == PC_COMPOSITE_SCHUR) return &schur_rule;
   if (PCGetStandIn(pc)) return &stand_in_rule;
-  for (size_t i = 0; type && i < PETSC_STATIC_ARRAY_LENGTH(rules); i++)
-    if (!strcmp(type, rules[i].type)) return rules[i].rule;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(rules); i++)
+    if (IsOfType(pc, rules[i].type)) return rules[i].rule;
   return NULL;
 }
 
@@ -150,7 +155,7 @@ static PetscErrorCode ApplyOwn(PC pc, bool transposes, Vec x, Vec y) {
 static PetscErrorCode ApplyToNests(PC pc, const PCRule *rule, bool transposes, Vec x, Vec y) {
   Vec flat_x, flat_y;
   PetscFunctionBegin;
-  PetscCall(GetFlatWorkVecs((PetscObject)pc, x, &flat_x, &flat_y));
+  PetscCall(GatheredNestGetFlatVecs((PetscObject)pc, x, &flat_x, &flat_y));
   PetscCall(GatheredNestFlatten(x, flat_x));
   PetscCall(VecGather(flat_y));
   PetscCall(rule->apply(pc, transposes, flat_x, flat_y));
@@ -170,9 +175,10 @@ static PetscErrorCode ApplyByRule(PC pc, bool transposes, Vec x, Vec y) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Whether the leaders apply the PC. The first call for a new twin runs its trial.
 static PetscErrorCode IsServed(PC pc, bool transposes, bool *is_served) {
   Diverted *self = DivertedOf(pc);
-  Verdict *verdict = &self->verdicts[transposes];
+  Verdict *verdict = &self->trials.verdicts[transposes];
   PetscFunctionBegin;
   *is_served = ActiveGatheringOf(pc) && self->rule &&
                (!transposes || (self->own.applytranspose && !self->rule->lacks_transpose));
@@ -180,7 +186,7 @@ static PetscErrorCode IsServed(PC pc, bool transposes, bool *is_served) {
   if (*verdict == UNTRIED) {
     PetscCall(PCTryTwin(pc, transposes, ApplyOwn, ApplyByRule, is_served));
     *verdict = *is_served ? PASSED : FAILED;
-    if (!transposes) self->failures = *is_served ? 0 : self->failures + 1;
+    if (!transposes) self->trials.failures = *is_served ? 0 : self->trials.failures + 1;
     PetscCall(PetscInfo(pc, "petsc-opencl: the leaders' twin of this %s %s its trial\n",
                         ((PetscObject)pc)->type_name, *is_served ? "passes" : "fails"));
   }
@@ -219,7 +225,7 @@ static PetscErrorCode PCApplyTranspose_Gathered(PC pc, Vec x, Vec y) {
   return Apply(pc, true, x, y);
 }
 
-// Only the types whose own code runs have this operation among those that are served.
+// No type whose rule has an application of its own has this operation, so stock's always runs.
 static PetscErrorCode PCApplyRichardson_Gathered(PC pc, Vec b, Vec x, Vec work, PetscReal rtol,
                                                  PetscReal atol, PetscReal dtol, PetscInt most,
                                                  PetscBool from_zero, PetscInt *done,
@@ -254,13 +260,17 @@ static void EndDiversion(PetscObject object) {
 }
 
 static PetscErrorCode Prepare(PC pc, Diverted *self) {
-  const PCRule *rule = self->failures < MOST_FAILURES_IN_A_ROW ? RuleOf(pc) : NULL;
+  const char *name = ((PetscObject)pc)->type_name;
+  const uint64_t type = name ? ocl_hash(OCL_HASH_SEED, name, strlen(name)) : 0;
   RuleOutcome outcome = RULE_DECLINES;
+  Trials *trials = &self->trials;
   PetscFunctionBegin;
+  if (trials->type != type) *trials = (Trials){.type = type};
+  const PCRule *rule = trials->failures < MOST_FAILURES_IN_A_ROW ? RuleOf(pc) : NULL;
   self->rule = NULL;
   if (rule) PetscCall(rule->prepare(pc, &outcome));
   if (outcome != RULE_DECLINES) self->rule = rule;
-  if (outcome == RULE_NEEDS_NEW_TRIAL) self->verdicts[false] = self->verdicts[true] = UNTRIED;
+  if (outcome == RULE_NEEDS_NEW_TRIAL) trials->verdicts[false] = trials->verdicts[true] = UNTRIED;
   self->needs_trial = outcome != RULE_SERVES;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,3 +1,5 @@
+// The rule for block Jacobi and ASM, and for a factorization by itself.
+//
 // All the blocks of a group become one block diagonal matrix. Its factor is the blocks' factors,
 // and one triangular solve works through them side by side.
 #include "kernels/runtime/hash.h"
@@ -30,16 +32,14 @@ typedef struct {
   Overlap overlap;
 } Subdomains;
 
-static PetscErrorCode SubdomainsDestroy(void *data) {
-  Subdomains *self = data;
+static PetscErrorCode SubdomainsRelease(Subdomains *self) {
   PetscFunctionBegin;
   PetscCall(FactorTwinDestroy(&self->factor));
   PetscCall(GatheredRowsDestroy(&self->matrix));
   PetscCall(OverlapDestroy(&self->overlap));
-  PetscCall(PetscFree(self));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroySubdomains, SubdomainsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroySubdomains, SubdomainsRelease)
 
 static void BlocksRelease(Blocks *blocks) {
   (void)PetscFree(blocks->matrices);
@@ -76,6 +76,15 @@ static PetscErrorCode SetUpSolvers(PC pc, bool overlaps, PetscInt *count, KSP *s
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Stock reads ASM's type at each application, whereas our overlap is built for one.
+static PetscErrorCode AddTypeOfOverlap(PC pc, Blocks *blocks) {
+  PCASMType type;
+  PetscFunctionBegin;
+  PetscCall(PCASMGetType(pc, &type));
+  blocks->patterns = ocl_hash(blocks->patterns, &type, sizeof type);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode FindBlocks(PC pc, bool overlaps, Blocks *blocks) {
   PetscBool has_solvers;
   PetscInt count = 1;
@@ -84,6 +93,7 @@ static PetscErrorCode FindBlocks(PC pc, bool overlaps, Blocks *blocks) {
   *blocks = (Blocks){.patterns = OCL_HASH_SEED, .factors = OCL_HASH_SEED};
   PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, &has_solvers, PCBJACOBI, PCASM, ""));
   if (has_solvers) PetscCall(SetUpSolvers(pc, overlaps, &count, &solvers));
+  if (overlaps) PetscCall(AddTypeOfOverlap(pc, blocks));
   PetscCall(PetscMalloc1(count, &blocks->matrices));
   for (PetscInt i = 0; i < count; i++) {
     FactorKind kind;
@@ -100,17 +110,18 @@ typedef struct {
   bool has_new_patterns, has_new_factors;
 } Agreement;
 
-// One maximum finds both ends of a range: the largest value, and the negated smallest.
+// One maximum finds both ends of a range: the largest value, and the negated smallest. A rank
+// with no rows has no say in the kind.
 static PetscErrorCode Agree(const Group *group, const Subdomains *self, const Blocks *blocks,
                             Agreement *agreed) {
   enum { TYPE, LEAST_TYPE, LEVELS, LEAST_LEVELS, PATTERNS, FACTORS, FINDINGS };
   const FactorKind kind = blocks->kind;
-  int found[FINDINGS] = {kind.type,
-                         -kind.type,
-                         kind.levels,
-                         -kind.levels,
-                         blocks->patterns != self->patterns,
-                         blocks->factors != self->factors};
+  int found[FINDINGS] = {[TYPE] = kind.type,
+                         [LEAST_TYPE] = -kind.type,
+                         [LEVELS] = kind.levels,
+                         [LEAST_LEVELS] = -kind.levels,
+                         [PATTERNS] = blocks->patterns != self->patterns,
+                         [FACTORS] = blocks->factors != self->factors};
   PetscFunctionBegin;
   for (int i = 0; blocks->rows == 0 && i < PATTERNS; i++) found[i] = INT_MIN + 1;
   PetscCall(GroupMaximum(group, FINDINGS, found));
@@ -160,10 +171,8 @@ static PetscErrorCode Prepare(PC pc, RuleOutcome *outcome) {
   Subdomains *self;
   PetscFunctionBegin;
   *outcome = RULE_DECLINES;
-  PetscCall(AttachmentGet((PetscObject)pc, subdomains_key, &self));
-  if (!self)
-    PetscCall(
-        AttachmentCreate((PetscObject)pc, subdomains_key, sizeof *self, DestroySubdomains, &self));
+  PetscCall(AttachmentGetOrCreate((PetscObject)pc, subdomains_key, sizeof *self, DestroySubdomains,
+                                  &self));
   PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCASM, &overlaps));
   PetscCall(FindBlocks(pc, overlaps, &blocks));
   PetscCall(Agree(&ActiveGatheringOf(pc)->group, self, &blocks, &agreed));
