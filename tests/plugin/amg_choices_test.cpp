@@ -160,6 +160,18 @@ TEST(Amg, KeepsItsAggregatesOnlyWhileTheyFit) {
   EXPECT_NE(aggregates_of(solver), second);
 }
 
+TEST(Amg, FollowsADenseMatrixWhoseZerosGetValues) {
+  const OwnedMat sparse = laplacian(MATAIJ, 10), A = converted(sparse, MATDENSE);
+  Solver solver(A, amg);
+  expect_between(solver.solve(), 1, 15);
+  OwnedMat square;
+  ok(MatMatMult(sparse, sparse, MAT_INITIAL_MATRIX, 3, square.out()));
+  ok(MatAXPY(A, 0.01, converted(square, MATDENSE), SAME_NONZERO_PATTERN));
+  expect_between(solver.solve(), 1, 15);
+  const auto finest = PetscInt(solver.local_rows_by_level().size()) - 1;
+  expect_same_vec(product_of(solver.matrix_of(finest)), product_of(A));
+}
+
 TEST(Amg, AggregatesAgainWhenItsIterationsHaveGrown) {
   const OwnedMat A = problem(SEVEN_POINT, 1000);
   Solver solver(A, amg);

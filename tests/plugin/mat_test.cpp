@@ -101,6 +101,29 @@ TEST(MatConvert, GoesBothWaysInEveryModeAndLeavesTheSource) {
   }
 }
 
+// A dense matrix with a diagonal, and one more entry in each row, which is `shift` columns further.
+OwnedMat dense_with_band(PetscInt shift) {
+  constexpr PetscInt size = 12;
+  OwnedMat A;
+  PetscInt first = 0, end = 0;
+  ok(MatCreateDense(PETSC_COMM_WORLD, PETSC_DECIDE, PETSC_DECIDE, size, size, nullptr, A.out()));
+  ok(MatGetOwnershipRange(A, &first, &end));
+  for (PetscInt row = first; row < end; row++) {
+    ok(MatSetValue(A, row, row, 4, INSERT_VALUES));
+    ok(MatSetValue(A, row, (row + shift) % size, random_scalar(1, row), INSERT_VALUES));
+  }
+  assemble(A);
+  return A;
+}
+
+TEST(MatConvert, ReusesItsResultForAsManyEntriesInOtherPlaces) {
+  OwnedMat sparse = converted(dense_with_band(1), MATAIJOPENCL);
+  const OwnedMat dense = dense_with_band(2);
+  ok(MatSetOption(sparse, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  ok(MatConvert(dense, MATAIJOPENCL, MAT_REUSE_MATRIX, sparse.out()));
+  expect_like(sparse, MATAIJOPENCL, product_of(dense));
+}
+
 TEST(MatConvert, ReachesOtherFormatsAndComesBack) {
   OwnedMat stock = laplacian(MATAIJ, 6);
   const OwnedVec expected = product_of(stock);

@@ -1,6 +1,9 @@
 // MatConvert() to and from our types. PETSc looks converters up by exact type names.
 #include "plugin/mat/mat.h"
 #include "plugin/mat/operations.h"
+#include "plugin/petsc/mat_arrays.h"
+#include "plugin/petsc/names.h"
+#include "plugin/petsc/ranks.h"
 #include "plugin/petscopencl.h"
 #include "plugin/residency/placement.h"
 
@@ -10,14 +13,52 @@ typedef PetscErrorCode Converter(Mat, MatType, MatReuse, Mat *);
 
 enum { NAME_SIZE = 128 };
 
-static PetscErrorCode CopyInto(Mat from, Mat to) {
-  MatInfo from_info, to_info;
+static bool AreEqual(const PetscInt a[], const PetscInt b[], size_t count) {
+  return count == 0 || memcmp(a, b, count * sizeof *a) == 0;
+}
+
+static PetscErrorCode BlocksHaveOnePattern(Mat one, Mat other, bool *have) {
+  MatArrays a, b;
   PetscFunctionBegin;
-  PetscCall(MatGetInfo(from, MAT_GLOBAL_SUM, &from_info));
-  PetscCall(MatGetInfo(to, MAT_GLOBAL_SUM, &to_info));
-  PetscCall(MatCopy(from, to,
-                    from_info.nz_used == to_info.nz_used ? SAME_NONZERO_PATTERN
-                                                         : DIFFERENT_NONZERO_PATTERN));
+  PetscCall(MatPeekArrays(one, &a));
+  PetscCall(MatPeekArrays(other, &b));
+  *have = a.rows == b.rows && a.columns == b.columns && a.entries == b.entries &&
+          AreEqual(a.row_start, b.row_start, a.rows) && AreEqual(a.column, b.column, a.entries);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool IsAssembledAIJ(Mat A) {
+  return A->assembled && (MatHasOurName(A) || IsOfType(A, MATSEQAIJ " " MATMPIAIJ));
+}
+
+// Compares this rank's rows. Matrices whose arrays we cannot read count as different.
+static PetscErrorCode HaveOnePattern(Mat A, Mat B, bool *have) {
+  SCRATCH_ARRAY(PetscInt, ghosts_of_a);
+  SCRATCH_ARRAY(PetscInt, ghosts_of_b);
+  MatBlocks a, b;
+  PetscFunctionBegin;
+  *have = IsAssembledAIJ(A) && IsAssembledAIJ(B) && MatIsMPI(A) == MatIsMPI(B);
+  if (!*have) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatGetBlocks(A, &a));
+  PetscCall(MatGetBlocks(B, &b));
+  PetscCall(BlocksHaveOnePattern(a.diagonal, b.diagonal, have));
+  if (!*have || !a.off_diagonal) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(BlocksHaveOnePattern(a.off_diagonal, b.off_diagonal, have));
+  PetscCall(MatCreateGhostList(A, &ghosts_of_a));
+  PetscCall(MatCreateGhostList(B, &ghosts_of_b));
+  *have = *have && AreEqual(ghosts_of_a, ghosts_of_b, (size_t)a.off_diagonal->cmap->n);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// A conversion from a dense matrix leaves the zeros out, so new values may come in other places,
+// even if there are as many as before.
+static PetscErrorCode CopyInto(Mat from, Mat to) {
+  bool is_same = false;
+  PetscFunctionBegin;
+  PetscCall(HaveOnePattern(from, to, &is_same));
+  bool differs = !is_same;
+  PetscCall(HoldsOnAnyRank((PetscObject)from, &differs));
+  PetscCall(MatCopy(from, to, differs ? DIFFERENT_NONZERO_PATTERN : SAME_NONZERO_PATTERN));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

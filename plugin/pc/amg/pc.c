@@ -29,17 +29,20 @@ static PetscErrorCode CheckMatrix(Mat A) {
 // The levels refer to the copy, so it keeps its address.
 static PetscErrorCode CopyToDevice(PC pc, AMG *self) {
   PetscInt block;
-  Mat fresh;
+  SCRATCH_MAT(fresh);
   PetscFunctionBegin;
   if (self->copy && pc->flag == SAME_NONZERO_PATTERN) {
     PetscCall(MatConvert(pc->pmat, MATAIJOPENCL, MAT_REUSE_MATRIX, &self->copy));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(MatConvert(pc->pmat, MATAIJOPENCL, MAT_INITIAL_MATRIX, &fresh));
-  PetscCall(MatDestroy(&self->copy));
-  self->copy = fresh;
   PetscCall(MatGetBlockSize(pc->pmat, &block));
   if (block > 1) PetscCall(MatSetBlockSize(fresh, block));
+  // The zeros of a dense matrix, which the copy leaves out, may get values in the same pattern.
+  PetscCall(MatSetOption(fresh, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  PetscCall(MatDestroy(&self->copy));
+  self->copy = fresh;
+  fresh = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
