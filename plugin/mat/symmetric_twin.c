@@ -13,11 +13,11 @@
 static const char twin_key[] = "petsc-opencl both triangles";
 
 typedef struct {
-  Mat expanded; // NULL if it has failed its trial
-  bool is_known;
+  Mat expanded;  // NULL if it has failed its trial
+  bool is_known; // whether a trial has been made, for the matrix that the rest describes
   PetscObjectId owner;
   PetscObjectState state;
-  uint64_t product_print;
+  uint64_t fingerprint;
 } Twin;
 
 static PetscErrorCode TwinDestroy(void *twin) {
@@ -36,22 +36,26 @@ PetscErrorCode MatIsSymmetricStorage(Mat A, bool *is_one) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Stock's product and its conversion disagree about a diagonal block that is not symmetric. The
-// conversion clears MAT_GETROW_UPPERTRIANGULAR, so it is given a duplicate.
-static PetscErrorCode Build(Mat A, Vec noise, Vec product, Twin *twin) {
+// Stock's product and its conversion disagree about a diagonal block that is not symmetric, so the
+// result stays NULL unless it turns the noise into the same product. The conversion clears
+// MAT_GETROW_UPPERTRIANGULAR, so it is given a duplicate.
+static PetscErrorCode Expand(Mat A, Vec noise, Vec product, Mat *result) {
   SCRATCH_VEC(found);
+  SCRATCH_MAT(expanded);
   SCRATCH_MAT(duplicate);
   PetscFunctionBegin;
   HIDE_OPTIONS();
   PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &duplicate));
-  PetscCall(MatConvert(duplicate, MATAIJ, MAT_INITIAL_MATRIX, &twin->expanded));
+  PetscCall(MatConvert(duplicate, MATAIJ, MAT_INITIAL_MATRIX, &expanded));
   PetscCall(VecCreateStandard(A->rmap, &found));
-  PetscCall(MatMult(twin->expanded, noise, found));
+  PetscCall(MatMult(expanded, noise, found));
   bool differs = !VecsAgreeHere(found, product, 1000 * PETSC_MACHINE_EPSILON);
   PetscCall(HoldsOnAnyRank((PetscObject)A, &differs));
-  if (differs) PetscCall(MatDestroy(&twin->expanded));
   PetscCall(PetscInfo(A, "petsc-opencl: a copy with both triangles %s\n",
                       differs ? "does not multiply as this matrix does" : "serves in solves"));
+  if (differs) PetscFunctionReturn(PETSC_SUCCESS);
+  *result = expanded;
+  expanded = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -63,21 +67,21 @@ static PetscErrorCode Update(Mat A, bool may_build, Twin *twin) {
   PetscCall(VecCreateNoiseOnHost(A->cmap, &noise));
   PetscCall(VecCreateStandard(A->rmap, &product));
   PetscCall(A->ops->mult(A, noise, product));
-  const uint64_t print =
+  const uint64_t fingerprint =
       ocl_fingerprint(VecStockArray(product), (size_t)A->rmap->n * sizeof(PetscScalar));
   bool has_changed = !twin->is_known || twin->owner != object->id || twin->state != object->state ||
-                     twin->product_print != print;
+                     twin->fingerprint != fingerprint;
   PetscCall(HoldsOnAnyRank((PetscObject)A, &has_changed));
   if (!has_changed) PetscFunctionReturn(PETSC_SUCCESS);
   twin->is_known = false;
   PetscCall(MatDestroy(&twin->expanded));
   if (!may_build) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Build(A, noise, product, twin));
+  PetscCall(Expand(A, noise, product, &twin->expanded));
   *twin = (Twin){.expanded = twin->expanded,
                  .is_known = true,
                  .owner = object->id,
                  .state = object->state,
-                 .product_print = print};
+                 .fingerprint = fingerprint};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -100,12 +100,11 @@ static PetscErrorCode CreateCoarseSolver(KSP ksp, const Level *level, Smoother s
 }
 
 static PetscErrorCode SetTransfers(PC pc, PetscInt number, Mat P) {
-  Mat R = P;
+  SCRATCH_MAT(R);
   PetscFunctionBegin;
   PetscCall(PCMGSetInterpolation(pc, number, P));
   if (PetscDefined(USE_COMPLEX)) PetscCall(RestrictionCreate(P, &R));
-  PetscCall(PCMGSetRestriction(pc, number, R));
-  if (R != P) PetscCall(MatDestroy(&R));
+  PetscCall(PCMGSetRestriction(pc, number, R ? R : P));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
