@@ -3,6 +3,7 @@
 
 #include "kernels/dense/dense_inverse.h"
 #include "plugin/mat/mat.h"
+#include "plugin/mat/residual.h"
 #include "plugin/vec/vec.h"
 
 PetscErrorCode DenseSolve(const ocl_dense_lu *lu, bool transposes, Vec b, Vec x) {
@@ -25,17 +26,13 @@ PetscErrorCode DenseSolve(const ocl_dense_lu *lu, bool transposes, Vec b, Vec x)
 static PetscErrorCode SolvesExactly(Mat A, const ocl_dense_lu *lu, bool *does) {
   SCRATCH_VEC(b);
   SCRATCH_VEC(x);
-  SCRATCH_VEC(residual);
-  PetscReal size, error;
+  PetscReal residual = PETSC_MAX_REAL;
   PetscFunctionBegin;
   PetscCall(VecCreateNoise(A->rmap, &b));
   PetscCall(VecDuplicate(b, &x));
-  PetscCall(VecDuplicate(b, &residual));
   PetscCall(DenseSolve(lu, false, b, x));
-  PetscCall(MatResidual(A, b, x, residual));
-  PetscCall(VecNorm(b, NORM_2, &size));
-  PetscCall(VecNorm(residual, NORM_2, &error));
-  *does = !PetscIsInfOrNanReal(error) && error <= PETSC_SQRT_MACHINE_EPSILON * size;
+  PetscCall(MatRelativeResidual(A, b, x, &residual));
+  *does = residual <= PETSC_SQRT_MACHINE_EPSILON;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -53,5 +50,3 @@ PetscErrorCode DenseFactorSparse(Mat A, ocl_dense_lu *lu, bool *is_good) {
   if (!is_singular) PetscCall(SolvesExactly(A, lu, is_good));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-
-// The twin has the matrix's present values, so those must be the ones that stock has copied.

@@ -3,6 +3,7 @@
 #include "kernels/dense/dense_inverse.h"
 #include "plugin/dense/dense.h"
 #include "plugin/factor/dense_of_sparse.h"
+#include "plugin/mat/residual.h"
 #include "plugin/pc/amg/hierarchy.h"
 #include "plugin/residency/scope.h"
 #include "plugin/vec/create.h"
@@ -17,18 +18,14 @@ typedef struct {
 static PetscErrorCode InvertsWell(Mat block, ocl_buffer inverse, bool *does) {
   SCRATCH_VEC(x);
   SCRATCH_VEC(b);
-  SCRATCH_VEC(residual);
-  PetscReal size, error;
+  PetscReal residual = PETSC_MAX_REAL;
   PetscFunctionBegin;
   PetscCall(VecCreateNoise(block->rmap, &x));
   PetscCall(VecDuplicate(x, &b));
-  PetscCall(VecDuplicate(x, &residual));
   PetscCall(MatMult(block, x, b));
   PetscCall(DenseApplyInverse(inverse, FORM_PLAIN, b, x));
-  PetscCall(MatResidual(block, b, x, residual));
-  PetscCall(VecNorm(b, NORM_2, &size));
-  PetscCall(VecNorm(residual, NORM_2, &error));
-  *does = !PetscIsInfOrNanReal(error) && error <= size / 1000;
+  PetscCall(MatRelativeResidual(block, b, x, &residual));
+  *does = residual <= (PetscReal)1e-3;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,5 +1,6 @@
 #include "plugin/pc/amg/method.h"
 
+#include "plugin/mat/residual.h"
 #include "plugin/vec/create.h"
 
 #include <petsc/private/pcimpl.h>
@@ -54,26 +55,19 @@ static PetscErrorCode CreateSolver(PC pc, Mat A, KSP *ksp) {
 // own estimate misleads when the cycle is unstable.
 PetscErrorCode MethodTry(PC pc, Mat A, PetscReal *reduction) {
   __attribute__((cleanup(SolverRelease))) KSP ksp = NULL;
-  PetscReal before = 0, after = 0;
   KSPConvergedReason reason;
   SCRATCH_VEC(x);
   SCRATCH_VEC(b);
-  SCRATCH_VEC(residual);
   PetscFunctionBegin;
   PetscCall(VecCreateNoise(A->rmap, &x));
   PetscCall(VecShift(x, 1));
   PetscCall(VecCreateOnDevice(A->rmap, &b));
-  PetscCall(VecCreateOnDevice(A->rmap, &residual));
   PetscCall(MatMult(A, x, b));
   PetscCall(CreateSolver(pc, A, &ksp));
   PetscCall(KSPSolve(ksp, b, x));
   PetscCall(KSPGetConvergedReason(ksp, &reason));
   PetscCall(PCSetFailedReason(pc, PC_NOERROR));
   *reduction = PETSC_MAX_REAL;
-  if (reason < 0 && reason != KSP_DIVERGED_ITS) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatResidual(A, b, x, residual));
-  PetscCall(VecNorm(b, NORM_2, &before));
-  PetscCall(VecNorm(residual, NORM_2, &after));
-  if (!PetscIsInfOrNanReal(after)) *reduction = before > 0 ? after / before : 0;
+  if (reason >= 0 || reason == KSP_DIVERGED_ITS) PetscCall(MatRelativeResidual(A, b, x, reduction));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
