@@ -1,4 +1,4 @@
-// The operations of a sparse factor.
+// A sparse factor's symbolic and numeric phases.
 #ifndef PETSCOPENCL_FACTOR_SPARSE_H
 #define PETSCOPENCL_FACTOR_SPARSE_H
 
