@@ -65,12 +65,15 @@ TEST(Amg, SolvesRecirculatingConvection) {
   }
 }
 
-TEST(Amg, SolvesWithCgDespiteDirichletRowsThatAreLeftInTheColumns) {
-  const OwnedMat A = from_stencil([](PetscInt x, PetscInt y, int dx, int dy) {
+OwnedMat with_dirichlet_rows() {
+  return from_stencil([](PetscInt x, PetscInt y, int dx, int dy) {
     const bool is_fixed = x % (grid_side - 1) == 0 || y % (grid_side - 1) == 0;
     return is_fixed && (dx || dy) ? 0 : five_point(dx, dy);
   });
-  Solver solver(A, amg);
+}
+
+TEST(Amg, SolvesWithCgDespiteDirichletRowsThatAreLeftInTheColumns) {
+  Solver solver(with_dirichlet_rows(), amg);
   PetscBool has_guess = PETSC_TRUE;
   expect_between(solver.solve(), 1, 14);
   ok(KSPGetInitialGuessNonzero(solver.ksp, &has_guess));
@@ -78,6 +81,24 @@ TEST(Amg, SolvesWithCgDespiteDirichletRowsThatAreLeftInTheColumns) {
   ok(KSPSetInitialGuessNonzero(solver.ksp, PETSC_TRUE));
   fill_random(solver.x, 5);
   expect_between(solver.solve(), 1, 14);
+}
+
+PetscErrorCode failing_monitor(KSP /*ksp*/, PetscInt /*iteration*/, PetscReal /*norm*/,
+                               void * /*context*/) {
+  SETERRQ(PETSC_COMM_SELF, PETSC_ERR_USER, "the monitor fails");
+}
+
+TEST(Amg, StartsFromZeroAgainAfterAnErrorInASolveWithDirichletRows) {
+  Solver solver(with_dirichlet_rows(), amg);
+  PetscBool has_guess = PETSC_TRUE;
+  ok(KSPMonitorSet(solver.ksp, failing_monitor, nullptr, nullptr));
+  EXPECT_NE(error_of([&] { return KSPSolve(solver.ksp, solver.b, solver.x); }), "");
+  ok(KSPMonitorCancel(solver.ksp));
+  solver.x = duplicate(solver.b);
+  ok(VecSet(solver.x, 1e30));
+  expect_between(solver.solve(), 1, 14);
+  ok(KSPGetInitialGuessNonzero(solver.ksp, &has_guess));
+  EXPECT_FALSE(has_guess);
 }
 
 TEST(Amg, FollowsTheStrongDirectionOfStretchedBilinearElements) {

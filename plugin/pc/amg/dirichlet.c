@@ -86,11 +86,13 @@ PetscErrorCode DirichletGuessBegin(KSP ksp, Vec b, Vec x) {
   self->matrix = A->id;
   self->state = A->state;
   if (!self->count) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(ksp->guess_zero ? VecSet(x, 0) : VecPointwiseMult(x, x, self->kept));
+  // A solve that has ended in an error has had no postsolve, and has left the KSP's setting
+  // changed.
+  self->started_from_zero = self->started_from_zero || ksp->guess_zero;
+  PetscCall(self->started_from_zero ? VecSet(x, 0) : VecPointwiseMult(x, x, self->kept));
   PetscCall(VecDuplicate(x, &fixed));
   PetscCall(VecPointwiseMult(fixed, b, self->inverse));
   PetscCall(VecAXPY(x, 1, fixed));
-  self->started_from_zero = ksp->guess_zero;
   ksp->guess_zero = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
