@@ -29,7 +29,7 @@ typedef struct _cl_mem *cl_mem;                     /* NOLINT(bugprone-reserved-
   PCAMGOPENCL - Algebraic multigrid by smoothed aggregation, set up on the device
 
   Options Database Keys:
-+ -pc_amgopencl_threshold <0.25>        - the share of a node's strongest link that is strong
++ -pc_amgopencl_threshold <0.25>        - the strength-of-connection threshold
 . -pc_amgopencl_coarse_eq_limit <300>   - the most rows of the coarsest level
 . -pc_amgopencl_process_eq_limit <5000> - coarse levels move to fewer ranks until each has this many
 . -pc_amgopencl_precision <auto>        - full or single, for the stored hierarchy

@@ -14,7 +14,7 @@ static PetscErrorCode Prepare(const void *object, InsertMode mode) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// All of the buffer, since a stock object does not tell how many values it expects.
+// Downloads the whole buffer, since a stock object does not tell how many values it expects.
 static PetscErrorCode Download(cl_mem values, PetscScalar **on_host) {
   ocl_buffer given;
   PetscFunctionBegin;

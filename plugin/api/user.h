@@ -6,10 +6,11 @@
 #include "plugin/petsc/compat.h"
 #include "plugin/petscopencl.h"
 
-// Fails if the package has not been initialized.
+// Opens this rank's device, and fails if the package has not been initialized. Not collective.
 PetscErrorCode UserStartDevice(void);
 
-// Fails unless the buffer is of our context and holds `bytes`. It may be absent if those are none.
+// Wraps a buffer that stays the program's. Fails unless it is of our context and holds at least
+// `bytes`, with a message that calls it `what`. It may be NULL if `bytes` is 0.
 PetscErrorCode UserBufferCheck(cl_mem mem, const char what[], size_t bytes, ocl_buffer *buffer);
 
 #endif

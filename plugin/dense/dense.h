@@ -9,6 +9,7 @@
 
 #include <petscmat.h>
 
+// Registers denseopencl and its sequential and MPI types. Not collective.
 PetscErrorCode MatDenseOpenCLRegister(void);
 
 // Whether a matrix of any type is sequential, dense and ours.

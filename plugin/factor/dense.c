@@ -95,7 +95,7 @@ static PetscErrorCode MatMatSolveTranspose_DenseOpenCL(Mat F, Mat B, Mat X) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// PETSc makes the solves that add from these.
+// Without operations of their own, MatSolveAdd() and its transpose make do with the plain solves.
 static void InstallSolves(MatOps ops) {
   ops->solve = MatSolve_DenseOpenCL;
   ops->solvetranspose = MatSolveTranspose_DenseOpenCL;

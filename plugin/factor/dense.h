@@ -9,7 +9,8 @@
 // Gives a stock dense factor, which has just been created, our operations.
 PetscErrorCode DenseFactorAttach(Mat F);
 
-// Creates the list of the matrix's row that each row of such a factor is. The caller destroys it.
+// Creates the permutation of P A = L U: its entry i is the row of A that became row i. The caller
+// destroys it. Fails unless the device has computed the latest factorization.
 PetscErrorCode DenseFactorGetRowOrder(Mat F, IS *order);
 
 #endif

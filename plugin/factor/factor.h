@@ -7,6 +7,7 @@
 
 #include <petscmat.h>
 
+// Registers the package opencl, and wraps PETSc's own for takeover. Not collective.
 PetscErrorCode FactorsRegister(void);
 
 #endif

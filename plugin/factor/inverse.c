@@ -6,10 +6,11 @@
 #include "plugin/residency/placement.h"
 #include "plugin/vec/vec.h"
 
-// Inverting takes the cube of this in steps.
+// The work of inverting grows with the cube of the rows.
 enum { MOST_ROWS_ON_A_GPU = 1024, MOST_ROWS_ON_A_CPU = 200 };
 
-// It does not if the factor is shifted, or the matrix is nearly singular.
+// Whether the inverse solves a random system as the factor does. It does not if the factor is
+// shifted, or the matrix is nearly singular.
 static PetscErrorCode ActsAsTheFactor(Mat F, ocl_buffer inverse, bool *acts_alike) {
   SCRATCH_VEC(b);
   SCRATCH_VEC(expected);

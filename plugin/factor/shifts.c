@@ -1,5 +1,6 @@
-// The numeric phase. Stock starts again with a larger shift at the first bad pivot, so all that
-// counts is whether there is one, and stock's own functions can choose the shifts.
+// The numeric phase, with diagonal shifts. At the first bad pivot, stock starts again with a larger
+// shift. So the device need only tell whether there is a bad one, and stock's own functions can
+// choose the shifts.
 #include "plugin/factor/sparse_factor.h"
 #include "plugin/petsc/aij_hooks.h"
 #include "plugin/residency/mat_store.h"

@@ -26,7 +26,7 @@ static ocl_status solve_on_host_arrays(FactorSolve *solve, void *factor, bool tr
   return solve(factor, transposes, columns, from, to);
 }
 
-// All at once where the columns lie end to end, in runs that a vector can hold.
+// Columns that lie end to end are solved together, in runs that one device vector can hold.
 PetscErrorCode FactorSolveMat(Mat F, FactorSolve *solve, void *factor, bool transposes, Mat B,
                               Mat X) {
   enum { MOST_ENTRIES = 1 << 27 };

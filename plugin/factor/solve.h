@@ -1,4 +1,5 @@
-// Hands a Vec, or the columns of a dense matrix, to a factor's solve on the device.
+// Hands a Vec, or the columns of a dense matrix, to a factor's solve on the device. Factors are
+// sequential, so nothing here is collective.
 #ifndef PETSCOPENCL_FACTOR_SOLVE_H
 #define PETSCOPENCL_FACTOR_SOLVE_H
 

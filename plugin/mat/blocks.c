@@ -70,42 +70,42 @@ PetscErrorCode MatBlocksFollowToDevice(Mat A) {
 typedef struct {
   Mat whole;
   PetscInt blocks, on_device;
-  bool has_blocks;
-} Tally;
+  bool has_blocks; // the operator is not its own only block
+} BlockCount;
 
 static PetscErrorCode Count(Mat block, void *context) {
-  Tally *tally = context;
+  BlockCount *count = context;
   bool on_device = false;
   PetscFunctionBegin;
   PetscCall(MatBelongsOnDevice(block, &on_device));
-  tally->blocks++;
-  tally->on_device += on_device;
-  tally->has_blocks = block != tally->whole;
+  count->blocks++;
+  count->on_device += on_device;
+  count->has_blocks = block != count->whole;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ShouldFollow(Tally tally, bool *should) {
+static PetscErrorCode ShouldFollow(BlockCount count, bool *should) {
   PetscFunctionBegin;
-  *should = tally.has_blocks && tally.on_device < tally.blocks && PlacementTakesOver();
-  if (!*should || tally.on_device > 0) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PlacementDecide(tally.whole));
-  *should = PlacementOf(tally.whole).on_device;
+  *should = count.has_blocks && count.on_device < count.blocks && PlacementTakesOver();
+  if (!*should || count.on_device > 0) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PlacementDecide(count.whole));
+  *should = PlacementOf(count.whole).on_device;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MatPlaceBlocks(Mat A, BlocksOnDevice *placed) {
-  Tally tally = {.whole = A};
+  BlockCount count = {.whole = A};
   bool follows = false;
   PetscFunctionBegin;
-  PetscCall(MatForEachBlock(A, Count, &tally));
-  PetscCall(ShouldFollow(tally, &follows));
+  PetscCall(MatForEachBlock(A, Count, &count));
+  PetscCall(ShouldFollow(count, &follows));
   if (follows) {
     PetscCall(MatBlocksFollowToDevice(A));
-    tally = (Tally){.whole = A};
-    PetscCall(MatForEachBlock(A, Count, &tally));
+    count = (BlockCount){.whole = A};
+    PetscCall(MatForEachBlock(A, Count, &count));
   }
-  *placed = tally.on_device == 0             ? NO_BLOCK_ON_DEVICE
-            : tally.on_device < tally.blocks ? SOME_BLOCKS_ON_DEVICE
+  *placed = count.on_device == 0             ? NO_BLOCK_ON_DEVICE
+            : count.on_device < count.blocks ? SOME_BLOCKS_ON_DEVICE
                                              : ALL_BLOCKS_ON_DEVICE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -82,7 +82,8 @@ static void SwitchOperations(MatOps ops, const struct _MatOps *from, const struc
   SWITCH(convertfrom);
 }
 
-// From a new matrix, whose operations are stock for certain. Its prefix keeps options away.
+// Reads stock's operations from a new matrix, which nobody has changed. Its prefix keeps the user's
+// options away.
 static PetscErrorCode LearnOperations(MatFamily *family) {
   SCRATCH_MAT(sample);
   PetscFunctionBegin;

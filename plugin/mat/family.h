@@ -19,7 +19,7 @@ typedef struct {
   PetscErrorCode (*stock_set_values_coo)(Mat, const PetscScalar[], InsertMode);
 } MatFamily;
 
-// What the operations' files add to a matrix. They lie above this one, so it is told at
+// What the operations' files add to a matrix. They include this file, so it gets their functions at
 // registration.
 typedef struct {
   void (*install)(MatFamily *family); // puts our operations in the place of stock's in `ours`
@@ -31,6 +31,7 @@ typedef struct {
 // Finds stock's creators, before takeover wraps them.
 PetscErrorCode MatFamiliesRegister(MatAdditions given);
 
+// The family of AIJ or BAIJ. Its operations are known once a matrix of it has become ours.
 const MatFamily *MatFamilyGet(MatFormat format, bool is_mpi);
 
 // The family of a matrix that is AIJ, BAIJ or a subclass.
@@ -46,11 +47,12 @@ bool MatIsOpenCL(Mat A);
 // Turns a stock matrix into ours, in place. A matrix of another subclass is left alone.
 PetscErrorCode MatOpenCLAttach(Mat A, bool takes_our_name);
 
-// Turns a matrix of ours back into a stock one, in place, but for its blocks. Others are left
-// alone.
+// Turns a matrix of ours back into a stock one, in place, and leaves its blocks as they are. It
+// does nothing to any other matrix.
 PetscErrorCode MatOpenCLDetach(Mat A);
 
-// Composes our functions again. MatHeaderMerge() keeps a matrix's operations but takes another's.
+// Composes our functions with the matrix again. After MatHeaderMerge(), a matrix has its own
+// operations, but the composed functions of the other.
 PetscErrorCode MatOpenCLRecompose(Mat A);
 
 // The operations that the matrix would have without us.

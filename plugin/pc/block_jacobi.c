@@ -24,8 +24,8 @@ static ocl_status copy(ocl_vector from, ocl_vector to) {
                          unused);
 }
 
-// `part` is the same length as `v`.
-static PetscErrorCode Exchange(ocl_vector part, Vec v, ocl_access access) {
+// Copies a block's part of a long vector into `v` for OCL_WRITE, and from it for OCL_READ.
+static PetscErrorCode CopyPart(ocl_vector part, Vec v, ocl_access access) {
   SCOPED_OPERANDS(own);
   PetscFunctionBegin;
   PetscCall(VecOperandGet(v, access, (PetscInt)part.length, own));
@@ -43,11 +43,11 @@ static PetscErrorCode SolveBlock(PC pc, KSP ksp, bool transposes, Vec vectors[2]
   for (int i = 0; i < 2; i++)
     if (!vectors[i]) PetscCall(VecCreateOnDevice(block->rmap, &vectors[i]));
   PetscCall(KSPGetInitialGuessNonzero(ksp, &has_guess));
-  PetscCall(Exchange(b, vectors[0], OCL_WRITE));
-  if (has_guess) PetscCall(Exchange(x, vectors[1], OCL_WRITE));
+  PetscCall(CopyPart(b, vectors[0], OCL_WRITE));
+  if (has_guess) PetscCall(CopyPart(x, vectors[1], OCL_WRITE));
   PetscCall((transposes ? KSPSolveTranspose : KSPSolve)(ksp, vectors[0], vectors[1]));
   PetscCall(KSPCheckSolve(ksp, pc, vectors[1]));
-  PetscCall(Exchange(x, vectors[1], OCL_READ));
+  PetscCall(CopyPart(x, vectors[1], OCL_READ));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

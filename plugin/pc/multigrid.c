@@ -43,6 +43,8 @@ static PetscErrorCode PCApplyTranspose_MGOpenCL(PC pc, Vec b, Vec x) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The column may be a stock Vec. VecCopy() would run that type's operation, which fills b on the
+// host, so b's own is called.
 static PetscErrorCode ApplyToColumn(PC pc, Mat B, Mat X, PetscInt j, Vec b, Vec x) {
   Vec column;
   PetscFunctionBegin;
@@ -87,6 +89,7 @@ static PetscErrorCode PCApplyRichardson_MGOpenCL(PC pc, Vec b, Vec x, Vec work, 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// A MAIJ transfer that has been asked for its twin multiplies with it from then on.
 static PetscErrorCode ExpandTransfers(PC pc) {
   PetscInt levels;
   Mat transfer, twin;

@@ -1,5 +1,5 @@
 // PCPBJACOBI and PCVPBJACOBI. Their set-up asks the matrix to invert its blocks. We answer that on
-// the device, and then apply the blocks there too. Stock keeps a matrix with a singular block.
+// the device, and then apply the blocks there too. A singular block is left to stock.
 #include "kernels/factor/blocks.h"
 #include "plugin/mat/mat.h"
 #include "plugin/pc/wrappers.h"

@@ -8,13 +8,13 @@
 // Registers the log's events for the runtime's activities.
 PetscErrorCode ActivitiesRegister(PetscClassId class_id);
 
-// The runtime's observer.
+// Called by the runtime when an activity begins or ends. It logs the event, and times it.
 void ActivityObserve(ocl_activity activity, bool begins);
 
-// The groups' observer.
+// Called when a rank begins or ends a wait for another of its group.
 void ActivityObserveGroupWait(bool is_leader, bool begins);
 
-// Tells the timeline that the drivers are being started, or are no longer.
+// Called before and after the OpenCL drivers are started.
 void ActivityObserveStart(bool begins);
 
 // Collective. A follower cannot see what its leader does while it waits. Once the timeline has

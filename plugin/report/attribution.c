@@ -77,7 +77,7 @@ enum { MOST_EVENTS = 4096 };
 static Meaning meanings[MOST_EVENTS];
 static bool (*is_our_shell)(PetscObject);
 static bool was_on_device; // whether the latest operation was
-static Row *open_set_up, *set_up_transfers, *own_operator, *orthogonalization;
+static Row *unfinished_set_up, *set_up_transfers, *own_operator, *orthogonalization;
 
 static Meaning *MeaningOf(PetscLogEvent event) {
   if (event < 0 || event >= MOST_EVENTS) return NULL;
@@ -122,7 +122,7 @@ static void BeginSetUp(PC pc, Frame *frame) {
   if (!frame->within.is_in_pc) TimelineSetAheadOfLeader(false); // this work is each rank's own
   frame->within = SurroundingsWithin(pc, frame->within);
   frame->within.is_in_coarsening = IsOfType(pc, PCGAMG " " PCML " " PCHYPRE " " PCAMGOPENCL);
-  frame->item = open_set_up;
+  frame->item = unfinished_set_up;
   frame->transfers = set_up_transfers;
   frame->host_solves = NULL;
 }
@@ -172,7 +172,9 @@ static bool IsProgramsOperator(PetscObject A) {
   return IsA(A, MAT_CLASSID) && (IsOfType(A, MATSHELL) ? !is_our_shell(A) : IsOfType(A, MATPYTHON));
 }
 
-static void Fill(PetscLogEvent event, Meaning *meaning, PetscObject object, Frame *frame) {
+// The frame comes with the enclosing one's items. This replaces those that the event has of its
+// own.
+static void ChooseItems(PetscLogEvent event, Meaning *meaning, PetscObject object, Frame *frame) {
   const Role role = meaning->rule->role;
   if (IsSetUp(role, object)) {
     BeginSetUp((PC)object, frame);
@@ -205,7 +207,7 @@ static void OnBegin(PetscLogEvent event, PetscObject object) {
   if (mark) TimelineDropFailed(event, mark);
   Frame frame = TimelineInnerFrame(event);
   frame.stack_mark = mark;
-  Fill(event, meaning, object, &frame);
+  ChooseItems(event, meaning, object, &frame);
   TimelinePush(&frame);
 }
 
@@ -237,7 +239,7 @@ void AttributionStart(SolverProbes probes, double (*clock)(void)) {
   was_on_device = false;
   is_our_shell = probes.is_our_shell;
   TimelineStart(clock);
-  open_set_up = TimelineItem(PART_HOST, "set-ups that have failed", "", "");
+  unfinished_set_up = TimelineItem(PART_HOST, "set-ups that have failed", "", "");
   set_up_transfers = TimelineItem(PART_TRANSFERS, "transfers for set-ups", "", "");
   own_operator = TimelineItem(PART_PROGRAM, "products with shell matrices", "", "");
   orthogonalization = TimelineItem(PART_HOST, orthogonalizing, "", "");

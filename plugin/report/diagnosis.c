@@ -11,7 +11,7 @@ enum { KEPT_DIAGNOSES = 256, PREFIX_SIZE = 96 };
 static SolverProbes probes;
 static PetscObjectId applied_once; // the PC of the latest KSP, if that only applies it
 
-// Each solver has the place that its id names, and may lose it to another.
+// A direct-mapped cache, indexed by the solver's id.
 typedef struct {
   PetscObjectId solver, matrix;
   const char *type;
@@ -33,14 +33,14 @@ static MatrixPlace PlaceOf(Mat A) {
   return A ? probes.place_of(A) : MATRIX_ELSEWHERE;
 }
 
-static bool Reaches(MatrixPlace place) {
+static bool ReachesDevice(MatrixPlace place) {
   return place >= MATRIX_GATHERABLE;
 }
 
 Surroundings SurroundingsWithin(PC pc, Surroundings outer) {
   const MatrixPlace own = PlaceOf(pc->pmat);
   Surroundings within = outer;
-  within.place = Reaches(outer.place) ? outer.place : PetscMax(outer.place, own);
+  within.place = ReachesDevice(outer.place) ? outer.place : PetscMax(outer.place, own);
   within.is_in_pc = !IsOfType(pc, "shell python");
   within.is_in_factor = IsOfType(pc, "lu cholesky ilu icc qr");
   within.is_in_blocks |= IsOfType(pc, "bjacobi asm gasm");
@@ -118,7 +118,7 @@ static void JudgeCompleteFactor(PC pc, Surroundings outer, Verdict *verdict) {
   const MatrixPlace place = outer.is_in_blocks ? outer.place : PlaceOf(pc->pmat);
   verdict->note = "a large sparse direct solve has no form for the device";
   verdict->moves_set_up = true;
-  if (outer.is_in_multigrid || outer.is_in_eigensolver || !Reaches(place) ||
+  if (outer.is_in_multigrid || outer.is_in_eigensolver || !ReachesDevice(place) ||
       !HasFullDiagonal(pc->pmat))
     return;
   if (outer.is_in_blocks) {
@@ -172,7 +172,7 @@ static void JudgeMultigrid(PC pc, Verdict *verdict) {
   verdict->moves_set_up = true;
   verdict->moves_work = IsOfType(pc, "hypre");
   verdict->note = verdict->moves_work ? "hypre runs on the host" : "it coarsens on the host";
-  if (probes.could_be_replaced(pc) && Reaches(PlaceOf(pc->pmat)))
+  if (probes.could_be_replaced(pc) && ReachesDevice(PlaceOf(pc->pmat)))
     ADVISE(verdict, "-opencl_replace_amg: lets amgopencl do this multigrid's work on the device, "
                     "whatever the program sets, with other iteration counts");
 }
@@ -212,7 +212,7 @@ static void Judge(PC pc, Surroundings outer, MatrixPlace place, Verdict *verdict
     (void)snprintf(verdict->name, sizeof verdict->name, PCAMGOPENCL " in the place of %s", type);
   else if (IsOfType(pc, "lu cholesky") && place != MATRIX_SMALL)
     JudgeCompleteFactor(pc, outer, verdict);
-  else if (!Reaches(place))
+  else if (!ReachesDevice(place))
     JudgePlace(place, IsOfType(pc, "none jacobi pbjacobi bjacobi asm ilu icc sor mg gamg"),
                verdict);
   else if (is_multigrid)
@@ -233,7 +233,8 @@ static Row *ItemFor(const Verdict *verdict, TimePart part, const char what[], bo
                       applies ? verdict->change : "");
 }
 
-// Whether the solver's place holds its diagnosis. If not, it is the solver's from now on.
+// Whether the cache holds the solver's diagnosis. If not, its slot is taken for the solver, and the
+// caller fills it.
 static bool Recall(PetscObject solver, Mat A, Diagnosis **diagnosis) {
   const Kept key = {
       .solver = solver->id, .matrix = A ? ((PetscObject)A)->id : 0, .type = solver->type_name};
@@ -256,7 +257,7 @@ const Diagnosis *DiagnosePC(PC pc, Surroundings outer, bool is_new) {
     Judge(pc, outer, within.place, &verdict);
   else
     (void)snprintf(verdict.name, sizeof verdict.name, "the program's preconditioner");
-  const bool is_misplaced = !Reaches(within.place);
+  const bool is_misplaced = !ReachesDevice(within.place);
   const bool has_solves = within.is_in_factor || IsOfType(pc, "sor eisenstat");
   *diagnosis =
       (Diagnosis){.set_up = ItemFor(&verdict, part, "set-up of",

@@ -26,8 +26,8 @@ void DiagnosesStart(SolverProbes given);
 // What surrounds the work of a PC, whether it is set up or not.
 Surroundings SurroundingsWithin(PC pc, Surroundings outer);
 
-// For a PC that is set up. The answer is kept until one is asked for that `is_new`, and is valid
-// until the next call.
+// Gives the items of a PC that is set up. With `is_new`, as after a set-up, it judges the PC again;
+// otherwise it may give its earlier answer. The result is valid until the next call.
 const Diagnosis *DiagnosePC(PC pc, Surroundings outer, bool is_new);
 
 // The same for a KSP's own steps.

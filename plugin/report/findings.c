@@ -1,7 +1,7 @@
 #include "plugin/report/findings.h"
 
-// Of the wall time. Less is not worth a user's attention.
-static const double least_share_of_change = 0.02, least_share_of_fixed_item = 0.1;
+// These are shares of the wall time. Less is not worth a user's attention.
+static const double least_share_of_change = 0.02, least_share_without_remedy = 0.1;
 
 // Keeps the list in the order of its seconds, and drops what falls off its end.
 static void Insert(Finding list[MOST_FINDINGS], int *count, Finding finding) {
@@ -20,6 +20,7 @@ static void Include(const RunSummary *summary, const Row *item, Finding *finding
   finding->share += seconds.share;
 }
 
+// Adds up all the items that one change would move.
 static Finding StakeOf(const RunSummary *summary, const char change[]) {
   Finding stake = {0};
   FOR_EACH_ROW(item, &summary->all, ROW_ITEM) {
@@ -29,12 +30,12 @@ static Finding StakeOf(const RunSummary *summary, const char change[]) {
 }
 
 Findings FindingsOf(const RunSummary *summary) {
-  static const TimePart open_parts[] = {PART_HOST, PART_TRANSFERS, PART_BUILDS};
+  static const TimePart parts_to_gain[] = {PART_HOST, PART_TRANSFERS, PART_BUILDS};
   Findings findings = {0};
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(open_parts); i++) {
-    const Seconds seconds = SummarySeconds(summary, SummaryPart(summary, open_parts[i]));
-    findings.open_seconds += seconds.mean;
-    findings.open_share += seconds.share;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(parts_to_gain); i++) {
+    const Seconds seconds = SummarySeconds(summary, SummaryPart(summary, parts_to_gain[i]));
+    findings.seconds_to_gain += seconds.mean;
+    findings.share_to_gain += seconds.share;
   }
   FOR_EACH_ROW(item, &summary->all, ROW_ITEM) {
     Finding finding = {0};
@@ -44,8 +45,8 @@ Findings FindingsOf(const RunSummary *summary) {
         Insert(findings.changes, &findings.change_count, finding);
     } else if (item->part != PART_DEVICE) {
       Include(summary, item, &finding);
-      if (finding.share >= least_share_of_fixed_item)
-        Insert(findings.fixed, &findings.fixed_count, finding);
+      if (finding.share >= least_share_without_remedy)
+        Insert(findings.no_remedy, &findings.no_remedy_count, finding);
     }
   }
   return findings;

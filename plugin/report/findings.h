@@ -17,12 +17,13 @@ typedef struct {
 typedef struct {
   // The solvers' time on the host, the transfers and the builds, which is all that any option of
   // the plugin's could save.
-  double open_seconds, open_share;
-  int change_count, fixed_count;
-  Finding changes[MOST_FINDINGS]; // with the most at stake first
-  Finding fixed[MOST_FINDINGS];   // large items for which we know no change, the largest first
+  double seconds_to_gain, share_to_gain;
+  int change_count, no_remedy_count;
+  Finding changes[MOST_FINDINGS];   // with the most at stake first
+  Finding no_remedy[MOST_FINDINGS]; // large items for which we know no change, the largest first
 } Findings;
 
+// Picks the findings. Not collective.
 Findings FindingsOf(const RunSummary *summary);
 
 #endif

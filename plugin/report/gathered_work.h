@@ -17,6 +17,7 @@ typedef struct {
   HostStep steps[MOST_HOST_STEP_KINDS];
 } GatheredWork;
 
+// Counts a gathered solve.
 void GatheredWorkNoteSolve(void);
 
 // Counts an application of a Mat or a PC for which the vectors went back to their ranks.
@@ -25,13 +26,16 @@ void GatheredWorkNoteHostStep(PetscObject object);
 // The record, which stays this file's.
 const GatheredWork *GatheredWorkGet(void);
 
+// Empties the record.
 void GatheredWorkClear(void);
 
 // The events that -log_view shows.
 typedef enum { EVENT_GATHER_MAT, EVENT_GATHER_VEC, EVENT_RETURN_VEC, GATHER_EVENTS } GatherEvent;
 
+// Registers those events with PETSc's log.
 PetscErrorCode GatherEventsRegister(PetscClassId class_id);
 
+// The two halves of LOGGED_AS(). The first returns its argument.
 GatherEvent GatherEventBegin(GatherEvent event);
 void GatherEventEnd(const GatherEvent *event);
 

@@ -36,6 +36,7 @@ void HostWorkEnd(const void *object);
 // The record, with the costliest operation first. It stays this file's.
 const HostWork *HostWorkList(size_t *count);
 
+// Empties the record.
 void HostWorkClear(void);
 
 #endif

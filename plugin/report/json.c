@@ -133,9 +133,9 @@ void SummaryWriteJSON(const RunSummary *summary, FILE *file) {
   Number(&out, "ranks", summary->ranks);
   Number(&out, "accelerated_share",
          SummarySeconds(summary, SummaryPart(summary, PART_DEVICE)).share);
-  Number(&out, "seconds_to_gain", findings.open_seconds);
+  Number(&out, "seconds_to_gain", findings.seconds_to_gain);
   WriteFindings(&out, "changes", findings.changes, findings.change_count);
-  WriteFindings(&out, "no_remedy", findings.fixed, findings.fixed_count);
+  WriteFindings(&out, "no_remedy", findings.no_remedy, findings.no_remedy_count);
   Open(&out, "wall", '{');
   WriteSeconds(&out, summary, SummaryWall(summary));
   Close(&out, '}');

@@ -18,6 +18,7 @@ void PlacementCountAdd(const char text[], bool is_matrix);
 // The counts, in the order in which their texts first came. They stay this file's.
 const PlacementCount *PlacementCountList(size_t *count);
 
+// Empties the record.
 void PlacementCountsClear(void);
 
 #endif

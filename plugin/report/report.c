@@ -42,7 +42,7 @@ PetscErrorCode PluginReport(ReportFacts facts, const char json[]) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Other formats and files are read by programs.
+// Only the plain text on stdout gets the note, since other formats and files are read by programs.
 PetscErrorCode PluginExplainLog(void) {
   char viewer[2] = "";
   PetscBool logs;

@@ -7,7 +7,7 @@
 #define REPORT_JSON_ON_STDOUT "json"
 
 // Prints what -opencl_view asks for, once the timeline has stopped. `json` is empty for text, and
-// otherwise a file's path or the word above. Only the first rank's counts. Collective on
+// otherwise a file's path or the word above; only the first rank's value is used. Collective on
 // PETSC_COMM_WORLD.
 PetscErrorCode PluginReport(ReportFacts facts, const char json[]);
 

@@ -33,6 +33,7 @@ typedef struct {
   double share; // of the wall time
 } Seconds;
 
+// The time in a row of the summary whose first figure is seconds.
 Seconds SummarySeconds(const RunSummary *summary, const Row *row);
 
 // The row of the wall time, and that of one part.

@@ -13,13 +13,14 @@ static void WriteFindings(const RunSummary *summary, FILE *file) {
   PRINT("  Accelerated: %.0f%% of the run's %.3f s was the device's work.\n", 100 * device.share,
         SummarySeconds(summary, SummaryWall(summary)).mean);
   PRINT("  Still to gain: at most %.3f s (%.0f%%), in solvers on the host, transfers and builds.\n",
-        findings.open_seconds, 100 * findings.open_share);
+        findings.seconds_to_gain, 100 * findings.share_to_gain);
   for (const Finding *f = findings.changes; f < findings.changes + findings.change_count; f++) {
     PRINT("  At stake, %.3f s (%.0f%%): %s%s\n", f->seconds, 100 * f->share, f->item->name,
           f->items > 1 ? ", and what goes with it" : "");
     PRINT("    Try: %s.\n", f->item->change);
   }
-  for (const Finding *f = findings.fixed; f < findings.fixed + findings.fixed_count; f++)
+  for (const Finding *f = findings.no_remedy; f < findings.no_remedy + findings.no_remedy_count;
+       f++)
     PRINT("  No remedy, %.3f s (%.0f%%): %s\n", f->seconds, 100 * f->share, f->item->name);
 }
 

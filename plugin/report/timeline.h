@@ -67,7 +67,8 @@ void TimelinePush(const Frame *frame);
 // returned, or NULL, is valid until the next push.
 const Frame *TimelinePop(int tag);
 
-// Gives what the item of a frame that has just ended has gained during it to another item.
+// Takes the seconds that a frame, which has just ended, has added to its item, and gives them to
+// another item.
 void TimelineMove(const Frame *ended, Row *to);
 
 // Drops the frames of events whose functions have failed, judging by the place on the C stack at

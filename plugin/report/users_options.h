@@ -5,7 +5,7 @@
 
 #include "plugin/petsc/compat.h"
 
-// Takes what the database holds now for the user's.
+// Records the options that the database holds at this point as the user's.
 PetscErrorCode UsersOptionsRemember(void);
 
 // Frees that record.

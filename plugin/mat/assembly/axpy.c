@@ -44,8 +44,8 @@ static PetscErrorCode ReplaceBySum(Mat Y, const MatFill *fill, ocl_coo_pattern *
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// As in stock, Y keeps its flags and null spaces only if X is said to be a subset. Stock decides
-// what it means if that is untrue.
+// As in stock, Y keeps its flags and null spaces only if X's pattern is said to be a subset of Y's.
+// If that is untrue, `is_done` is false, and the sum or the error is left to stock.
 static PetscErrorCode AddOnDevice(Mat Y, PetscScalar a, Mat X, MatStructure structure,
                                   bool *is_done) {
   SCRATCH_FILL(fill);
@@ -67,7 +67,7 @@ static PetscErrorCode AddOnDevice(Mat Y, PetscScalar a, Mat X, MatStructure stru
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Stock looks whether two sequential matrices with as many entries have one pattern.
+// For an unknown pattern, stock compares two sequential matrices that have equally many entries.
 static PetscErrorCode MayShareAPattern(Mat Y, Mat X, MatStructure structure, bool *may) {
   MatInfo of_y, of_x;
   PetscFunctionBegin;
@@ -80,7 +80,7 @@ static PetscErrorCode MayShareAPattern(Mat Y, Mat X, MatStructure structure, boo
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// With one pattern, stock's single pass costs less than bringing the sum back.
+// If the two have one pattern, stock's single pass costs less than downloading the sum.
 static PetscErrorCode AXPY(Mat Y, const MatFamily *family, PetscScalar a, Mat X,
                            MatStructure structure) {
   bool on_device = false, has_kernel = false, is_done = false, is_one_pattern = false;

@@ -47,7 +47,8 @@ static PetscErrorCode MatSetPreallocationCOO_OpenCL(Mat A, PetscCount count, Pet
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Older PETSc would crash. Only a matrix that was once stock can have coordinates and no fill.
+// Older versions of PETSc crash if there are no coordinates. A matrix of our name that has no fill
+// can only have got some while it was of a stock type.
 static PetscErrorCode CheckForStockCoordinates(Mat A) {
   bool has_them = false;
   PetscFunctionBegin;

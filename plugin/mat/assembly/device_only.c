@@ -13,7 +13,8 @@ static PetscErrorCode FetchPattern(Mat A, const ocl_csr *csr) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Through PETSc's own calls, so that it forgets what it has derived from the old values.
+// This writes through PETSc's own calls, so that PETSc forgets what it has derived from the old
+// values.
 static PetscErrorCode FetchValues(Mat A, const ocl_csr *csr) {
   PetscScalar *values;
   PetscFunctionBegin;

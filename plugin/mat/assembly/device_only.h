@@ -16,9 +16,11 @@ PetscErrorCode MatDeviceOnlyTakeRows(Mat A, ocl_csr *csr);
 // Whether a matrix of any type is one of these.
 PetscErrorCode MatIsDeviceOnly(Mat A, bool *is_device_only);
 
-// The buffer for new values. Until they are restored, the matrix has none.
+// Gives the buffer for new values, which stays the matrix's. Until they are restored, the matrix
+// has no valid copy.
 PetscErrorCode MatDeviceOnlyGetValues(Mat A, ocl_buffer *values);
 
+// Makes what has been written to that buffer the matrix's values, and raises its state.
 PetscErrorCode MatDeviceOnlyRestoreValues(Mat A);
 
 #endif

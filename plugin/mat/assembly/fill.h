@@ -26,7 +26,7 @@ AssemblyTarget MatAssemblyTarget(Mat A);
 PetscErrorCode MatFillAnalyse(AssemblyTarget target, ocl_coo_list *list, MatFill *fill,
                               ocl_coo_pattern *pattern);
 
-// Collective. Whether that pattern has more than the matrix's local `entries`, on any rank.
+// Collective. Whether the fill's pattern has more than `entries` local entries, on any rank.
 PetscErrorCode MatFillOutgrows(Mat A, const MatFill *fill, size_t entries, bool *outgrows);
 
 // Collective. Gives the matrix the pattern, with zeros, and leaves it unassembled. If the matrix
@@ -49,14 +49,14 @@ PetscErrorCode MatFillCreate(Mat A, MatFillKind kind, AssemblyTarget target, ocl
 // The fill of that kind, which stays the matrix's, or NULL if it has none.
 PetscErrorCode MatFillGet(Mat A, MatFillKind kind, MatFill **fill);
 
-// Lets a duplicate take values for the same coordinates.
+// Gives a duplicate a reference to A's COO fill, so that it takes values for the same coordinates.
 PetscErrorCode MatShareCOOFill(Mat A, Mat copy);
 
 // Destroys the fills that the matrix keeps.
 PetscErrorCode MatFillsDrop(Mat A);
 
-// Collective. A becomes the given matrix, which is used up, but keeps what the program has given
-// it.
+// Collective. A takes the insides of the given matrix, which is destroyed. A keeps its name, its
+// prefix and what the program has composed with it.
 PetscErrorCode MatBecome(Mat A, Mat *given);
 
 #endif

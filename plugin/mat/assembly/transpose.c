@@ -46,7 +46,8 @@ static PetscErrorCode SetValues(Mat A, DistributedRows rows, Mat T) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Stock takes a result that we did not make, and decides what a change of pattern means.
+// The device refills only a transpose that it has made, and only while neither pattern has changed.
+// All else is left to stock.
 static PetscErrorCode CanReuse(Mat A, Mat T, bool *can) {
   bool has_changed = true;
   MatFill *fill;

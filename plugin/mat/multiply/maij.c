@@ -35,8 +35,8 @@ static PetscErrorCode Rebuild(Mat A, Mat inner, Twin *twin) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// The question takes a message. Within a quiet stretch only PETSc can change the matrix, and raises
-// its state on all ranks if it does, so it is not asked again.
+// Asking whether the AIJ matrix has changed takes a message. Within a quiet stretch only PETSc can
+// change it, and then raises its state on all ranks, so the question is not asked again.
 static PetscErrorCode Update(Mat A, Twin *twin) {
   const uint64_t stretch = QuietStretch();
   bool has_changed = true;

@@ -15,9 +15,9 @@ static const char relaxation_key[] = "petsc-opencl SOR";
 typedef struct {
   ocl_sor sor;
   MatVersions versions;
-  PetscInt nodes;
+  PetscInt nodes;                     // the inodes that the analysis takes as blocks, or 0
   PetscInt given_nodes, *given_sizes; // in the place of the inodes that stock would find
-  bool is_good;
+  bool is_good;                       // the diagonal could be inverted
   Vec work[2];
 } Relaxation;
 
@@ -116,7 +116,8 @@ static PetscErrorCode Run(Mat A, const Relaxation *r, ocl_sor_task task, Vec b, 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Stock's uses the blocks that stock's MatSOR() has kept, so it goes wherever that one goes.
+// Stock's operation uses the diagonal blocks that stock's MatSOR() has kept. If the device has
+// swept instead, there are none, so this must run there too.
 static PetscErrorCode MatMultDiagonalBlock_SeqAIJOpenCL(Mat A, Vec b, Vec x) {
   Relaxation *r;
   PetscFunctionBegin;

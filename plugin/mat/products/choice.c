@@ -75,6 +75,7 @@ static PetscErrorCode TryOperands(Mat C, int count, const Mat operands[], const 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Repeats PETSc's search as if the operands had stock's names and operations.
 static PetscErrorCode TryStock(Mat C) {
   const Mat operands[] = {C->product->A, C->product->B, C->product->C};
   const int count = C->product->type == MATPRODUCT_ABC ? 3 : 2;

@@ -8,7 +8,8 @@
 
 #include <petscmat.h>
 
-// Lets PETSc find the products of a matrix with a name of ours, or no longer.
+// Composes the function through which PETSc finds our products with a matrix, or takes it away. Not
+// collective.
 PetscErrorCode MatComposeProducts(Mat A, bool is_present);
 
 #endif

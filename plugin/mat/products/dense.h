@@ -5,7 +5,8 @@
 
 #include "plugin/mat/mat.h"
 
-// Takes the product if it is of this kind. A works on the device, and its layouts fit B's.
+// Installs our symbolic phase in C if its product is of this kind. A must run on the device, and
+// its layouts must fit B's. Not collective.
 PetscErrorCode MatProductTryDense(Mat C);
 
 #endif

@@ -79,7 +79,10 @@ static PetscErrorCode FillOnDevice(Mat C, ProductOperands operands, MatSymbolicP
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode FillThrough(Mat C, ProductOperands operands, MatSymbolicProduct *symbolic) {
+// The product's terms go into a buffer that has zeros for the entries that C keeps, or into one of
+// their own for an assembly. If C's store has taken the pattern, they go straight into C.
+static PetscErrorCode FillAndWriteThrough(Mat C, ProductOperands operands,
+                                          MatSymbolicProduct *symbolic) {
   ocl_csr share = symbolic->share;
   DistributedRows rows;
   OCL_SCRATCH(values);
@@ -101,7 +104,7 @@ static PetscErrorCode FillThrough(Mat C, ProductOperands operands, MatSymbolicPr
 
 PetscErrorCode MatSymbolicProductFill(Mat C, ProductOperands operands,
                                       MatSymbolicProduct *symbolic) {
-  return (symbolic->stays_on_device ? FillOnDevice : FillThrough)(C, operands, symbolic);
+  return (symbolic->stays_on_device ? FillOnDevice : FillAndWriteThrough)(C, operands, symbolic);
 }
 
 PetscErrorCode MatSymbolicProductDestroy(MatSymbolicProduct *symbolic) {

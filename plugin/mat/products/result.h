@@ -16,8 +16,8 @@ typedef struct {
   bool stays_on_device;
 } MatSymbolicProduct;
 
-// Collective. Gives an AIJ matrix that has its type and layouts the product's pattern, and perhaps
-// leaves it unassembled. One that is assembled may keep its own entries as well.
+// Collective. Gives the product's pattern to an AIJ matrix that has its type and layouts, and may
+// leave it unassembled. With `keeps_entries`, an assembled matrix keeps its own entries as well.
 PetscErrorCode MatSymbolicProductCreate(Mat C, ProductOperands operands, bool keeps_entries,
                                         MatSymbolicProduct *symbolic);
 

@@ -4,8 +4,8 @@
 
 #include "plugin/mat/mat.h"
 
-// Collective. Takes the product if it is of this kind. A works on the device, and its layouts fit
-// B's.
+// Collective. Installs our symbolic phase in C if its product is of this kind. A must run on the
+// device, and its layouts must fit B's.
 PetscErrorCode MatProductTrySparse(Mat C);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "plugin/petsc/compat.h"
 
+// Registers aijopencl and its sequential and MPI types. Not collective.
 PetscErrorCode MatOpenCLRegister(void);
 
 // Follows the creation of a stock AIJ or BAIJ matrix. Under takeover, it gives it our operations.

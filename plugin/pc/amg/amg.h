@@ -6,13 +6,15 @@
 
 #include <petscpc.h>
 
+// Registers the PC type. Not collective.
 PetscErrorCode AMGRegister(void);
 
-// The modes that a PC of that type would coarsen with, or NULL. They stay their owner's.
+// Gives the near null space that a PC of that type would coarsen with, or NULL: its matrix's, or
+// else the one from PCSetCoordinates(). It is not referenced. Not collective.
 PetscErrorCode AMGGetNearNullSpace(PC pc, MatNullSpace *modes);
 
-// Whether a set-up's error says that the matrix or the options do not suit, which all its ranks
-// find.
+// Whether an error of a set-up means that the matrix or the options do not suit amgopencl. All
+// ranks raise such an error together.
 static inline bool AMGIsRefusal(PetscErrorCode code) {
   return code == PETSC_ERR_ARG_WRONG || code == PETSC_ERR_ARG_SIZ || code == PETSC_ERR_SUP;
 }
@@ -29,9 +31,10 @@ typedef struct {
   } of[MOST_LEVELS]; // the finest first
 } AMGSummary;
 
+// Gives that for a PC of that type. Not collective.
 AMGSummary AMGSummarize(PC pc);
 
-// Gives another such PC all the settings that are not the matrix's.
+// Gives another PC of that type all the settings that do not depend on the matrix.
 PetscErrorCode AMGCopySettings(PC from, PC to);
 
 #endif

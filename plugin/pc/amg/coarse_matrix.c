@@ -43,15 +43,17 @@ static PetscErrorCode ReplaceDiagonal(Mat A, Vec diagonal) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// The columns of P have length 1 before smoothing, as weighted by A's diagonal. So a coarse
-// diagonal entry that is rounding belongs to a dependent mode or to a null vector. Either has
-// nothing to solve. Rounding grows from level to level, and an entry of the wrong sign would make
-// the cycle indefinite, so a larger one of those counts as rounding too.
+// Replaces by 1 or -1 each diagonal entry that is mere rounding error, and gives the least
+// magnitude that the diagonal had. Before smoothing, the columns of P have length 1 as weighted by
+// A's diagonal. So such an entry belongs to a linearly dependent mode or to a null vector, and its
+// row has nothing to solve. Rounding errors grow from level to level, and an entry of the wrong
+// sign would make the cycle indefinite, so those have a wider bound.
 //
-// Where one part floats, larger ones may too, which later levels would solve for from rounding
-// alone. A shift of the size of rounding passes through the Galerkin products, and bounds those
+// A null vector means that a part of the domain has no boundary condition. Larger parts may have
+// none either, and coarser levels would solve for them from rounding errors alone. So all other
+// entries get a shift of that size, which passes through the Galerkin products and bounds those
 // solutions.
-static PetscErrorCode CloseEmptyRows(Mat A, PetscReal *least) {
+static PetscErrorCode RegulariseDiagonal(Mat A, PetscReal *least) {
   const PetscReal rounding = 4096 * PETSC_MACHINE_EPSILON,
                   of_wrong_sign = PetscMax(rounding, (PetscReal)1e-6);
   PetscScalar *entries, trace;
@@ -84,7 +86,7 @@ PetscErrorCode CoarseMatrixFill(Level *level) {
   PetscCall(MatSymbolicProductFill(next->A, GalerkinOperands(level), &level->galerkin));
   PetscCall(MatStoreGetDeviceBlock(next->A, &block, NULL));
   block->saves_memory = true;
-  PetscCall(CloseEmptyRows(next->A, &next->least_diagonal));
+  PetscCall(RegulariseDiagonal(next->A, &next->least_diagonal));
   next->A->spd = level->A->spd;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -8,7 +8,8 @@
 #include "plugin/residency/scope.h"
 #include "plugin/vec/create.h"
 
-// The factor takes the inverse's place if that has needed pivoting.
+// The inverse is computed without pivoting. If it is inaccurate and an LU factor with partial
+// pivoting is not, the factor solves in its place.
 typedef struct {
   ocl_buffer inverse;
   ocl_dense_lu lu;

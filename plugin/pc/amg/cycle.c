@@ -37,7 +37,8 @@ static PetscErrorCode UseSmoother(KSP ksp, Smoother smoother, Mat A) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// PCMG reads the solvers' options only later.
+// Sets `says_otherwise` if the solver's option is given with another value than `ours`, or with any
+// if that is NULL. The solver cannot be asked, as PCMG reads its options only later.
 static PetscErrorCode OptionSaysOtherwise(KSP ksp, const char name[], const char ours[],
                                           bool *says_otherwise) {
   PetscObject object = (PetscObject)ksp;
@@ -50,7 +51,8 @@ static PetscErrorCode OptionSaysOtherwise(KSP ksp, const char name[], const char
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Chebyshev forgets the bounds that it was given only with its type.
+// With 0, the smoother estimates its own bounds again. It forgets those that it was given only when
+// its type changes.
 static PetscErrorCode SetBounds(KSP ksp, PetscReal largest) {
   static const char mark[] = "petsc-opencl bounds";
   bool had_bounds;
@@ -152,7 +154,8 @@ PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A second smoother would take the first one's shell, and have no guard.
+// PCMG copies the matrices of the down smoother to a separate up smoother, which would have no
+// guard. So a level with two smoothers gets the matrix itself.
 PetscErrorCode CycleGuardLevels(PC pc) {
   const PC_MG *mg = pc->data;
   PetscFunctionBegin;

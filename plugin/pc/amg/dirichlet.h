@@ -6,10 +6,11 @@
 
 #include "plugin/petsc/solver_internals.h"
 
-// Whether the KSP's method needs a Hermitian matrix.
+// Whether the KSP's method needs a Hermitian matrix. Not collective.
 PetscErrorCode KSPNeedsSymmetry(KSP ksp, bool *needs);
 
-// Collective, from a PC's presolve. Gives x the values of the rows that have only a diagonal entry.
+// Collective, from a PC's presolve. Solves the rows that have only a diagonal entry into x, and
+// makes the KSP start from that guess.
 PetscErrorCode DirichletGuessBegin(KSP ksp, Vec b, Vec x);
 
 // From its postsolve. Makes the KSP start from zero again, if it did before.

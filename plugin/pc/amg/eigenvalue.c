@@ -41,8 +41,8 @@ PetscErrorCode MatSeemsHermitian(Mat A, bool *is_hermitian) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// The start must hold every eigenvector alike in the method's norm, however the rows are scaled.
-// That is so for CG after one such step, and for GMRES after two.
+// Multiplies the right-hand side by |D|^(1/2). It must hold every eigenvector alike in the method's
+// norm, however the rows are scaled. CG needs one such scaling for that, and GMRES two.
 static PetscErrorCode ScaleByRootOfDiagonal(const Level *level, const Estimator *self) {
   PetscFunctionBegin;
   PetscCall(VecCopy(level->inverse_diagonal, self->x));
@@ -99,7 +99,8 @@ static PetscErrorCode Iterate(const Level *level, KSPType method, Estimator *sel
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// CG needs far less memory than GMRES.
+// Lanczos (CG) needs far less memory than Arnoldi (GMRES), which serves only where the matrix is
+// not Hermitian or CG breaks down.
 PetscErrorCode LevelPrepareJacobi(Level *level, bool is_known_hermitian) {
   __attribute__((cleanup(EstimatorRelease))) Estimator self = {0};
   PetscReal *largest = &level->largest_eigenvalue;

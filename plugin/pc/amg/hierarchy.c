@@ -52,7 +52,7 @@ static PetscErrorCode Aggregate(Level *level, DistributedRows rows, PetscInt mod
 }
 
 // Gives a level its aggregates, and the next level the pattern of its matrix, if it can be
-// coarsened.
+// coarsened. If that matrix has too many entries, the level is aggregated again without smoothing.
 static PetscErrorCode Analyse(Hierarchy *self, Level *level, DistributedRows rows, PetscInt modes,
                               HierarchyRules rules) {
   PetscFunctionBegin;
@@ -60,13 +60,11 @@ static PetscErrorCode Analyse(Hierarchy *self, Level *level, DistributedRows row
   if (!level->P) PetscFunctionReturn(PETSC_SUCCESS);
   self->count++;
   // The other smoothers and the exact solve may read the host's arrays.
-  PetscCall(
-      CoarseMatrixCreate(level, rules.smoother == SMOOTHER_CHEBYSHEV &&
-                                    level->coarsening->p.column_layout->N > rules.coarse_rows));
+  const bool is_solved_exactly = level->coarsening->p.column_layout->N <= rules.coarse_rows;
+  PetscCall(CoarseMatrixCreate(level, rules.smoother == SMOOTHER_CHEBYSHEV && !is_solved_exactly));
   double remainder = most_complexity * self->levels[0].entries;
   for (const Level *finer = self->levels; finer <= level; finer++) remainder -= finer->entries;
-  const double allowed =
-      (level[1].A->rmap->N <= rules.coarse_rows ? 1 : share_of_remainder) * remainder;
+  const double allowed = (is_solved_exactly ? 1 : share_of_remainder) * remainder;
   if (rules.is_unsmoothed || level[1].entries <= allowed) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(DropCoarsening(level));
   PetscCall(MatDestroy(&level[1].A));
@@ -80,12 +78,12 @@ static PetscErrorCode Analyse(Hierarchy *self, Level *level, DistributedRows row
 static PetscErrorCode SetUpLevel(Hierarchy *self, PetscInt index, HierarchyRules rules, bool is_new,
                                  PetscInt mode_count, ocl_buffer *modes) {
   Level *level = &self->levels[index];
-  const bool is_small = index > 0 && level->A->rmap->N <= rules.coarse_rows;
+  const bool is_solved_exactly = is_new ? index > 0 && level->A->rmap->N <= rules.coarse_rows
+                                        : !level->P && level->largest_eigenvalue == 0;
   bool is_device_only = false;
   DistributedRows rows;
   PetscFunctionBegin;
-  if (is_new ? is_small : !level->P && level->largest_eigenvalue == 0)
-    PetscFunctionReturn(PETSC_SUCCESS);
+  if (is_solved_exactly) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(LevelPrepareJacobi(level, rules.is_hermitian));
   PetscCall(MatIsDeviceOnly(level->A, &is_device_only));
   if (is_device_only) PetscCall(LevelShellCreate(level->A, &level->shell));

@@ -16,8 +16,10 @@ typedef enum { PRECISION_AUTO, PRECISION_FULL, PRECISION_SINGLE, PRECISIONS } Pr
 extern const char *const amg_precision_names[PRECISIONS];
 
 typedef struct {
-  PetscReal threshold;
-  PetscInt coarse_rows, rows_a_rank, levels;
+  PetscReal threshold;  // of the strength of connection
+  PetscInt coarse_rows; // a level with no more is solved exactly
+  PetscInt rows_a_rank; // coarse levels move to fewer ranks until each has this many
+  PetscInt levels;      // at most
   Precision precision;
   // These follow from the matrix.
   bool is_hermitian;
@@ -33,7 +35,8 @@ typedef struct {
   // A level that is solved exactly has neither of these.
   Vec inverse_diagonal;
   PetscReal largest_eigenvalue; // of D^-1 A
-  // From the next level. P is a shell, which owns the coarsening.
+  // The prolongator from the next level, and the product P^H A P. P is a shell, which owns the
+  // coarsening.
   Mat P;
   Coarsening *coarsening;
   MatSymbolicProduct galerkin;
@@ -55,13 +58,13 @@ typedef struct {
   PetscInt count;
   Level levels[MOST_LEVELS];
   KeptModes kept;
-  bool is_rounded;           // to single precision
-  const char *stays_full_as; // why not, if it is against the rules' wish
+  bool is_rounded;             // to single precision
+  const char *why_not_rounded; // NULL, unless the rules would have allowed it
 } Hierarchy;
 
-// Collective. A works on the device. The near null space may be NULL. With `is_new` false, the
-// levels keep their aggregates and patterns, must have forgotten their values, and A must be as
-// before except for its own.
+// Collective. Builds the levels for A, which must run on the device, and takes a reference to it.
+// The near null space may be NULL. With `is_new` false, the levels keep their aggregates and
+// patterns: only A's values may have changed, and HierarchyForgetValues() must have been called.
 PetscErrorCode HierarchySetUp(Hierarchy *self, Mat A, MatNullSpace near_null_space,
                               HierarchyRules rules, bool is_new);
 
@@ -100,14 +103,16 @@ PetscErrorCode CountModes(Mat A, MatNullSpace near_null_space, PetscInt *count);
 // only if they are not the ones that are `kept`.
 PetscErrorCode LoadModes(Mat A, MatNullSpace near_null_space, KeptModes *kept, ocl_buffer *loaded);
 
-// Creates the rigid body modes, unless a node has not one unknown for each dimension.
+// Creates the rigid body modes from the nodes' coordinates, and the caller destroys them. It leaves
+// `modes` alone unless the block size is the dimension, and that is at least 2.
 PetscErrorCode CreateModesOfBody(Mat A, PetscInt dimension, PetscInt points,
                                  const PetscReal given[], MatNullSpace *modes);
 
 // Creates the prolongator as a Mat. It takes over the coarsening, which is from PetscNew().
 PetscErrorCode InterpolationCreate(Coarsening *coarsening, Mat *P);
 
-// Creates P^H as a Mat. PETSc's own has no transposed product with complex scalars.
+// Creates P^H as a Mat, which holds a reference to P. PETSc's virtual Hermitian transpose would not
+// do, as it has no transposed product with complex scalars.
 PetscErrorCode RestrictionCreate(Mat P, Mat *R);
 
 // Gives a PCMG as many levels as the hierarchy, with the solvers that they have unless options say
@@ -117,7 +122,8 @@ PetscErrorCode CycleCreate(PC pc, const Hierarchy *hierarchy, Smoother smoother)
 // Gives those levels their matrices and vectors, and their smoothers the eigenvalues.
 PetscErrorCode CycleUpdate(PC pc, const Hierarchy *hierarchy);
 
-// Follows the reading of PCMG's options, which may have changed its smoothers.
+// Calls LevelShellGuard() for each smoother. It must follow the reading of PCMG's options, which
+// may have changed them.
 PetscErrorCode CycleGuardLevels(PC pc);
 
 // Makes the PC an exact solve for a matrix whose rows are all on one rank.

@@ -21,7 +21,8 @@ const Method amg_methods[METHODS] = {
 
 enum { ITERATIONS = 10 };
 
-// Past PCApply(), since the set-up is not over. A smoother that fails leaves Inf in the result.
+// This bypasses PCApply(), which would start the set-up that is still under way again. A smoother
+// that fails leaves Inf in the result.
 static PetscErrorCode PCApply_Cycle(PC shell, Vec b, Vec x) {
   PC pc;
   PetscFunctionBegin;

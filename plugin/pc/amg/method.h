@@ -10,7 +10,7 @@ typedef struct {
   const char *name;
 } Method;
 
-// The cheapest first. A Hermitian matrix always gets that one.
+// The methods, with the cheapest first. A Hermitian matrix always gets the first, with no trial.
 enum { METHODS = 5 };
 extern const Method amg_methods[METHODS];
 

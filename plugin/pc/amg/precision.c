@@ -12,8 +12,9 @@ const char *const amg_precision_names[] = {"auto", "full", "single"};
 // A coarse diagonal entry is the energy of a mode, relative to the finest diagonal.
 static const PetscReal least_energy = (PetscReal)1e-10;
 
-// It leaves room for entries that are 10^8 times larger or smaller than the diagonal. Those of the
-// coarse levels are near 1 whatever the scale.
+// The bound on the finest diagonal and on its inverse. It leaves room in single precision for
+// entries that are 10^8 times larger or smaller. Those of the coarse levels are near 1 whatever the
+// scale.
 static const PetscReal widest_range = (PetscReal)1e30;
 
 static PetscErrorCode FitsSinglePrecision(const Level *finest, bool *fits) {
@@ -40,14 +41,14 @@ PetscErrorCode HierarchyChoosePrecision(Hierarchy *self, HierarchyRules rules) {
   bool fits = false;
   PetscFunctionBegin;
   self->is_rounded = false;
-  self->stays_full_as = NULL;
+  self->why_not_rounded = NULL;
   if (rules.precision == PRECISION_FULL || !PetscDefined(USE_REAL_DOUBLE) || self->count == 1)
     PetscFunctionReturn(PETSC_SUCCESS);
   if (rules.precision == PRECISION_AUTO)
-    self->stays_full_as = ReasonToDistrust(self, rules.is_hermitian);
-  if (self->stays_full_as) PetscFunctionReturn(PETSC_SUCCESS);
+    self->why_not_rounded = ReasonToDistrust(self, rules.is_hermitian);
+  if (self->why_not_rounded) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(FitsSinglePrecision(self->levels, &fits));
-  if (!fits) self->stays_full_as = "the diagonal is out of single precision's range";
+  if (!fits) self->why_not_rounded = "the diagonal is out of single precision's range";
   for (PetscInt i = 0; fits && i + 1 < self->count; i++)
     PetscCall(CoarseningRound(self->levels[i].coarsening));
   self->is_rounded = fits;

@@ -6,6 +6,7 @@
 // A solve that is stopped after fewer iterations is meant to be inexact.
 enum { LEAST_ITERATIONS_OF_A_FAILURE = 50 };
 
+// A solve has slowed if it takes more than one and a half times the iterations of fresh aggregates.
 // The allowance keeps a step from two iterations to four from counting.
 void ProgressNoteSolve(Progress *self, PetscInt iterations) {
   enum { ALLOWANCE = 3 };

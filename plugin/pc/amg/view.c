@@ -28,8 +28,8 @@ static PetscErrorCode ViewChoice(const AMG *self, PetscViewer viewer) {
   const Hierarchy *hierarchy = &self->hierarchy;
   PetscCall(PetscViewerASCIIPrintf(viewer, "      stored in %s precision%s%s\n",
                                    hierarchy->is_rounded ? "single" : "full",
-                                   hierarchy->stays_full_as ? ", as " : "",
-                                   hierarchy->stays_full_as ? hierarchy->stays_full_as : ""));
+                                   hierarchy->why_not_rounded ? ", as " : "",
+                                   hierarchy->why_not_rounded ? hierarchy->why_not_rounded : ""));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
