@@ -188,6 +188,7 @@ TEST(Amg, FollowsADenseMatrixWhoseZerosGetValues) {
   OwnedMat square;
   ok(MatMatMult(sparse, sparse, MAT_INITIAL_MATRIX, 3, square.out()));
   ok(MatAXPY(A, 0.01, converted(square, MATDENSE), SAME_NONZERO_PATTERN));
+  assemble(A); // on several ranks, the sum alone may not raise a dense matrix's state
   expect_between(solver.solve(), 1, 15);
   const auto finest = PetscInt(solver.local_rows_by_level().size()) - 1;
   expect_same_vec(product_of(solver.matrix_of(finest)), product_of(A));

@@ -119,7 +119,6 @@ OwnedMat dense_with_band(PetscInt shift) {
 TEST(MatConvert, ReusesItsResultForAsManyEntriesInOtherPlaces) {
   OwnedMat sparse = converted(dense_with_band(1), MATAIJOPENCL);
   const OwnedMat dense = dense_with_band(2);
-  ok(MatSetOption(sparse, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
   ok(MatConvert(dense, MATAIJOPENCL, MAT_REUSE_MATRIX, sparse.out()));
   expect_like(sparse, MATAIJOPENCL, product_of(dense));
 }

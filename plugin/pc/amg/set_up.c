@@ -36,8 +36,6 @@ static PetscErrorCode CopyToDevice(PC pc, AMG *self) {
   PetscCall(MatConvert(pc->pmat, MATAIJOPENCL, MAT_INITIAL_MATRIX, &fresh));
   PetscCall(MatGetBlockSize(pc->pmat, &block));
   if (block > 1) PetscCall(MatSetBlockSize(fresh, block));
-  // The zeros of a dense matrix, which the copy leaves out, may get values in the same pattern.
-  PetscCall(MatSetOption(fresh, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
   PetscCall(MatDestroy(&self->copy));
   self->copy = fresh;
   fresh = NULL;
