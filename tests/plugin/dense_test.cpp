@@ -64,7 +64,7 @@ TEST(DenseLu, ActsAsStockOnOneRankAndIsRefusedOnMore) {
 }
 
 TEST(DenseLu, ReportsAZeroPivotAsStockDoes) {
-  if (ranks() > 1) GTEST_SKIP();
+  if (ranks() > 1) GTEST_SKIP() << "dense LU is for one rank";
   const OwnedMat sparse = random_mat(MATAIJ, 40, 40, 1);
   const PetscInt row = 7;
   ok(MatZeroRows(sparse, 1, &row, 0, nullptr, nullptr));
@@ -87,7 +87,7 @@ OwnedMat lu_of(Mat A) {
 }
 
 TEST(DenseLu, AndSparseLuSolveForManyColumns) {
-  if (ranks() > 1) GTEST_SKIP();
+  if (ranks() > 1) GTEST_SKIP() << "dense LU is for one rank";
   const OwnedMat sparse = random_mat(MATAIJOPENCL, 50, 50, 1),
                  dense = converted(sparse, MATDENSEOPENCL);
   const OwnedMat B = converted(random_mat(MATAIJ, 50, 7, 2), MATDENSE);

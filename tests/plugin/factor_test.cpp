@@ -116,7 +116,7 @@ TEST(Baij, KeepsStocksBitsBelowTheSizeOfTakeover) {
 
 class OnOneRank : public testing::Test {
   void SetUp() override {
-    if (ranks() > 1) GTEST_SKIP();
+    if (ranks() > 1) GTEST_SKIP() << "these factors are sequential";
   }
 };
 
@@ -299,7 +299,8 @@ PetscReal sensitivity_of(Mat A, const std::string &options) {
   return difference / largest;
 }
 
-// Stock SOR reads past the values of a matrix that does not.
+// Whether the last stored entry is on the diagonal. If it is not, stock's SOR reads past the
+// values.
 bool ends_on_its_diagonal(Mat A) {
   PetscInt rows = 0, count = 0;
   const PetscInt *columns = nullptr;

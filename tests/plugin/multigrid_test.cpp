@@ -243,7 +243,7 @@ TEST(Amg, SaysWhyItCannotCoarsen) {
   EXPECT_TRUE(PetscGlobalRank > 0 || warning.find("cannot coarsen") != std::string::npos);
 }
 
-// After the test above, as it uses up the same warning.
+// This must follow the test above, as it also brings on the warning that is printed only once.
 TEST(Amg, CoarsensOnceATinyTimeStepHasGrown) {
   const OwnedMat A = problem(SEVEN_POINT, 1000), grown = problem(SEVEN_POINT, 1000);
   ok(MatShift(A, 1e4));

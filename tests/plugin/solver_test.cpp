@@ -68,8 +68,8 @@ TEST(Solvers, KrylovMethodsTakeStockIterationsAndStayOnTheDevice) {
   }
 }
 
-// Each converges or stops as it does on stock types. These few need a set-up of their
-// own.
+// Each method converges or stops as it does on stock types. Those that need a set-up of their own
+// are left out.
 TEST(Solvers, EveryRegisteredMethodEndsAsOnStockTypes) {
   const std::set<std::string> need_more = {"eksm", "fetidp", "python", "tsirm"};
   const std::set<std::string> real_only = {"gltr",    "ibcgs",      "nash", "pipefcg",
