@@ -83,6 +83,12 @@ TEST(Diagnosis, IsSilentWhenAllIsWell) {
   EXPECT_EQ(Tridiagonal(-1, 3, 0).diagnosis("-ksp_type gmres"), "");
 }
 
+TEST(Diagnosis, ReadsTheSettingsOfEveryKindOfGmres) {
+  const Tridiagonal system(-1, 3, -1);
+  for (const std::string type : {"gmres", "fgmres", "lgmres", "dgmres", "pgmres", "pipefgmres"})
+    EXPECT_EQ(system.diagnosis("-pc_type jacobi -ksp_type " + type), "") << type;
+}
+
 TEST(Diagnosis, NamesWhatIsWrongWithTheSystem) {
   const std::string cg = "-ksp_type cg -ksp_max_it 20 -pc_type ";
   expect_advice(Tridiagonal(-1, 2, 0).diagnosis(cg + "jacobi"),

@@ -47,7 +47,8 @@ PetscErrorCode SettingsRead(KSP ksp, Settings *settings) {
   PetscCall(KSPNeedsSymmetry(ksp, &settings->needs_symmetry));
   PetscCall(KSPGetNormType(ksp, &settings->norm_type));
   PetscCall(KSPGetTolerances(ksp, &settings->tolerance, NULL, NULL, &settings->most_iterations));
-  if (IsAmong(settings->ksp_type, "gmres fgmres lgmres dgmres"))
+  // DGMRES restarts too, but KSPGMRESGetRestart() raises an error for it.
+  if (IsAmong(settings->ksp_type, "gmres fgmres lgmres"))
     PetscCall(KSPGMRESGetRestart(ksp, &settings->restart));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -18,7 +18,8 @@ typedef struct {
   bool needs_symmetry;          // the Krylov method
   KSPNormType norm_type;
   PetscReal tolerance;
-  PetscInt most_iterations, restart; // `restart` is 0 unless the method is a GMRES
+  PetscInt most_iterations;
+  PetscInt restart; // 0 unless the method is a GMRES that tells its restart length
 } Settings;
 
 // Reads the settings of a KSP that has its options, and has no prefix. Not collective.
