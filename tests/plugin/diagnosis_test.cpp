@@ -114,6 +114,15 @@ TEST(Diagnosis, OffersNoFactorForRowsThatSumToZero) {
                 {"Every row sums to zero"}, {"-pc_type lu"});
 }
 
+TEST(Diagnosis, TellsEveryRankOfAZeroPivotInTheLastRanksBlock) {
+  const Tridiagonal system(0, 1, 0);
+  ok(MatSetValue(system.A, 10, 11, 1, INSERT_VALUES));
+  ok(MatSetValue(system.A, 11, 10, 1, INSERT_VALUES));
+  ok(MatAssemblyBegin(system.A, MAT_FINAL_ASSEMBLY));
+  ok(MatAssemblyEnd(system.A, MAT_FINAL_ASSEMBLY));
+  expect_advice(system.diagnosis("-ksp_type preonly -pc_type bjacobi"), {"zero pivot"});
+}
+
 TEST(Diagnosis, OffersOnlyWhatIsNotInUseAndCanHelp) {
   const Tridiagonal definite(-1, 2, -1), unsymmetric(-1, 2, -0.5), hollow(1, 0, 1);
   const std::string two_steps = "-pc_type none -ksp_max_it 2 -ksp_type ";

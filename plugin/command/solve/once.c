@@ -76,6 +76,18 @@ static PetscErrorCode TimeSolver(const System *system, Outcome *outcome) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// KSPPREONLY reports a zero pivot only on the ranks whose block has it. A reason for divergence is
+// negative, so the minimum finds it.
+static PetscErrorCode ShareFailure(Outcome *outcome) {
+  int reason = outcome->reason, pc_failure = outcome->pc_failure;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &reason, 1, MPI_INT, MPI_MIN, PETSC_COMM_WORLD));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &pc_failure, 1, MPI_INT, MPI_MAX, PETSC_COMM_WORLD));
+  outcome->reason = (KSPConvergedReason)reason;
+  outcome->pc_failure = (PCFailedReason)pc_failure;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Describe(const System *system, Outcome *outcome) {
   PC pc;
   PetscFunctionBegin;
@@ -85,6 +97,7 @@ static PetscErrorCode Describe(const System *system, Outcome *outcome) {
   PetscCall(KSPGetResidualNorm(system->ksp, &outcome->last_norm));
   PetscCall(KSPGetConvergedReason(system->ksp, &outcome->reason));
   PetscCall(KSPGetIterationNumber(system->ksp, &outcome->iterations));
+  PetscCall(ShareFailure(outcome));
   // A direct solve looks at no residual.
   if (outcome->reason > 0 && PetscIsInfOrNanReal(outcome->true_residual))
     outcome->reason = KSP_DIVERGED_NANORINF;

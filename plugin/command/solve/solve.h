@@ -6,7 +6,7 @@
 
 enum { ADVICE_SIZE = 1024 };
 
-// How one solve went.
+// How one solve went. All but its times are the same on every rank.
 typedef struct {
   Settings settings;
   KSPConvergedReason reason;
