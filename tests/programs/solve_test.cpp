@@ -157,8 +157,10 @@ TEST_F(Solve, OverwritesNothingThatItWasNotMeantTo) {
 
 TEST_F(Solve, RefusesToSolveAnotherMatrixThanTheOneMeant) {
   const std::string here = "cd " + scratch.path() + " && ";
-  scratch.write("B.mtx", "%%MatrixMarket matrix array real general\n2 2\n2\n1\n0\n2\n");
-  EXPECT_TRUE(has(run(here + solve + "B.mtx -mat_type sbaij").err, "needs a symmetric matrix"));
+  for (const std::string values : {"2\n1\n0\n2\n", "2e-12\n1e-12\n0\n2e-12\n"}) {
+    scratch.write("B.mtx", "%%MatrixMarket matrix array real general\n2 2\n" + values);
+    EXPECT_TRUE(has(run(here + solve + "B.mtx -mat_type sbaij").err, "needs a symmetric matrix"));
+  }
   EXPECT_EQ(run(solve + A + " -mat_type sbaij").status, 0);
   const std::string pack =
       "mkdir p q && cp A.mtx p/p.mtx && cp B.mtx q/q.mtx && tar czf two p q && ";

@@ -5,6 +5,7 @@
 #include "plugin/command/problems/matrix_copy.h"
 #include "plugin/command/solve/distance.h"
 #include "plugin/command/solve/solve.h"
+#include "plugin/command/solve/survey.h"
 #include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
 
@@ -20,13 +21,14 @@ static PetscErrorCode ShowIteration(PETSC_UNUSED KSP ksp, PetscInt iteration, Pe
   return PETSC_SUCCESS;
 }
 
-// SBAIJ takes the lower triangle from the upper one.
-static PetscErrorCode CheckCopy(Mat stock, Mat copy) {
-  PetscBool is_halved, is_equal = PETSC_TRUE;
+// SBAIJ takes the lower triangle from the upper one. MatMultEqual() would not do for this check, as
+// it finds any two matrices equal whose values are small.
+static PetscErrorCode CheckSymmetryForSBAIJ(Mat stock, Vec b, Mat copy) {
+  Survey survey;
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)copy, &is_halved, MATSEQSBAIJ, MATMPISBAIJ, ""));
-  if (is_halved) PetscCall(MatMultEqual(stock, copy, 1, &is_equal));
-  PetscCheck(is_equal, PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG,
+  if (!IsOfType(copy, MATSEQSBAIJ " " MATMPISBAIJ)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SurveySystem(stock, b, &survey));
+  PetscCheck(survey.is_symmetric, PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG,
              "-mat_type sbaij needs a symmetric matrix, and this one is not. If its file holds one "
              "triangle, it must say 'symmetric' on its first line");
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -34,13 +36,11 @@ static PetscErrorCode CheckCopy(Mat stock, Mat copy) {
 
 // Our multigrid would take even a stock matrix to the device.
 static PetscErrorCode MakeStock(KSP ksp) {
-  PetscBool is_ours;
   PC pc;
   PetscFunctionBegin;
   PetscCall(KSPSetErrorIfNotConverged(ksp, PETSC_FALSE));
   PetscCall(KSPGetPC(ksp, &pc));
-  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCAMGOPENCL, &is_ours));
-  if (is_ours) PetscCall(PCSetType(pc, PCGAMG));
+  if (IsOfType(pc, PCAMGOPENCL)) PetscCall(PCSetType(pc, PCGAMG));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -49,7 +49,7 @@ static PetscErrorCode CreateSystem(Mat stock, Vec b, bool is_stock, System *syst
   system->A = stock;
   PetscCall(is_stock ? PetscObjectReference((PetscObject)stock)
                      : MatAssembleCopy(stock, MATAIJOPENCL, true, &system->A));
-  PetscCall(CheckCopy(stock, system->A));
+  PetscCall(CheckSymmetryForSBAIJ(stock, b, system->A));
   PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
   if (!is_stock) PetscCall(VecSetFromOptions(system->x));
   if (!is_stock) PetscCall(VecSetFromOptions(system->b));
