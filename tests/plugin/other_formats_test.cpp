@@ -163,6 +163,12 @@ TEST(Hypre, JoinsThePartsOfAllRanks) {
       names(read_right_side(scratch.write("c", "0 1\n0 5\n"), {5, 0}), "1 values for 2 rows"));
 }
 
+TEST(Hypre, RefusesAPartThatAGapCutsOffFromTheFirst) {
+  const ScratchDirectory scratch;
+  scratch.write("A.00000", "0 0 0 0\n0 0 1\n");
+  expect_refusal(scratch.write("A.00002", "2 2 2 2\n2 2 1\n"), "part 00001, which lies between");
+}
+
 TEST(Hypre, RefusesBadEntriesAndIsNotTakenForATable) {
   const ScratchDirectory scratch;
   expect_refusal(scratch.write("A", "0 1 0 1\n2 0 1\n"), "line 2: row 2 is outside");

@@ -5,6 +5,7 @@
 #include "plugin/command/files/words.h"
 #include "plugin/residency/device.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -192,6 +193,9 @@ PetscErrorCode HypreOpen(Source *source) {
   reader->dimensions = DimensionsOf((const char *)input->head);
   for (; HasPart(reader, source, reader->parts); reader->parts++)
     PetscCall(MeasurePart(reader, source, reader->parts));
+  InputCheck(input, !reader->number || strtol(reader->number, NULL, 10) < reader->parts,
+             "part %0*d, which lies between this file and %s, is missing", PART_DIGITS,
+             reader->parts, source->path);
   PetscCall(OpenPart(reader, source, 0));
   source->rows = reader->whole[ROWS].last - reader->whole[ROWS].first + 1;
   source->columns = reader->whole[COLUMNS].last - reader->whole[COLUMNS].first + 1;
