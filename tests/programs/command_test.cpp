@@ -107,4 +107,12 @@ TEST(Command, BenchmarksAFileAndMarksAWrongResult) {
   EXPECT_TRUE(has(done.out, "WRONG"));
 }
 
+// Each rank checks a dense LU of its own.
+TEST(Command, MarksAResultThatIsWrongOnALaterRankOnly) {
+  const std::string bench = "petsc-opencl bench -cases dense -orders 8 -samples 1 -json -";
+  const Finished done = run(on_ranks(1) + bench + " : -n 1 " + with_fault("wrong-kernels") + bench);
+  EXPECT_EQ(done.status, 3);
+  EXPECT_TRUE(has(done.out, "\"correct\": false"));
+}
+
 } // namespace

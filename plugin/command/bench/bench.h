@@ -179,7 +179,7 @@ bool BenchIsClose(PetscReal difference, PetscReal size);
 PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close);
 
 // Appends a result under the names of its measure and its subject, which are copied, and prints it
-// if progress is shown.
+// if progress is shown. It counts as correct only if it is so on every rank.
 PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[], Result result);
 
 // Prints the results on stdout, with a column for each contender.

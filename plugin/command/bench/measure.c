@@ -128,7 +128,10 @@ PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close) {
 
 PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[],
                            Result result) {
+  int is_correct = result.is_correct;
   PetscFunctionBegin;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_correct, 1, MPI_INT, MPI_LAND, PETSC_COMM_WORLD));
+  result.is_correct = is_correct;
   PetscCall(PetscStrncpy(result.measure, measure, sizeof result.measure));
   PetscCall(PetscStrncpy(result.subject, subject, sizeof result.subject));
   PetscCall(PetscRealloc((bench->result_count + 1) * sizeof result, &bench->results));
