@@ -43,7 +43,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const Method *method, con
   PetscCall(BenchTime(bench, s.x, BenchSystemSolve, &s, &result.seconds));
   PetscCall(KSPGetIterationNumber(s.ksp, &iterations));
   BenchDivide(&result, PetscMax(iterations, 1));
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(BenchVecIsClose(s.x, expected, &result.is_correct));
   PetscCall(BenchRecord(bench, method->measure, subject, result));
   PetscCall(BenchSystemDestroy(&s));
@@ -55,7 +55,7 @@ PetscErrorCode BenchBAIJ(Bench *bench, const char subject[], Mat stock) {
                                    {.measure = "GMRES + block SOR", .pc = PCSOR}};
   Mat rows, plain, taken_over = NULL;
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(MatrixCreateBlocked(stock, &rows));
   PetscCall(MatAssembleCopy(rows, MATBAIJ, false, &plain));
   for (size_t m = 0; m < PETSC_STATIC_ARRAY_LENGTH(methods); m++) {

@@ -104,8 +104,10 @@ PetscErrorCode BenchMessages(Bench *bench, PetscInt count, const PetscInt sides[
 // Times our sort of `length` keys, alone and with values.
 PetscErrorCode BenchSort(Bench *bench, PetscInt length);
 
-// Sets the benchmark's own copy of the plugin's options for a contender, or turns takeover off for
-// the reference if `contender` is -1.
+enum { BENCH_REFERENCE = -1 };
+
+// Sets the benchmark's own copy of the plugin's options for a contender. For BENCH_REFERENCE it
+// turns takeover off, so that stock PETSc computes what the results are checked against.
 void BenchSelect(const Bench *bench, int contender);
 
 // Returns the first contender that is aijopencl, or -1. The cases with no peer in PETSc go in its

@@ -81,7 +81,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], Mat
   PetscCall(CreateColumns(DenseTypeFor(bench->contenders[contender].type), &p));
   PetscCall(BenchTime(bench, p.z[0], MultiplyTogether, &p, &together.seconds));
   PetscCall(BenchTime(bench, p.z[0], MultiplyOneByOne, &p, &one_by_one.seconds));
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(Check(stock, &p, &together, &one_by_one));
   PetscCall(BenchRecord(bench, "A times 8 columns", subject, together));
   PetscCall(BenchRecord(bench, "A times 8 vectors", subject, one_by_one));

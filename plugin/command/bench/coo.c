@@ -115,7 +115,7 @@ PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock) {
   __attribute__((cleanup(EntriesRelease))) Entries e = {0};
   Vec x, expected;
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(MatCreateVecs(stock, &x, &expected));
   PetscCall(BenchFillRandom(x, 1));
   PetscCall(MatMult(stock, x, expected));

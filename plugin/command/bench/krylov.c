@@ -73,7 +73,7 @@ static PetscErrorCode Run(Bench *bench, const Method *method, const char subject
     PetscCall(KSPGetIterationNumber(system.ksp, &iterations));
     BenchDivide(&result, PetscMax(iterations, 1));
     result.device_bytes = (double)(ocl.counters.bytes_in_use - bytes_before);
-    BenchSelect(bench, -1);
+    BenchSelect(bench, BENCH_REFERENCE);
     PetscCall(Check(&system, stock, &result.is_correct));
     PetscCall(BenchRecord(bench, method->measure, subject, result));
     PetscCall(BenchSystemDestroy(&system));

@@ -8,8 +8,10 @@
 #include <string.h>
 
 void BenchSelect(const Bench *bench, int contender) {
-  bench->options->takeover = contender < 0 ? PETSC_FALSE : bench->contenders[contender].takeover;
-  if (contender >= 0) bench->options->spmv = bench->contenders[contender].spmv;
+  bench->options->takeover = PETSC_FALSE;
+  if (contender == BENCH_REFERENCE) return;
+  bench->options->takeover = bench->contenders[contender].takeover;
+  bench->options->spmv = bench->contenders[contender].spmv;
 }
 
 int BenchFindOurs(const Bench *bench) {

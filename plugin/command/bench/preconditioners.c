@@ -70,7 +70,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const Method *method, con
 static PetscErrorCode RunAll(Bench *bench, const Method *method, const char subject[], Mat stock) {
   BenchSystem reference = {.A = stock};
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(PetscObjectReference((PetscObject)stock));
   PetscCall(Create(method, &reference));
   PetscCall(Apply(&reference));

@@ -111,7 +111,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const Form *form, const c
 PetscErrorCode BenchSparseProducts(Bench *bench, const char subject[], Mat stock) {
   SCRATCH_MAT(P);
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(MatCreateProlongator(stock, &P));
   for (int i = 0; i < bench->contender_count; i++) {
     PetscCall(Run(bench, i, &square, subject, stock, stock));

@@ -51,7 +51,7 @@ static PetscErrorCode Destroy(Problem *p) {
 PetscErrorCode BenchRungeKutta(Bench *bench, const char subject[], Mat stock) {
   Problem reference, p;
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(Create(stock, &reference));
   PetscCall(Integrate(&reference));
   for (int i = 0; i < bench->contender_count; i++) {

@@ -84,7 +84,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], con
   PetscCall(BenchCount(velocity, BenchSystemSolve, &s, &result));
   PetscCall(KSPGetIterationNumber(s.ksp, &iterations));
   BenchDivide(&result, PetscMax(iterations, 1));
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(Check(reference, s.x, &result.is_correct));
   PetscCall(BenchRecord(bench, "Stokes, MINRES + AMG", subject, result));
   PetscCall(BenchSystemDestroy(&s));
@@ -95,7 +95,7 @@ PetscErrorCode BenchStokes(Bench *bench, const char subject[], Mat stock) {
   Mat blocks[STOKES_BLOCKS];
   BenchSystem reference = {0};
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(StokesCreateBlocks(stock, blocks));
   PetscCall(CreateSystem(blocks, &reference));
   for (int i = 0; i < bench->contender_count; i++)
