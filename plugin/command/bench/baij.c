@@ -3,6 +3,7 @@
 #include "plugin/command/bench/bench.h"
 #include "plugin/command/problems/coupled.h"
 #include "plugin/command/problems/matrix_copy.h"
+#include "plugin/mat/family.h"
 #include "plugin/petsc/names.h"
 
 enum { ITERATIONS = 30 };
@@ -37,12 +38,10 @@ static PetscErrorCode Run(Bench *bench, int contender, const Method *method, con
                           Mat A, Vec expected) {
   Result result = {.contender = contender};
   BenchSystem s = {0};
-  PetscInt iterations;
   PetscFunctionBegin;
   PetscCall(CreateSystem(method, A, &s));
   PetscCall(BenchTime(bench, s.x, BenchSystemSolve, &s, &result.seconds));
-  PetscCall(KSPGetIterationNumber(s.ksp, &iterations));
-  BenchDivide(&result, PetscMax(iterations, 1));
+  PetscCall(BenchDivideByIterations(&result, s.ksp));
   BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(BenchVecIsClose(s.x, expected, &result.is_correct));
   PetscCall(BenchRecord(bench, method->measure, subject, result));
@@ -53,7 +52,9 @@ static PetscErrorCode Run(Bench *bench, int contender, const Method *method, con
 PetscErrorCode BenchBAIJ(Bench *bench, const char subject[], Mat stock) {
   static const Method methods[] = {{.measure = "GMRES + block ILU(1)", .pc = PCILU},
                                    {.measure = "GMRES + block SOR", .pc = PCSOR}};
-  Mat rows, plain, taken_over = NULL;
+  SCRATCH_MAT(rows);
+  SCRATCH_MAT(plain);
+  SCRATCH_MAT(taken_over);
   PetscFunctionBegin;
   BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(MatrixCreateBlocked(stock, &rows));
@@ -71,8 +72,5 @@ PetscErrorCode BenchBAIJ(Bench *bench, const char subject[], Mat stock) {
     }
     PetscCall(BenchSystemDestroy(&reference));
   }
-  PetscCall(MatDestroy(&taken_over));
-  PetscCall(MatDestroy(&plain));
-  PetscCall(MatDestroy(&rows));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -168,8 +168,12 @@ PetscErrorCode BenchTimeUnfused(const Bench *bench, Vec sample, Step *step, void
 // does nothing unless `sample` is one of our vectors.
 PetscErrorCode BenchCount(Vec sample, Step *step, void *context, Result *result);
 
-// Turns the time and the counts of a whole solve into those of one of its iterations.
-void BenchDivide(Result *result, PetscInt iterations);
+// Turns the time and the counts of so many steps into those of one.
+void BenchDivide(Result *result, PetscInt steps);
+
+// Turns the time and the counts of the solver's last solve into those of one iteration. Not
+// collective.
+PetscErrorCode BenchDivideByIterations(Result *result, KSP ksp);
 
 // Sorts the values in place, and returns their median.
 double BenchMedian(double values[], PetscInt count);

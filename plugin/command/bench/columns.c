@@ -2,6 +2,7 @@
 #include "plugin/command/bench/bench.h"
 #include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
+#include "plugin/vec/create.h"
 
 enum { COLUMNS = 8 };
 
@@ -54,7 +55,8 @@ static PetscErrorCode CreateColumns(MatType type, Operands *p) {
 }
 
 static PetscErrorCode Check(Mat stock, const Operands *p, Result *together, Result *one_by_one) {
-  Vec found, expected;
+  SCRATCH_VEC(found);
+  SCRATCH_VEC(expected);
   PetscFunctionBegin;
   PetscCall(MatCreateVecs(stock, NULL, &expected));
   PetscCall(VecDuplicate(expected, &found));
@@ -68,8 +70,6 @@ static PetscErrorCode Check(Mat stock, const Operands *p, Result *together, Resu
     PetscCall(BenchVecIsClose(p->z[j], expected, &is_close));
     if (!is_close) one_by_one->is_correct = false;
   }
-  PetscCall(VecDestroy(&found));
-  PetscCall(VecDestroy(&expected));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,6 +1,7 @@
 // COO assembly: the pattern, the first values, which also assemble it, and later values.
 #include "plugin/command/bench/bench.h"
 #include "plugin/command/problems/matrices.h"
+#include "plugin/vec/create.h"
 
 enum { ASSEMBLIES = 3 };
 
@@ -113,7 +114,8 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], Mat
 
 PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock) {
   __attribute__((cleanup(EntriesRelease))) Entries e = {0};
-  Vec x, expected;
+  SCRATCH_VEC(x);
+  SCRATCH_VEC(expected);
   PetscFunctionBegin;
   BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(MatCreateVecs(stock, &x, &expected));
@@ -122,7 +124,5 @@ PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock) {
   PetscCall(ListEntries(stock, bench->shuffles, &e));
   for (int i = 0; i < bench->contender_count; i++)
     PetscCall(Run(bench, i, subject, stock, expected, &e));
-  PetscCall(VecDestroy(&x));
-  PetscCall(VecDestroy(&expected));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

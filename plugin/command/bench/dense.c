@@ -5,6 +5,7 @@
 #include "plugin/command/problems/matrices.h"
 #include "plugin/petscopencl.h"
 #include "plugin/residency/mat_store.h"
+#include "plugin/vec/create.h"
 
 #include <dlfcn.h>
 
@@ -44,14 +45,13 @@ static PetscErrorCode Factor(void *context) {
 }
 
 static PetscErrorCode Check(const Problem *p, bool *is_correct) {
-  Vec found;
+  SCRATCH_VEC(found);
   PetscFunctionBegin;
   PetscCall(VecDuplicate(p->b, &found));
   PetscCall(BenchFillRandom(p->b, 1));
   PetscCall(MatSolve(p->F, p->b, p->x));
   PetscCall(MatMult(p->A, p->x, found));
   PetscCall(BenchVecIsClose(found, p->b, is_correct));
-  PetscCall(VecDestroy(&found));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

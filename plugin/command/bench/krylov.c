@@ -1,5 +1,6 @@
 // A solve by one of PETSc's Krylov methods with Jacobi, over its number of iterations.
 #include "plugin/command/bench/bench.h"
+#include "plugin/vec/create.h"
 
 static const PetscReal tolerance = PetscDefined(USE_REAL_SINGLE) ? 1e-4 : 1e-8;
 
@@ -43,7 +44,8 @@ static PetscErrorCode CreateSystem(const Method *method, PetscBool has_ghosts,
 // The residual that the solver reports must be the one that stock PETSc finds for its x.
 static PetscErrorCode Check(const BenchSystem *system, Mat stock, bool *is_correct) {
   PetscReal reported, found, start;
-  Vec diagonal, residual;
+  SCRATCH_VEC(diagonal);
+  SCRATCH_VEC(residual);
   PetscFunctionBegin;
   PetscCall(MatCreateVecs(stock, &diagonal, &residual));
   PetscCall(MatGetDiagonal(stock, diagonal));
@@ -54,8 +56,6 @@ static PetscErrorCode Check(const BenchSystem *system, Mat stock, bool *is_corre
   PetscCall(VecNorm(residual, NORM_2, &found));
   PetscCall(KSPGetResidualNorm(system->ksp, &reported));
   *is_correct = BenchIsClose(PetscAbsReal(found - reported), start) && found < start;
-  PetscCall(VecDestroy(&diagonal));
-  PetscCall(VecDestroy(&residual));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -64,14 +64,12 @@ static PetscErrorCode Run(Bench *bench, const Method *method, const char subject
   for (int i = 0; i < bench->contender_count; i++) {
     Result result = {.contender = i};
     BenchSystem system = {0};
-    PetscInt iterations;
     const size_t bytes_before = ocl.counters.bytes_in_use;
     PetscCall(BenchCreateMatrix(bench, i, stock, &system.A));
     PetscCall(CreateSystem(method, bench->contenders[i].takeover, &system));
     PetscCall(BenchTime(bench, system.x, BenchSystemSolve, &system, &result.seconds));
     PetscCall(BenchCount(system.x, BenchSystemSolve, &system, &result));
-    PetscCall(KSPGetIterationNumber(system.ksp, &iterations));
-    BenchDivide(&result, PetscMax(iterations, 1));
+    PetscCall(BenchDivideByIterations(&result, system.ksp));
     result.device_bytes = (double)(ocl.counters.bytes_in_use - bytes_before);
     BenchSelect(bench, BENCH_REFERENCE);
     PetscCall(Check(&system, stock, &result.is_correct));

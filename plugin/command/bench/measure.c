@@ -2,6 +2,7 @@
 #include "plugin/command/bench/bench.h"
 #include "plugin/options.h"
 #include "plugin/petscopencl.h"
+#include "plugin/vec/create.h"
 #include "plugin/vec/vec.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static PetscErrorCode CreateFence(Vec sample, Vec *fence) {
 
 PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, double *seconds) {
   PetscScalar ignored;
-  Vec fence;
+  SCRATCH_VEC(fence);
   PetscFunctionBegin;
   PetscCall(CreateFence(sample, &fence));
   const double start = MPI_Wtime();
@@ -35,7 +36,6 @@ PetscErrorCode BenchTimeOnce(Vec sample, Step *step, void *context, int calls, d
   PetscCall(VecDot(fence, fence, &ignored));
   *seconds = (MPI_Wtime() - start) / calls;
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, seconds, 1, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD));
-  PetscCall(VecDestroy(&fence));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -92,11 +92,19 @@ PetscErrorCode BenchCount(Vec sample, Step *step, void *context, Result *result)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-void BenchDivide(Result *result, PetscInt iterations) {
-  result->seconds /= (double)iterations;
-  result->launches /= (double)iterations;
-  result->waits /= (double)iterations;
-  result->passes /= (double)iterations;
+void BenchDivide(Result *result, PetscInt steps) {
+  result->seconds /= (double)steps;
+  result->launches /= (double)steps;
+  result->waits /= (double)steps;
+  result->passes /= (double)steps;
+}
+
+PetscErrorCode BenchDivideByIterations(Result *result, KSP ksp) {
+  PetscInt iterations;
+  PetscFunctionBegin;
+  PetscCall(KSPGetIterationNumber(ksp, &iterations));
+  BenchDivide(result, PetscMax(iterations, 1));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static int Ascending(const void *a, const void *b) {
@@ -115,13 +123,12 @@ bool BenchIsClose(PetscReal difference, PetscReal size) {
 
 PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close) {
   PetscReal error, size;
-  Vec difference;
+  SCRATCH_VEC(difference);
   PetscFunctionBegin;
   PetscCall(VecDuplicate(expected, &difference));
   PetscCall(VecWAXPY(difference, -1, found, expected));
   PetscCall(VecNorm(difference, NORM_2, &error));
   PetscCall(VecNorm(expected, NORM_2, &size));
-  PetscCall(VecDestroy(&difference));
   *is_close = BenchIsClose(error, size);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

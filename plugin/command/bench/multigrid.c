@@ -3,6 +3,7 @@
 #include "plugin/command/bench/bench.h"
 #include "plugin/mat/mat.h"
 #include "plugin/petscopencl.h"
+#include "plugin/vec/create.h"
 
 enum { FIRST, ALL, SOLVE, NEW_VALUES, UPDATE, MEASURES };
 enum { MOST_SET_UPS = 5, MOST_ITERATIONS = 2000 };
@@ -32,14 +33,13 @@ static PetscErrorCode Renew(PCType type, BenchSystem *s) {
 static PetscErrorCode Check(Mat stock, const BenchSystem *s, Result *result) {
   enum { DRIFT = 100 };
   PetscReal residual, size;
-  Vec r;
+  SCRATCH_VEC(r);
   PetscFunctionBegin;
   PetscCall(KSPGetIterationNumber(s->ksp, &result->iterations));
   PetscCall(MatCreateVecs(stock, NULL, &r));
   PetscCall(MatResidual(stock, s->b, s->x, r));
   PetscCall(VecNorm(r, NORM_2, &residual));
   PetscCall(VecNorm(s->b, NORM_2, &size));
-  PetscCall(VecDestroy(&r));
   result->is_correct = residual <= DRIFT * Tolerance() * size;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

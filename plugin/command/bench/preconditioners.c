@@ -4,7 +4,7 @@
 enum { ITERATIONS = 30, SET_UPS = 3 };
 
 typedef struct {
-  const char *iteration, *whole;
+  const char *iteration, *whole; // the names of the measures; `whole` may be NULL
   KSPType ksp;
   PCType pc;
 } Method;
@@ -45,7 +45,6 @@ static PetscErrorCode Run(Bench *bench, int contender, const Method *method, con
   Result whole = {.contender = contender}, iteration = whole;
   BenchSystem s = {0};
   double samples[SET_UPS];
-  PetscInt iterations;
   PetscFunctionBegin;
   PetscCall(BenchCreateMatrix(bench, contender, reference->A, &s.A));
   PetscCall(Create(method, &s));
@@ -55,8 +54,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const Method *method, con
     PetscCall(BenchTimeOnce(s.x, BenchSystemSolve, &s, 1, &samples[i]));
   }
   PetscCall(BenchTime(bench, s.x, BenchSystemSolve, &s, &iteration.seconds));
-  PetscCall(KSPGetIterationNumber(s.ksp, &iterations));
-  iteration.seconds /= (double)PetscMax(iterations, 1);
+  PetscCall(BenchDivideByIterations(&iteration, s.ksp));
   PetscCall(Apply(&s));
   PetscCall(BenchVecIsClose(s.x, reference->x, &iteration.is_correct));
   PetscCall(BenchRecord(bench, method->iteration, subject, iteration));

@@ -70,7 +70,6 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], con
   Result result = {.contender = contender};
   Mat blocks[STOKES_BLOCKS];
   BenchSystem s = {0};
-  PetscInt iterations;
   Vec velocity;
   PetscFunctionBegin;
   for (int i = 0; i < STOKES_BLOCKS; i++)
@@ -82,8 +81,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], con
   PetscCall(VecNestGetSubVec(s.x, VELOCITY, &velocity));
   PetscCall(BenchTime(bench, velocity, BenchSystemSolve, &s, &result.seconds));
   PetscCall(BenchCount(velocity, BenchSystemSolve, &s, &result));
-  PetscCall(KSPGetIterationNumber(s.ksp, &iterations));
-  BenchDivide(&result, PetscMax(iterations, 1));
+  PetscCall(BenchDivideByIterations(&result, s.ksp));
   BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(Check(reference, s.x, &result.is_correct));
   PetscCall(BenchRecord(bench, "Stokes, MINRES + AMG", subject, result));

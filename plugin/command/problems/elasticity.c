@@ -1,5 +1,7 @@
 #include "plugin/command/problems/elasticity.h"
 
+#include "plugin/vec/create.h"
+
 #include <math.h>
 
 enum { AXES = 3, CORNERS = 8 };
@@ -91,7 +93,7 @@ PetscErrorCode ElasticCubeSetModes(const ElasticCube *cube, Mat A) {
   PetscInt first, end, at[AXES];
   PetscScalar *entries;
   MatNullSpace modes;
-  Vec coordinates;
+  SCRATCH_VEC(coordinates);
   PetscFunctionBegin;
   PetscCall(MatGetOwnershipRange(A, &first, &end));
   PetscCall(MatCreateVecs(A, &coordinates, NULL));
@@ -104,6 +106,5 @@ PetscErrorCode ElasticCubeSetModes(const ElasticCube *cube, Mat A) {
   PetscCall(MatNullSpaceCreateRigidBody(coordinates, &modes));
   PetscCall(MatSetNearNullSpace(A, modes));
   PetscCall(MatNullSpaceDestroy(&modes));
-  PetscCall(VecDestroy(&coordinates));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -9,6 +9,7 @@
 #include "plugin/command/files/write.h"
 #include "plugin/command/solve/distance.h"
 #include "plugin/options.h"
+#include "plugin/vec/create.h"
 
 #include <unistd.h>
 
@@ -57,14 +58,13 @@ static PetscErrorCode ReadSystem(const char *const files[], Mat *A, Vec *b, Summ
 
 // The first solve also started the device and built its kernels, so it is timed again.
 static PetscErrorCode Compare(Mat A, Vec b, Summary *summary, int *status) {
-  Vec ours, theirs;
+  SCRATCH_VEC(ours);
+  SCRATCH_VEC(theirs);
   PetscFunctionBegin;
   PetscCall(SolveOnce(A, b, false, &ours, &summary->again, status));
   PetscCall(SolveOnce(A, b, true, &theirs, &summary->stock, status));
   PetscCall(RelativeDistance(ours, theirs, &summary->difference));
   summary->compares = true;
-  PetscCall(VecDestroy(&ours));
-  PetscCall(VecDestroy(&theirs));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
