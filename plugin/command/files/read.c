@@ -4,18 +4,25 @@
 #include "plugin/command/common/progress.h"
 #include "plugin/command/files/entries.h"
 
+// What the first rank tells the others of a file that it has opened.
+typedef struct {
+  PetscInt rows, columns, block_size;
+  bool is_binary, appends_right_side;
+} Header;
+
 typedef struct {
   MPI_Comm comm;
   int rank;
   Source source; // the first rank's
-  PetscInt rows, columns, block_size;
+  Header header;
   Entry *batch;
   Entries entries;
-  bool is_operator;
+  bool is_operator; // as OperatorRead() describes
   Mat A;
   Vec b; // given to be filled, or created when the matrix's file goes on with one
 } Reading;
 
+// Takes this rank's share of the first `count` entries of the batch.
 typedef PetscErrorCode Consume(Reading *reading, int count);
 
 // Rows cost memory even when they are empty, so a short file must not claim very many.
@@ -44,15 +51,18 @@ static PetscErrorCode CheckShape(const Reading *reading, PetscInt length) {
 }
 
 static PetscErrorCode Open(Reading *reading, const char path[]) {
+  Source *source = &reading->source;
   PetscInt length = SOURCE_MATRIX;
   PetscFunctionBegin;
   if (reading->rank) PetscFunctionReturn(PETSC_SUCCESS);
   if (reading->b) PetscCall(VecGetSize(reading->b, &length));
-  PetscCall(SourceOpen(&reading->source, path, length));
+  PetscCall(SourceOpen(source, path, length));
   PetscCall(CheckShape(reading, length));
-  reading->block_size = (PetscInt)PetscMin(reading->source.block_size, PETSC_MAX_INT);
-  reading->rows = (PetscInt)reading->source.rows;
-  reading->columns = (PetscInt)reading->source.columns;
+  reading->header = (Header){.rows = (PetscInt)source->rows,
+                             .columns = (PetscInt)source->columns,
+                             .block_size = (PetscInt)PetscMin(source->block_size, PETSC_MAX_INT),
+                             .is_binary = source->is_binary,
+                             .appends_right_side = source->next_of_right_side != NULL};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -67,6 +77,8 @@ static PetscErrorCode NextBatch(Reading *reading, int *count) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The first rank reads one batch after another and sends it to all, so that no rank holds the whole
+// file.
 static PetscErrorCode Stream(Reading *reading, Consume *consume) {
   int count = 0;
   PetscFunctionBegin;
@@ -97,35 +109,38 @@ static PetscErrorCode AddToMatrix(Reading *reading, int count) {
   return EntriesKeep(&reading->entries, reading->batch, count);
 }
 
-// The options win over a text's header, and over the .info file that PETSc's binary viewer writes.
-static PetscErrorCode FindBlockSize(const Reading *reading, const char path[], PetscInt *size) {
+static void OptionsRelease(PetscOptions *options) {
+  if (*options) (void)PetscOptionsDestroy(options);
+}
+
+// PETSc's binary viewer writes the block size to a file of options beside the matrix, if at all.
+static PetscErrorCode ReadInfoFile(MPI_Comm comm, const char path[], PetscInt *block_size) {
   char info[PETSC_MAX_PATH_LEN];
-  PetscOptions options;
-  int is_binary = reading->source.is_binary;
+  __attribute__((cleanup(OptionsRelease))) PetscOptions options = NULL;
   PetscFunctionBegin;
-  *size = 1;
-  if (!reading->is_operator) PetscFunctionReturn(PETSC_SUCCESS);
-  *size = reading->block_size;
-  PetscCallMPI(MPI_Bcast(size, 1, MPIU_INT, 0, reading->comm));
   PetscCall(PetscSNPrintf(info, sizeof info, "%s.info", path));
   PetscCall(PetscOptionsCreate(&options));
-  PetscCallMPI(MPI_Bcast(&is_binary, 1, MPI_INT, 0, reading->comm));
-  if (is_binary) PetscCall(PetscOptionsInsertFile(reading->comm, options, info, PETSC_FALSE));
-  PetscCall(PetscOptionsGetInt(options, NULL, "-matload_block_size", size, NULL));
-  PetscCall(PetscOptionsDestroy(&options));
+  PetscCall(PetscOptionsInsertFile(comm, options, info, PETSC_FALSE));
+  PetscCall(PetscOptionsGetInt(options, NULL, "-matload_block_size", block_size, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// The option wins over what the file says.
+static PetscErrorCode FindBlockSize(const Reading *reading, const char path[], PetscInt *size) {
+  const Header *header = &reading->header;
+  PetscFunctionBegin;
+  *size = header->block_size;
+  if (header->is_binary) PetscCall(ReadInfoFile(reading->comm, path, size));
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-mat_block_size", size, NULL));
-  PetscCheck(*size > 0 && reading->rows % *size == 0, reading->comm, PETSC_ERR_ARG_SIZ,
+  PetscCheck(*size > 0 && header->rows % *size == 0, reading->comm, PETSC_ERR_ARG_SIZ,
              "the block size %" PetscInt_FMT " does not divide the %" PetscInt_FMT " rows; give "
              "another with -mat_block_size",
-             *size, reading->rows);
+             *size, header->rows);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReadAppendedRightSide(Reading *reading) {
-  int is_there = reading->source.next_of_right_side != NULL;
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Bcast(&is_there, 1, MPI_INT, 0, reading->comm));
-  if (!is_there) PetscFunctionReturn(PETSC_SUCCESS);
   if (!reading->rank) SourceTurnToRightSide(&reading->source);
   PetscCall(MatCreateVecs(reading->A, NULL, &reading->b));
   PetscCall(VecSet(reading->b, 0));
@@ -134,57 +149,65 @@ static PetscErrorCode ReadAppendedRightSide(Reading *reading) {
 }
 
 static PetscErrorCode ReadMatrix(Reading *reading, const char path[]) {
-  PetscInt block_size;
+  Header *header = &reading->header;
+  PetscInt block_size = 1;
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Bcast(&reading->rows, 1, MPIU_INT, 0, reading->comm));
-  PetscCallMPI(MPI_Bcast(&reading->columns, 1, MPIU_INT, 0, reading->comm));
-  PetscCall(FindBlockSize(reading, path, &block_size));
+  PetscCallMPI(MPI_Bcast(header, (int)sizeof *header, MPI_BYTE, 0, reading->comm));
+  if (reading->is_operator) PetscCall(FindBlockSize(reading, path, &block_size));
   PetscCall(
-      EntriesCreate(reading->comm, reading->rows, reading->columns, block_size, &reading->entries));
+      EntriesCreate(reading->comm, header->rows, header->columns, block_size, &reading->entries));
   PetscCall(Stream(reading, AddToMatrix));
   PetscCall(EntriesAssemble(&reading->entries, reading->is_operator, &reading->A));
-  const PetscErrorCode outcome = ReadAppendedRightSide(reading);
-  if (outcome) PetscCall(MatDestroy(&reading->A));
-  if (outcome || !reading->is_operator) PetscCall(VecDestroy(&reading->b));
-  PetscCall(outcome);
+  if (header->appends_right_side) PetscCall(ReadAppendedRightSide(reading));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Reads into `b` if that is set, and else reads the matrix.
 static PetscErrorCode Read(Reading *reading, const char path[]) {
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(reading->comm, &reading->rank));
   PetscCall(PetscCalloc1(BATCH_SIZE, &reading->batch));
-  PetscErrorCode outcome = FailureShare(reading->comm, Open(reading, path));
-  if (!outcome) outcome = reading->b ? Stream(reading, AddToVector) : ReadMatrix(reading, path);
-  ProgressEnd();
-  PetscCall(SourceClose(&reading->source));
-  PetscCall(EntriesDestroy(&reading->entries));
-  PetscCall(PetscFree(reading->batch));
-  PetscCall(outcome);
+  PetscCall(FailureShare(reading->comm, Open(reading, path)));
+  PetscCall(reading->b ? Stream(reading, AddToVector) : ReadMatrix(reading, path));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static void ReadingRelease(Reading *reading) {
+  ProgressEnd();
+  (void)SourceClose(&reading->source);
+  (void)EntriesDestroy(&reading->entries);
+  (void)PetscFree(reading->batch);
+  (void)VecDestroy(&reading->b);
+  (void)MatDestroy(&reading->A);
+}
+
 PetscErrorCode MatrixRead(MPI_Comm comm, const char path[], Mat *A) {
-  Reading reading = {.comm = comm};
+  __attribute__((cleanup(ReadingRelease))) Reading reading = {.comm = comm};
   PetscFunctionBegin;
   PetscCall(Read(&reading, path));
   *A = reading.A;
+  reading.A = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode OperatorRead(MPI_Comm comm, const char path[], Mat *A, Vec *b, PetscInt64 *entries) {
-  Reading reading = {.comm = comm, .is_operator = true};
+  __attribute__((cleanup(ReadingRelease))) Reading reading = {.comm = comm, .is_operator = true};
   PetscFunctionBegin;
   PetscCall(Read(&reading, path));
+  PetscCallMPI(MPI_Allreduce(&reading.entries.distinct, entries, 1, MPIU_INT64, MPI_SUM, comm));
   *A = reading.A;
   *b = reading.b;
-  PetscCallMPI(MPI_Allreduce(&reading.entries.distinct, entries, 1, MPIU_INT64, MPI_SUM, comm));
+  reading.A = NULL;
+  reading.b = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode VectorRead(const char path[], Vec b) {
-  Reading reading = {.comm = PetscObjectComm((PetscObject)b), .b = b};
+  __attribute__((cleanup(ReadingRelease)))
+  Reading reading = {.comm = PetscObjectComm((PetscObject)b)};
   PetscFunctionBegin;
+  PetscCall(PetscObjectReference((PetscObject)b));
+  reading.b = b;
   PetscCall(VecSet(b, 0));
   PetscCall(Read(&reading, path));
   PetscFunctionReturn(PETSC_SUCCESS);
