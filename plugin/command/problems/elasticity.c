@@ -13,7 +13,8 @@ static int Bit(int corner, int axis) {
   return corner >> axis & 1;
 }
 
-// Of the derivatives of two corners' shape functions, over a unit cube.
+// Integrates the product of two derivatives over a unit cube: that of corner a's shape function
+// along one axis, and that of corner b's along another.
 static double Integral(int a, int along_a, int b, int along_b) {
   double product = 1;
   for (int axis = 0; axis < AXES; axis++) {
@@ -43,7 +44,8 @@ static void Locate(PetscInt side, PetscInt node, PetscInt at[AXES]) {
   for (int axis = 0; axis < AXES; axis++, node /= side) at[axis] = node % side;
 }
 
-// Of the element that has the node at `corner`; 0 if there is none.
+// Returns Young's modulus in the element that has the node at `corner`, or 0 if there is no such
+// element.
 static double Stiffness(PetscInt side, const PetscInt at[AXES], int corner) {
   double square = 0;
   for (int axis = 0; axis < AXES; axis++) {
@@ -54,7 +56,8 @@ static double Stiffness(PetscInt side, const PetscInt at[AXES], int corner) {
   return square < ball_radius * ball_radius ? softness : 1;
 }
 
-// By the neighbour's place in the 3 x 3 x 3 box around the node, and its unknown.
+// Sums one row over the elements around a node. The results are indexed by the neighbour's place in
+// the 3 x 3 x 3 box around the node, and then by its unknown.
 static void AddElements(const ElasticCube *cube, const PetscInt at[AXES], int unknown,
                         double sums[LONGEST_ELASTIC_ROW], bool is_there[LONGEST_ELASTIC_ROW]) {
   for (int a = 0; a < CORNERS; a++) {

@@ -1,3 +1,5 @@
+// Linear elasticity on a cube of trilinear elements that is clamped on one face, with a ball in its
+// middle that is a thousand times softer.
 #ifndef PETSCOPENCL_PROBLEMS_ELASTICITY_H
 #define PETSCOPENCL_PROBLEMS_ELASTICITY_H
 
@@ -5,8 +7,6 @@
 
 #include <petscmat.h>
 
-// Linear elasticity on a cube of trilinear elements that is clamped on one face, with a ball in its
-// middle that is a thousand times softer. It has `side` nodes along an edge.
 enum { ELEMENT_UNKNOWNS = 24, LONGEST_ELASTIC_ROW = 81 };
 
 typedef struct {

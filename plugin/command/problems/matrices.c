@@ -6,19 +6,28 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *const matrix_class_names[] = {"7-point", "27-point",   "block",
-                                          "mesh",    "graph",      "anisotropic",
-                                          "jumps",   "elasticity", "5-point"};
+const char *const matrix_class_names[] = {
+    [SEVEN_POINT] = "7-point", [TWENTY_SEVEN_POINT] = "27-point",
+    [BLOCK] = "block",         [MESH] = "mesh",
+    [GRAPH] = "graph",         [ANISOTROPIC] = "anisotropic",
+    [JUMPS] = "jumps",         [ELASTICITY] = "elasticity",
+    [FIVE_POINT] = "5-point"};
 
-static const PetscInt standard_rows[] = {200 * 200 * 200, 128 * 128 * 128,  3 * 64 * 64 * 64,
-                                         144 * 144 * 144, 3000000,          128 * 128 * 128,
-                                         128 * 128 * 128, 3 * 70 * 70 * 70, 1024 * 1024};
+static const PetscInt standard_rows[MATRIX_CLASSES] = {[SEVEN_POINT] = 200 * 200 * 200,
+                                                       [TWENTY_SEVEN_POINT] = 128 * 128 * 128,
+                                                       [BLOCK] = 3 * 64 * 64 * 64,
+                                                       [MESH] = 144 * 144 * 144,
+                                                       [GRAPH] = 3000000,
+                                                       [ANISOTROPIC] = 128 * 128 * 128,
+                                                       [JUMPS] = 128 * 128 * 128,
+                                                       [ELASTICITY] = 3 * 70 * 70 * 70,
+                                                       [FIVE_POINT] = 1024 * 1024};
 
 enum { SHUFFLED_RUN = 384, SHORTEST_GRAPH_ROW = 4, LONGEST_GRAPH_ROW = 200000, CELLS = 5 };
 
 // A node of the mesh has its 6 nearest neighbours and this share of the other 20: 19 entries a row.
-static const double mesh_link_share = 0.6;
-// Of the graph's Pareto row lengths, which then average 16.
+static const double mesh_edge_share = 0.6;
+// The graph's row lengths have a Pareto distribution with this exponent, and so average 16.
 static const double row_exponent = 1.3;
 static const double anisotropy = 1e-3, jump = 1e6;
 
@@ -51,6 +60,7 @@ static double RandomForPair(PetscInt i, PetscInt j, uint64_t purpose) {
   return RandomAt((uint64_t)PetscMin(i, j) * 2 + purpose, (uint64_t)PetscMax(i, j));
 }
 
+// Numbers the nodes at random within each run of so many, by the inside-out Fisher-Yates shuffle.
 static PetscErrorCode ShuffleRuns(Generator *g, PetscInt run) {
   PetscFunctionBegin;
   PetscCall(PetscMalloc2(g->rows, &g->node_of, g->rows, &g->row_of));
@@ -69,16 +79,18 @@ static double CoefficientAt(const Generator *g, PetscInt node) {
   return cells % 2 ? jump : 1;
 }
 
-// Of a link, which may lead to the boundary.
+// Returns the coefficient of the edge between two nodes, which across a jump is the harmonic mean
+// of theirs. For an edge to the boundary, the node is its own neighbour.
 static double Coefficient(const Generator *g, PetscInt node, PetscInt neighbour, bool is_along_x) {
   if (g->which == ANISOTROPIC) return is_along_x ? 1 : anisotropy;
   if (g->which != JUMPS) return 1;
   return 2 / (1 / CoefficientAt(g, node) + 1 / CoefficientAt(g, neighbour));
 }
 
-// Returns the weights that it added. The diagonal entry is left for the caller to set.
-static double Link(Generator *g, PetscInt row, PetscInt neighbour, double coefficient,
-                   PetscInt *diagonal) {
+// Appends an entry for each unknown of a neighbour, and returns the sum of their weights. If one of
+// them is the diagonal entry, its place goes to `diagonal`, and the caller sets its value.
+static double AddNeighbour(Generator *g, PetscInt row, PetscInt neighbour, double coefficient,
+                           PetscInt *diagonal) {
   double sum = 0;
   for (PetscInt u = 0; u < g->unknowns; u++) {
     const PetscInt column = g->row_of ? g->row_of[neighbour] : neighbour * g->unknowns + u;
@@ -94,6 +106,8 @@ static double Link(Generator *g, PetscInt row, PetscInt neighbour, double coeffi
 static void MakeGridRow(Generator *g, PetscInt row) {
   const PetscInt n = g->side, node = g->node_of ? g->node_of[row] : row / g->unknowns;
   const PetscInt x = node % n, y = node / n % n, z = node / n / n;
+  const bool has_far_neighbours =
+      g->which == TWENTY_SEVEN_POINT || g->which == BLOCK || g->which == MESH;
   PetscInt diagonal = 0;
   double sum = 0;
   for (int place = 0; place < 27; place++) {
@@ -101,12 +115,12 @@ static void MakeGridRow(Generator *g, PetscInt row) {
     const bool is_near = abs(dx) + abs(dy) + abs(dz) <= 1;
     const PetscInt neighbour = node + dx + n * (dy + n * dz);
     if (g->which == FIVE_POINT && dz) continue;
-    if ((g->which == SEVEN_POINT || g->which > GRAPH) && !is_near) continue;
+    if (!is_near && !has_far_neighbours) continue;
     if (PetscMin(x + dx, PetscMin(y + dy, z + dz)) < 0 ||
         PetscMax(x + dx, PetscMax(y + dy, z + dz)) >= n)
       sum += Coefficient(g, node, node, dx); // a Dirichlet boundary
-    else if (g->which != MESH || is_near || RandomForPair(node, neighbour, 1) < mesh_link_share)
-      sum += Link(g, row, neighbour, Coefficient(g, node, neighbour, dx), &diagonal);
+    else if (g->which != MESH || is_near || RandomForPair(node, neighbour, 1) < mesh_edge_share)
+      sum += AddNeighbour(g, row, neighbour, Coefficient(g, node, neighbour, dx), &diagonal);
   }
   g->values[diagonal] = (PetscReal)sum;
 }

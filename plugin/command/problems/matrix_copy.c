@@ -2,7 +2,7 @@
 
 #include "plugin/command/problems/scratch.h"
 
-// The distinct block columns of one row of blocks, inside this rank's columns and outside.
+// Counts the distinct block columns of one row of blocks, inside this rank's columns and outside.
 static PetscErrorCode CountBlocks(Mat source, PetscInt first_row, PetscInt size,
                                   PetscSegBuffer list, PetscInt *inside, PetscInt *outside) {
   PetscInt first_column, end_column, count = 0, length, *blocks;
