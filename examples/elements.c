@@ -37,7 +37,7 @@ static PetscErrorCode BuildKernels(Problem *p) {
   return 0;
 }
 
-// On the library's queue, so nothing needs to wait for it.
+// The kernel runs on the library's queue, which keeps the order, so nothing needs to wait for it.
 static PetscErrorCode Launch(const Problem *p, const char name[], size_t items,
                              const Argument arguments[4]) {
   cl_int code;

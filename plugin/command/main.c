@@ -40,12 +40,14 @@ typedef struct {
   const char *stray; // the first word that is neither an option, its value, nor a file
 } Arguments;
 
-// As PETSc tells one from a negative number.
+// A letter after the dash tells an option from a negative number, as it does for PETSc.
 static bool IsOption(const char *word) {
   return word[0] == '-' && isalpha((unsigned char)word[1]);
 }
 
-// Takes the files out of the command line, and leaves the rest as PETSc's options.
+// Takes the files out of the command line, and leaves the rest as PETSc's options. Our own options
+// that have two dashes lose one. The word after an option is its value, except after a flag of
+// ours.
 static Arguments TakeFiles(int most_files, int *argc, char **argv) {
   Arguments arguments = {0};
   int kept = 2, count = 0;
@@ -62,7 +64,8 @@ static Arguments TakeFiles(int most_files, int *argc, char **argv) {
       arguments.stray = word;
     is_value = IsOption(word) && !is_flag;
   }
-  argv[ *argc = kept] = NULL;
+  *argc = kept;
+  argv[kept] = NULL;
   return arguments;
 }
 

@@ -107,7 +107,7 @@ TEST(OnAnyRank, AFailureReturnsAnErrorAndSendsNoMessage) {
   fail_each_call_in_a_copy(with_named_types, true);
 }
 
-// The tests whose names start so need takeover, on ranks that share a device.
+// The tests whose names start with Gathered need takeover, on ranks that share a device.
 TEST(GatheredSolves, ALeadersFailureReturnsAnErrorAndSendsNoMessage) {
   fail_each_call_in_a_copy(WorkloadRunGathered, PetscGlobalRank == 0);
 }

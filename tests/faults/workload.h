@@ -17,11 +17,18 @@ typedef struct {
   PetscReal results[WORKLOAD_RESULTS];
 } Workload;
 
+// Runs it with a matrix of this type, and fills in the results. The caller must destroy the
+// workload, after a failure too. Collective on `comm`.
 PetscErrorCode WorkloadRun(MPI_Comm comm, MatType type, Workload *work);
-// Solves with stock types, and with a preconditioner for each kind of twin.
+
+// Runs only solves instead, with stock types and with a preconditioner for each kind of twin.
+// Collective on `comm`.
 PetscErrorCode WorkloadRunGathered(MPI_Comm comm, Workload *work);
-// Not collective. Whether the host still has A and b as they were given.
+
+// Tells whether the host still has A and b as they were given. Not collective.
 PetscErrorCode WorkloadCheckInputs(const Workload *work, bool *are_intact);
+
+// Destroys the objects that a run has created. Collective.
 PetscErrorCode WorkloadDestroy(Workload *work);
 
 #endif

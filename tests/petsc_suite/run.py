@@ -7,6 +7,7 @@ reason for that in known_differences.tsv, or if fewer than 99% agree.
 """
 
 import argparse
+import math
 import os
 import re
 import shlex
@@ -111,7 +112,7 @@ def summarise(cases: list[Case], verdicts: list[Verdict]) -> bool:
         f"{kinds[FAILS]} fail; {sum(v.launched for v in verdicts)} launched kernels, "
         f"{sum(v.gathered for v in verdicts)} in gathered solves"
     )
-    may_differ = -(-compared // 100)
+    may_differ = math.ceil(compared / 100)
     is_taken_over = any(v.launched for c, v in zip(cases, verdicts) if not c.named_args)
     return is_taken_over and not kinds[DIFFERS] + kinds[FAILS] and kinds[KNOWN] <= may_differ
 

@@ -10,7 +10,7 @@ extern "C" {
 #include "plugin/residency/device.h"
 }
 
-// Row by row.
+// Reads a matrix on this rank alone, and gives all its values row by row.
 inline Scalars read_dense(const std::string &path) {
   OwnedMat A;
   PetscInt rows = 0, columns = 0;
@@ -23,6 +23,7 @@ inline Scalars read_dense(const std::string &path) {
   return values;
 }
 
+// Gives the error with which the reader refuses a matrix file.
 inline std::string refusal(const std::string &path) {
   return error_of([&] {
     OwnedMat A;

@@ -7,7 +7,7 @@ extern "C" {
 
 #include <gtest/gtest.h>
 
-// The mode of an open device, for as long as this lives.
+// Gives an open device this mode of fusion, for as long as the object lives.
 class ScopedFusion {
 public:
   explicit ScopedFusion(ocl_fusion mode) {

@@ -27,7 +27,7 @@ typedef struct {
   double seconds; // the median
   int contender;
   bool is_correct;
-  // Each of these may be absent.
+  // Each of these is left out of the output if it is zero.
   double bytes_moved, memory_over_csr, device_bytes, bytes_an_entry;
   double launches, waits, passes; // a pass reads or writes a whole vector
   PetscInt iterations;

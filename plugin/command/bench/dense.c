@@ -16,6 +16,7 @@ typedef struct {
   Vec x, b;
   MatFactorInfo info;
   ocl_dense a, b_part, c;
+  // CLBlastDgemm(), or NULL if that library is not installed.
   int (*gemm)(int, int, int, size_t, size_t, size_t, double, cl_mem, size_t, size_t, cl_mem, size_t,
               size_t, double, cl_mem, size_t, size_t, cl_command_queue *, cl_event *);
 } Problem;
@@ -86,7 +87,7 @@ static PetscErrorCode FindCLBlast(Problem *p) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// The product from zero, as seen in its last entry.
+// Subtracts the product from a zero matrix, and gives the last entry of the result.
 static PetscErrorCode Probe(Step *multiply, Problem *p, PetscScalar *last) {
   const size_t entries = p->c.rows * p->c.columns;
   const PetscScalar zero = 0;

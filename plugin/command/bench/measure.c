@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-// Long enough to hide the one wait at its end.
+// A batch of calls lasts this long, which hides the one wait at its end.
 static const double batch_seconds = 0.02;
 enum { MAX_CALLS_IN_BATCH = 500 };
 

@@ -28,7 +28,7 @@ static PetscErrorCode ScatterFace(void *context) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// As MatMult does it, with a gather in place of the kernel that reads the ghosts.
+// Exchanges the halo as MatMult() does, with a gather in place of the kernel that reads the ghosts.
 static PetscErrorCode ExchangeFace(void *context) {
   const Ring *ring = context;
   ocl_vector face, ghosts;

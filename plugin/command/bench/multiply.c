@@ -51,6 +51,7 @@ static PetscErrorCode DestroyProduct(Product *product) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Notes the kernel that one of our matrices has chosen, and the device memory that it holds.
 static PetscErrorCode DescribeOurs(const Product *product, size_t bytes_before, Result *result) {
   Mat A = product->A;
   DistributedRows rows;

@@ -19,7 +19,7 @@ static const Form galerkin = {{"P^T A P, new", "P^T A P, again", "P^T A P, devic
 typedef struct {
   const Form *form;
   Mat A, B, C;
-  // The same product past PETSc, which leaves out the copy to the host.
+  // These form the same product by the kernels alone, which leaves out the copy to the host.
   ocl_factors factors;
   ocl_chain chain;
   ocl_csr result;

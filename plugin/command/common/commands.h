@@ -7,7 +7,9 @@
 enum { STATUS_DONE, STATUS_BAD_INPUT, STATUS_NOT_CONVERGED, STATUS_WRONG_RESULT };
 
 // Runs a subcommand. `files` ends with NULL. `status` comes in as STATUS_DONE, and after an error
-// stays as it was set. Collective on PETSC_COMM_WORLD.
+// stays as it was set. An error ends the process without PetscFinalize(), so a subcommand need not
+// destroy its solvers then; that could wait for ranks that have not failed. Collective on
+// PETSC_COMM_WORLD.
 typedef PetscErrorCode Command(const char *const files[], int *status);
 
 // Lists the devices and each rank's choice, and warns if ranks share a GPU while another is idle.

@@ -30,7 +30,8 @@ PetscErrorCode FailureCatch(void) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// This returns whether they came.
+// Returns whether the request has completed. A rank that has failed gives up after a few seconds,
+// as the others may be waiting for it in another call.
 static bool AwaitOthers(MPI_Request *request) {
   const double deadline = MPI_Wtime() + SECONDS_FOR_OTHERS_TO_FAIL;
   const struct timespec pause = {.tv_nsec = 1000000};

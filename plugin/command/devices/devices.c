@@ -54,7 +54,8 @@ static PetscErrorCode PrintChoices(const char host[], const ocl_device_list *lis
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// With no address, an index names a device to those ranks only that see the same devices.
+// A device is known by its PCI address. Without one it is known by its index, which means the same
+// only to ranks that see the same devices.
 static uint64_t IdentityOf(const ocl_device_list *list, int index) {
   const char *address = list->devices[index].pci_address;
   if (*address) return ocl_hash(OCL_HASH_SEED, address, strlen(address));
@@ -82,7 +83,7 @@ static int RanksOn(uint64_t gpu, const Claim claims[], int ranks) {
   return count;
 }
 
-// The most ranks on one GPU if another is idle, and 0 if none is.
+// Returns the most ranks on one GPU if another is idle, and 0 if none is.
 static int CrowdBesideIdleGpu(const Claim claims[], int ranks) {
   int fewest = ranks, most = 0;
   for (int rank = 0; rank < ranks; rank++) {

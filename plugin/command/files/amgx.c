@@ -21,7 +21,7 @@ static void NoteKeyword(Amgx *amgx, const char word[]) {
     amgx->is_zero_based = true;
 }
 
-// One size stands for both.
+// If the line gives one size, the blocks are square.
 static PetscErrorCode ReadBlockSize(Amgx *amgx, Words *words, int index) {
   PetscFunctionBegin;
   WordCheck(words, index < 2, "%s", "a block has two sizes, and this line gives more");

@@ -10,8 +10,9 @@
 typedef struct {
   PetscInt64 block[2]; // the rows and columns of a block, or zeros
   bool has_diagonal, has_right_side, has_guess, is_zero_based;
-  bool is_complex, has_lengths;
-  PetscInt64 diagonal_size, diagonal_done;
+  bool is_complex;
+  bool has_lengths;                        // whether each vector is preceded by its length
+  PetscInt64 diagonal_size, diagonal_done; // the values of the diagonal blocks: all, and those read
 } Amgx;
 
 // Returns whether the first word of a comment, without its % signs, opens a line of keywords.

@@ -18,7 +18,7 @@ bool IsArchive(const Input *input) {
   return !memcmp(input->head + offsetof(Header, magic), "ustar", strlen("ustar"));
 }
 
-// Octal, or from 8 GB on in binary, which the first bit marks.
+// A size is written in octal digits. From 8 GB on it is binary, and its first bit is set to say so.
 static PetscInt64 SizeOf(const Header *header) {
   enum { LOW_BYTES = 7 };
   char digits[sizeof header->size + 1] = "";

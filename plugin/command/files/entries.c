@@ -73,7 +73,8 @@ static PetscErrorCode GroupByRow(const Entries *entries, PetscInt spare, Rows *r
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Within a row, an entry's `row` is its place in the input.
+// MergeRow() keeps an entry's place in the input in its `row`. That makes the sort stable, so that
+// repeated entries add up in the order of the file.
 static int ByColumnThenPlace(const void *left, const void *right) {
   const Entry *a = left, *b = right;
   if (a->column != b->column) return a->column < b->column ? -1 : 1;
@@ -97,7 +98,8 @@ static PetscInt MergeRow(PetscInt length, PetscInt columns[], PetscScalar values
   return merged;
 }
 
-// Into the row's spare place.
+// Inserts a zero on the diagonal of a sorted row that has no entry there, and returns the row's
+// length. GroupByRow() has left room for it.
 static PetscInt FillDiagonal(PetscInt diagonal, PetscInt length, PetscInt columns[],
                              PetscScalar values[]) {
   for (PetscInt k = 0; k < length; k++)
@@ -109,7 +111,8 @@ static PetscInt FillDiagonal(PetscInt diagonal, PetscInt length, PetscInt column
   return length + 1;
 }
 
-// In place. The list of entries has been copied, and serves as scratch.
+// Sorts and merges each row, and closes the gaps between rows. The list of entries has been copied,
+// so it serves as scratch.
 static void MergeRows(Entries *entries, bool fills_diagonal, Rows *rows) {
   for (PetscInt i = 0, start = 0, end = 0; i < entries->rows->n; i++) {
     const PetscInt next = rows->starts[i + 1];

@@ -6,7 +6,8 @@ typedef struct {
   const char *mark; // how a file starts, unless `matches` tells
   bool (*matches)(const unsigned char head[]);
   const char *name;
-  // One of these is set. The statement has the file's name in f, and save(ENDING, array) at hand.
+  // One of these is set: advice in words, or a Python statement that converts the file. The
+  // statement finds the file's name in f, and may call save(ENDING, array).
   const char *advice, *python;
 } Format;
 

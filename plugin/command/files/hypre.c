@@ -39,7 +39,7 @@ static void NamePart(const Reader *reader, const Source *source, int part,
     (void)snprintf(path, PETSC_MAX_PATH_LEN, "%s", source->path);
 }
 
-// An empty part that comes first ends at -1.
+// An index may be negative, since the last row of an empty first part is -1.
 static char *ParseIndex(char *text, int64_t *index) {
   const bool is_negative = *text == '-';
   char *end = ParseCount(text + is_negative, index);

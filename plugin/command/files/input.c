@@ -4,7 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { BUFFER_SIZE = 1 << 17, BEST_GZIP_RATIO = 1032 };
+enum { BUFFER_SIZE = 1 << 17 };
+enum { BEST_GZIP_RATIO = 1032 }; // No deflated data unpacks to more than this times its size.
 
 PetscErrorCode InputOpen(Input *input, const char path[]) {
   struct stat about;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// Keeps the part of a line that is left.
+// Moves the unfinished line to the front of the buffer, and reads more text after it.
 static PetscErrorCode Refill(Lines *lines, bool *has_more) {
   const size_t kept = lines->filled - lines->next;
   size_t count;

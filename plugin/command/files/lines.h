@@ -9,9 +9,9 @@ enum { LONGEST_LINE = 1 << 20 };
 // LinesStart() prepares it.
 typedef struct {
   Input *input;
-  PetscInt64 number; // of the last line given
-  size_t next, filled;
-  bool follows_cr;
+  PetscInt64 number;   // of the last line given
+  size_t next, filled; // where in `text` the next line starts, and where what has been read ends
+  bool follows_cr;     // The last line ended in CR, so an LF that comes next belongs to it.
   char text[LONGEST_LINE + 1];
 } Lines;
 

@@ -75,7 +75,8 @@ static PetscErrorCode ReadBanner(Reader *reader) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A short file is read instead, as that tells just where it ends.
+// Refuses a count of entries that the rest of the file cannot hold, before memory is spent on it. A
+// small file passes, since reading it gives a better message, which tells just where it ends.
 static PetscErrorCode CheckRoom(const Reader *reader, PetscInt64 entries) {
   const PetscInt64 bytes = LinesBytesLeft(&reader->words.lines);
   const int indices = reader->is_array ? 0 : 2 - reader->is_vector;
@@ -105,8 +106,8 @@ static PetscErrorCode ReadIstlStructure(Words *words, Source *source) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Stops on the line with the sizes. As for AmgX itself, its name must touch the % signs, so that a
-// remark such as "% AmgX took 9 iterations" is only a comment.
+// Stops on the line with the sizes. AmgX's name must touch the % signs, as AmgX itself demands, so
+// that a remark such as "% AmgX took 9 iterations" is only a comment.
 static PetscErrorCode ReadComments(Reader *reader, Source *source) {
   Words *words = &reader->words;
   PetscFunctionBegin;
@@ -193,7 +194,7 @@ static PetscErrorCode ReadEntry(Reader *reader, const Source *source, Entry *ent
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Appends the image of the last entry, if the symmetry gives it one.
+// Appends the mirror image of the last entry, if the symmetry gives it one.
 static PetscErrorCode Mirror(Reader *reader, Entry batch[], int *count) {
   const Entry entry = batch[*count - 1];
   PetscScalar image = entry.value;

@@ -27,7 +27,8 @@ static bool IsSameFile(const struct stat *a, const char path[]) {
   return stat(path, &b) == 0 && a->st_dev == b.st_dev && a->st_ino == b.st_ino;
 }
 
-// Such as /dev/stdout, which may lead to a log that must not be replaced.
+// Returns stdout or stderr if the path leads to one of them, or else NULL. A path such as
+// /dev/stdout may lead to a log file, which must be added to and not replaced.
 static FILE *StandardStream(const char path[]) {
   struct stat about;
   if (!strcmp(path, "-") || (fstat(STDOUT_FILENO, &about) == 0 && IsSameFile(&about, path)))
@@ -117,6 +118,7 @@ static PetscErrorCode Commit(const Output *output) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// Opens a draft and discards it, to see that the path can be written.
 static PetscErrorCode Try(const char path[], const char *const inputs[], bool spares_matrices) {
   struct stat about;
   Output output = {.path = path};

@@ -10,10 +10,11 @@ enum { FIRST_CLASS = 1211200, LAST_CLASS = 1211299, DENSE = -1 };
 
 // A sparse matrix has its row lengths, its columns and its values, one list after the other.
 typedef struct {
-  size_t index_size, parts;
+  size_t index_size;
+  size_t parts; // of a value: 1 if it is real, and 2 if it is complex
   bool is_sparse;
   PetscInt64 lengths_at, columns_at, values_at, end;
-  Input lengths, columns;
+  Input lengths, columns; // further readers of the file, whose own input gives the values
   PetscInt64 row, left_in_row;
 } Reader;
 
@@ -62,7 +63,8 @@ static PetscErrorCode IsEnd(const Reader *reader, Input *input, PetscInt64 posit
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Only where they end tells real values from complex ones.
+// Finds where each list starts. A file does not say whether its values are real or complex, so this
+// tries which of the two sizes brings it to the end of the object.
 static PetscErrorCode FindLists(Reader *reader, Source *source) {
   Input *input = &source->input;
   const PetscInt64 room = input->end / (PetscInt64)sizeof(float);

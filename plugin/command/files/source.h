@@ -22,7 +22,8 @@ struct Source {
   Input input;
   bool is_archived, is_binary;
 
-  // The format sets these. `stored` is what the file declares, which a symmetry may double.
+  // The format sets these. `stored` is the number of entries that the file declares, of which
+  // `done` have been read. A symmetry may give two entries for each.
   PetscInt64 rows, columns, stored, done, block_size;
   // Gives up to BATCH_SIZE entries, and none at the end.
   PetscErrorCode (*next)(Source *source, Entry batch[], int *count);

@@ -8,7 +8,7 @@
 
 enum { MESSAGE_SIZE = 2 * ADVICE_SIZE };
 
-// Other options may yet be read, at finalize.
+// Only the solver's options are sure to have been read by now. PetscFinalize() reads some others.
 static bool IsSolverOption(const char name[]) {
   static const char *const prefixes[] = {"ksp", "pc", "sub_", "mg_", "mat_", "opencl"};
   for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)

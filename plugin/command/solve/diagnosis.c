@@ -46,6 +46,7 @@ static bool MayBeDefinite(const Survey *system) {
          !(system->has_positive_diagonal && system->has_negative_diagonal);
 }
 
+// ICC and Cholesky read only one triangle.
 static bool FactorsHalf(const Settings *used) {
   return IsAmong(used->inner_pc_type, "icc cholesky");
 }
@@ -69,6 +70,8 @@ static void OfferDirectSolve(Case *self, bool must_pivot) {
           "an LU that pivots: -mat_type aij -pc_type lu -pc_factor_mat_solver_type mumps");
 }
 
+// Each of the functions below adds its sentences if it applies. One that returns a bool says
+// whether it did, and is then the whole explanation.
 static void ExplainTriangle(Case *self) {
   if (self->system.has_lower == self->system.has_upper) return;
   Say(self,

@@ -34,7 +34,8 @@ static PetscErrorCode CheckSymmetryForSBAIJ(Mat stock, Vec b, Mat copy) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Our multigrid would take even a stock matrix to the device.
+// Prepares the solver that --compare measures against. Its failure must not end the command, and
+// GAMG takes the place of our multigrid, which would take even a stock matrix to the device.
 static PetscErrorCode MakeStock(KSP ksp) {
   PC pc;
   PetscFunctionBegin;
@@ -98,7 +99,7 @@ static PetscErrorCode Describe(const System *system, Outcome *outcome) {
   PetscCall(KSPGetConvergedReason(system->ksp, &outcome->reason));
   PetscCall(KSPGetIterationNumber(system->ksp, &outcome->iterations));
   PetscCall(ShareFailure(outcome));
-  // A direct solve looks at no residual.
+  // A direct solve looks at no residual, so it claims to have converged whatever x holds.
   if (outcome->reason > 0 && PetscIsInfOrNanReal(outcome->true_residual))
     outcome->reason = KSP_DIVERGED_NANORINF;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -3,7 +3,8 @@
 #include "plugin/command/solve/distance.h"
 #include "plugin/vec/create.h"
 
-// The ranks' findings are joined by a maximum, so a row is kept as its distance from the end.
+// The ranks' findings are joined by a maximum. So a row is kept as its distance from the end, which
+// is largest for the first such row, and 0 if there is none.
 enum { EMPTY_ROW, ZERO_DIAGONAL_ROW, LOWER, UPPER, POSITIVE, NEGATIVE, ROW_SUM, FINDINGS };
 
 static PetscErrorCode SurveyRow(Mat A, PetscInt row, PetscInt found[FINDINGS], Survey *survey) {
