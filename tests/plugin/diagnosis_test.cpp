@@ -83,6 +83,12 @@ TEST(Diagnosis, IsSilentWhenAllIsWell) {
   EXPECT_EQ(Tridiagonal(-1, 3, 0).diagnosis("-ksp_type gmres"), "");
 }
 
+TEST(Diagnosis, ReadsTheSettingsOfEveryKindOfGmres) {
+  const Tridiagonal system(-1, 3, -1);
+  for (const std::string type : {"gmres", "fgmres", "lgmres", "dgmres", "pgmres", "pipefgmres"})
+    EXPECT_EQ(system.diagnosis("-pc_type jacobi -ksp_type " + type), "") << type;
+}
+
 TEST(Diagnosis, NamesWhatIsWrongWithTheSystem) {
   const std::string cg = "-ksp_type cg -ksp_max_it 20 -pc_type ";
   expect_advice(Tridiagonal(-1, 2, 0).diagnosis(cg + "jacobi"),
@@ -106,6 +112,15 @@ TEST(Diagnosis, OffersNoFactorForRowsThatSumToZero) {
   ok(MatAssemblyEnd(neumann.A, MAT_FINAL_ASSEMBLY));
   expect_advice(neumann.diagnosis("-ksp_type richardson -pc_type none -ksp_max_it 3"),
                 {"Every row sums to zero"}, {"-pc_type lu"});
+}
+
+TEST(Diagnosis, TellsEveryRankOfAZeroPivotInTheLastRanksBlock) {
+  const Tridiagonal system(0, 1, 0);
+  ok(MatSetValue(system.A, 10, 11, 1, INSERT_VALUES));
+  ok(MatSetValue(system.A, 11, 10, 1, INSERT_VALUES));
+  ok(MatAssemblyBegin(system.A, MAT_FINAL_ASSEMBLY));
+  ok(MatAssemblyEnd(system.A, MAT_FINAL_ASSEMBLY));
+  expect_advice(system.diagnosis("-ksp_type preonly -pc_type bjacobi"), {"zero pivot"});
 }
 
 TEST(Diagnosis, OffersOnlyWhatIsNotInUseAndCanHelp) {

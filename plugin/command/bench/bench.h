@@ -27,7 +27,7 @@ typedef struct {
   double seconds; // the median
   int contender;
   bool is_correct;
-  // Each of these may be absent.
+  // Each of these is left out of the output if it is zero.
   double bytes_moved, memory_over_csr, device_bytes, bytes_an_entry;
   double launches, waits, passes; // a pass reads or writes a whole vector
   PetscInt iterations;
@@ -104,8 +104,10 @@ PetscErrorCode BenchMessages(Bench *bench, PetscInt count, const PetscInt sides[
 // Times our sort of `length` keys, alone and with values.
 PetscErrorCode BenchSort(Bench *bench, PetscInt length);
 
-// Sets the benchmark's own copy of the plugin's options for a contender, or turns takeover off for
-// the reference if `contender` is -1.
+enum { BENCH_REFERENCE = -1 };
+
+// Sets the benchmark's own copy of the plugin's options for a contender. For BENCH_REFERENCE it
+// turns takeover off, so that stock PETSc computes what the results are checked against.
 void BenchSelect(const Bench *bench, int contender);
 
 // Returns the first contender that is aijopencl, or -1. The cases with no peer in PETSc go in its
@@ -166,8 +168,12 @@ PetscErrorCode BenchTimeUnfused(const Bench *bench, Vec sample, Step *step, void
 // does nothing unless `sample` is one of our vectors.
 PetscErrorCode BenchCount(Vec sample, Step *step, void *context, Result *result);
 
-// Turns the time and the counts of a whole solve into those of one of its iterations.
-void BenchDivide(Result *result, PetscInt iterations);
+// Turns the time and the counts of so many steps into those of one.
+void BenchDivide(Result *result, PetscInt steps);
+
+// Turns the time and the counts of the solver's last solve into those of one iteration. Not
+// collective.
+PetscErrorCode BenchDivideByIterations(Result *result, KSP ksp);
 
 // Sorts the values in place, and returns their median.
 double BenchMedian(double values[], PetscInt count);
@@ -179,7 +185,7 @@ bool BenchIsClose(PetscReal difference, PetscReal size);
 PetscErrorCode BenchVecIsClose(Vec found, Vec expected, bool *is_close);
 
 // Appends a result under the names of its measure and its subject, which are copied, and prints it
-// if progress is shown.
+// if progress is shown. It counts as correct only if it is so on every rank.
 PetscErrorCode BenchRecord(Bench *bench, const char measure[], const char subject[], Result result);
 
 // Prints the results on stdout, with a column for each contender.

@@ -2,6 +2,7 @@
 #include "plugin/command/bench/bench.h"
 #include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
+#include "plugin/vec/create.h"
 
 enum { COLUMNS = 8 };
 
@@ -54,7 +55,8 @@ static PetscErrorCode CreateColumns(MatType type, Operands *p) {
 }
 
 static PetscErrorCode Check(Mat stock, const Operands *p, Result *together, Result *one_by_one) {
-  Vec found, expected;
+  SCRATCH_VEC(found);
+  SCRATCH_VEC(expected);
   PetscFunctionBegin;
   PetscCall(MatCreateVecs(stock, NULL, &expected));
   PetscCall(VecDuplicate(expected, &found));
@@ -68,8 +70,6 @@ static PetscErrorCode Check(Mat stock, const Operands *p, Result *together, Resu
     PetscCall(BenchVecIsClose(p->z[j], expected, &is_close));
     if (!is_close) one_by_one->is_correct = false;
   }
-  PetscCall(VecDestroy(&found));
-  PetscCall(VecDestroy(&expected));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -81,7 +81,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], Mat
   PetscCall(CreateColumns(DenseTypeFor(bench->contenders[contender].type), &p));
   PetscCall(BenchTime(bench, p.z[0], MultiplyTogether, &p, &together.seconds));
   PetscCall(BenchTime(bench, p.z[0], MultiplyOneByOne, &p, &one_by_one.seconds));
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(Check(stock, &p, &together, &one_by_one));
   PetscCall(BenchRecord(bench, "A times 8 columns", subject, together));
   PetscCall(BenchRecord(bench, "A times 8 vectors", subject, one_by_one));

@@ -1,6 +1,7 @@
 // COO assembly: the pattern, the first values, which also assemble it, and later values.
 #include "plugin/command/bench/bench.h"
 #include "plugin/command/problems/matrices.h"
+#include "plugin/vec/create.h"
 
 enum { ASSEMBLIES = 3 };
 
@@ -113,16 +114,15 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], Mat
 
 PetscErrorCode BenchCOO(Bench *bench, const char subject[], Mat stock) {
   __attribute__((cleanup(EntriesRelease))) Entries e = {0};
-  Vec x, expected;
+  SCRATCH_VEC(x);
+  SCRATCH_VEC(expected);
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(MatCreateVecs(stock, &x, &expected));
   PetscCall(BenchFillRandom(x, 1));
   PetscCall(MatMult(stock, x, expected));
   PetscCall(ListEntries(stock, bench->shuffles, &e));
   for (int i = 0; i < bench->contender_count; i++)
     PetscCall(Run(bench, i, subject, stock, expected, &e));
-  PetscCall(VecDestroy(&x));
-  PetscCall(VecDestroy(&expected));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

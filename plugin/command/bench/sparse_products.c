@@ -19,7 +19,7 @@ static const Form galerkin = {{"P^T A P, new", "P^T A P, again", "P^T A P, devic
 typedef struct {
   const Form *form;
   Mat A, B, C;
-  // The same product past PETSc, which leaves out the copy to the host.
+  // These form the same product by the kernels alone, which leaves out the copy to the host.
   ocl_factors factors;
   ocl_chain chain;
   ocl_csr result;
@@ -111,7 +111,7 @@ static PetscErrorCode Run(Bench *bench, int contender, const Form *form, const c
 PetscErrorCode BenchSparseProducts(Bench *bench, const char subject[], Mat stock) {
   SCRATCH_MAT(P);
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(MatCreateProlongator(stock, &P));
   for (int i = 0; i < bench->contender_count; i++) {
     PetscCall(Run(bench, i, &square, subject, stock, stock));

@@ -70,7 +70,6 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], con
   Result result = {.contender = contender};
   Mat blocks[STOKES_BLOCKS];
   BenchSystem s = {0};
-  PetscInt iterations;
   Vec velocity;
   PetscFunctionBegin;
   for (int i = 0; i < STOKES_BLOCKS; i++)
@@ -82,9 +81,8 @@ static PetscErrorCode Run(Bench *bench, int contender, const char subject[], con
   PetscCall(VecNestGetSubVec(s.x, VELOCITY, &velocity));
   PetscCall(BenchTime(bench, velocity, BenchSystemSolve, &s, &result.seconds));
   PetscCall(BenchCount(velocity, BenchSystemSolve, &s, &result));
-  PetscCall(KSPGetIterationNumber(s.ksp, &iterations));
-  BenchDivide(&result, PetscMax(iterations, 1));
-  BenchSelect(bench, -1);
+  PetscCall(BenchDivideByIterations(&result, s.ksp));
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(Check(reference, s.x, &result.is_correct));
   PetscCall(BenchRecord(bench, "Stokes, MINRES + AMG", subject, result));
   PetscCall(BenchSystemDestroy(&s));
@@ -95,7 +93,7 @@ PetscErrorCode BenchStokes(Bench *bench, const char subject[], Mat stock) {
   Mat blocks[STOKES_BLOCKS];
   BenchSystem reference = {0};
   PetscFunctionBegin;
-  BenchSelect(bench, -1);
+  BenchSelect(bench, BENCH_REFERENCE);
   PetscCall(StokesCreateBlocks(stock, blocks));
   PetscCall(CreateSystem(blocks, &reference));
   for (int i = 0; i < bench->contender_count; i++)

@@ -5,6 +5,7 @@
 #include "plugin/command/files/words.h"
 #include "plugin/residency/device.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -38,7 +39,7 @@ static void NamePart(const Reader *reader, const Source *source, int part,
     (void)snprintf(path, PETSC_MAX_PATH_LEN, "%s", source->path);
 }
 
-// An empty part that comes first ends at -1.
+// An index may be negative, since the last row of an empty first part is -1.
 static char *ParseIndex(char *text, int64_t *index) {
   const bool is_negative = *text == '-';
   char *end = ParseCount(text + is_negative, index);
@@ -192,6 +193,9 @@ PetscErrorCode HypreOpen(Source *source) {
   reader->dimensions = DimensionsOf((const char *)input->head);
   for (; HasPart(reader, source, reader->parts); reader->parts++)
     PetscCall(MeasurePart(reader, source, reader->parts));
+  InputCheck(input, !reader->number || strtol(reader->number, NULL, 10) < reader->parts,
+             "part %0*d, which lies between this file and %s, is missing", PART_DIGITS,
+             reader->parts, source->path);
   PetscCall(OpenPart(reader, source, 0));
   source->rows = reader->whole[ROWS].last - reader->whole[ROWS].first + 1;
   source->columns = reader->whole[COLUMNS].last - reader->whole[COLUMNS].first + 1;

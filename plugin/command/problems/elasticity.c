@@ -1,5 +1,7 @@
 #include "plugin/command/problems/elasticity.h"
 
+#include "plugin/vec/create.h"
+
 #include <math.h>
 
 enum { AXES = 3, CORNERS = 8 };
@@ -11,7 +13,8 @@ static int Bit(int corner, int axis) {
   return corner >> axis & 1;
 }
 
-// Of the derivatives of two corners' shape functions, over a unit cube.
+// Integrates the product of two derivatives over a unit cube: that of corner a's shape function
+// along one axis, and that of corner b's along another.
 static double Integral(int a, int along_a, int b, int along_b) {
   double product = 1;
   for (int axis = 0; axis < AXES; axis++) {
@@ -41,7 +44,8 @@ static void Locate(PetscInt side, PetscInt node, PetscInt at[AXES]) {
   for (int axis = 0; axis < AXES; axis++, node /= side) at[axis] = node % side;
 }
 
-// Of the element that has the node at `corner`; 0 if there is none.
+// Returns Young's modulus in the element that has the node at `corner`, or 0 if there is no such
+// element.
 static double Stiffness(PetscInt side, const PetscInt at[AXES], int corner) {
   double square = 0;
   for (int axis = 0; axis < AXES; axis++) {
@@ -52,7 +56,8 @@ static double Stiffness(PetscInt side, const PetscInt at[AXES], int corner) {
   return square < ball_radius * ball_radius ? softness : 1;
 }
 
-// By the neighbour's place in the 3 x 3 x 3 box around the node, and its unknown.
+// Sums one row over the elements around a node. The results are indexed by the neighbour's place in
+// the 3 x 3 x 3 box around the node, and then by its unknown.
 static void AddElements(const ElasticCube *cube, const PetscInt at[AXES], int unknown,
                         double sums[LONGEST_ELASTIC_ROW], bool is_there[LONGEST_ELASTIC_ROW]) {
   for (int a = 0; a < CORNERS; a++) {
@@ -91,7 +96,7 @@ PetscErrorCode ElasticCubeSetModes(const ElasticCube *cube, Mat A) {
   PetscInt first, end, at[AXES];
   PetscScalar *entries;
   MatNullSpace modes;
-  Vec coordinates;
+  SCRATCH_VEC(coordinates);
   PetscFunctionBegin;
   PetscCall(MatGetOwnershipRange(A, &first, &end));
   PetscCall(MatCreateVecs(A, &coordinates, NULL));
@@ -104,6 +109,5 @@ PetscErrorCode ElasticCubeSetModes(const ElasticCube *cube, Mat A) {
   PetscCall(MatNullSpaceCreateRigidBody(coordinates, &modes));
   PetscCall(MatSetNearNullSpace(A, modes));
   PetscCall(MatNullSpaceDestroy(&modes));
-  PetscCall(VecDestroy(&coordinates));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -5,6 +5,7 @@
 #include "plugin/command/problems/matrix_copy.h"
 #include "plugin/command/solve/distance.h"
 #include "plugin/command/solve/solve.h"
+#include "plugin/command/solve/survey.h"
 #include "plugin/petsc/names.h"
 #include "plugin/petscopencl.h"
 
@@ -20,27 +21,27 @@ static PetscErrorCode ShowIteration(PETSC_UNUSED KSP ksp, PetscInt iteration, Pe
   return PETSC_SUCCESS;
 }
 
-// SBAIJ takes the lower triangle from the upper one.
-static PetscErrorCode CheckCopy(Mat stock, Mat copy) {
-  PetscBool is_halved, is_equal = PETSC_TRUE;
+// SBAIJ takes the lower triangle from the upper one. MatMultEqual() would not do for this check, as
+// it finds any two matrices equal whose values are small.
+static PetscErrorCode CheckSymmetryForSBAIJ(Mat stock, Vec b, Mat copy) {
+  Survey survey;
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)copy, &is_halved, MATSEQSBAIJ, MATMPISBAIJ, ""));
-  if (is_halved) PetscCall(MatMultEqual(stock, copy, 1, &is_equal));
-  PetscCheck(is_equal, PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG,
+  if (!IsOfType(copy, MATSEQSBAIJ " " MATMPISBAIJ)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SurveySystem(stock, b, &survey));
+  PetscCheck(survey.is_symmetric, PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG,
              "-mat_type sbaij needs a symmetric matrix, and this one is not. If its file holds one "
              "triangle, it must say 'symmetric' on its first line");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Our multigrid would take even a stock matrix to the device.
+// Prepares the solver that --compare measures against. Its failure must not end the command, and
+// GAMG takes the place of our multigrid, which would take even a stock matrix to the device.
 static PetscErrorCode MakeStock(KSP ksp) {
-  PetscBool is_ours;
   PC pc;
   PetscFunctionBegin;
   PetscCall(KSPSetErrorIfNotConverged(ksp, PETSC_FALSE));
   PetscCall(KSPGetPC(ksp, &pc));
-  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCAMGOPENCL, &is_ours));
-  if (is_ours) PetscCall(PCSetType(pc, PCGAMG));
+  if (IsOfType(pc, PCAMGOPENCL)) PetscCall(PCSetType(pc, PCGAMG));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -49,7 +50,7 @@ static PetscErrorCode CreateSystem(Mat stock, Vec b, bool is_stock, System *syst
   system->A = stock;
   PetscCall(is_stock ? PetscObjectReference((PetscObject)stock)
                      : MatAssembleCopy(stock, MATAIJOPENCL, true, &system->A));
-  PetscCall(CheckCopy(stock, system->A));
+  PetscCall(CheckSymmetryForSBAIJ(stock, b, system->A));
   PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
   if (!is_stock) PetscCall(VecSetFromOptions(system->x));
   if (!is_stock) PetscCall(VecSetFromOptions(system->b));
@@ -76,6 +77,18 @@ static PetscErrorCode TimeSolver(const System *system, Outcome *outcome) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// KSPPREONLY reports a zero pivot only on the ranks whose block has it. A reason for divergence is
+// negative, so the minimum finds it.
+static PetscErrorCode ShareFailure(Outcome *outcome) {
+  int reason = outcome->reason, pc_failure = outcome->pc_failure;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &reason, 1, MPI_INT, MPI_MIN, PETSC_COMM_WORLD));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &pc_failure, 1, MPI_INT, MPI_MAX, PETSC_COMM_WORLD));
+  outcome->reason = (KSPConvergedReason)reason;
+  outcome->pc_failure = (PCFailedReason)pc_failure;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Describe(const System *system, Outcome *outcome) {
   PC pc;
   PetscFunctionBegin;
@@ -85,7 +98,8 @@ static PetscErrorCode Describe(const System *system, Outcome *outcome) {
   PetscCall(KSPGetResidualNorm(system->ksp, &outcome->last_norm));
   PetscCall(KSPGetConvergedReason(system->ksp, &outcome->reason));
   PetscCall(KSPGetIterationNumber(system->ksp, &outcome->iterations));
-  // A direct solve looks at no residual.
+  PetscCall(ShareFailure(outcome));
+  // A direct solve looks at no residual, so it claims to have converged whatever x holds.
   if (outcome->reason > 0 && PetscIsInfOrNanReal(outcome->true_residual))
     outcome->reason = KSP_DIVERGED_NANORINF;
   PetscFunctionReturn(PETSC_SUCCESS);
