@@ -75,7 +75,7 @@ PetscErrorCode GroupNumberingCreate(const Group *group, PetscLayout layout,
 void GroupNumberingDestroy(GroupNumbering *numbering);
 
 // Declares a numbering that is destroyed when it goes out of scope.
-#define SCRATCH_NUMBERING(name)                                                                    \
+#define SCRATCH_GROUP_NUMBERING(name)                                                              \
   __attribute__((cleanup(GroupNumberingDestroy))) GroupNumbering name = {0}
 
 #endif

@@ -190,7 +190,7 @@ PetscErrorCode PluginOptionsRead(void) {
        .flag = &options->gather, .is_collective = true},
       {"-opencl_replace_amg", "Serve GAMG, ML and BoomerAMG with amgopencl",
        .flag = &options->replaces_amg, .is_collective = true},
-      {"-opencl_min_size", "Under takeover, objects with fewer rows a device stay on the host",
+      {"-opencl_min_size", "Under takeover, objects with fewer rows a rank stay on the host",
        .number = &options->min_size, .is_collective = true},
       {"-opencl_view", "At the end, report where the time went and what would save some",
        .flag = &options->view, .text = options->view_json, .text_size = sizeof options->view_json,

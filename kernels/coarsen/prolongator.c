@@ -50,7 +50,7 @@ ocl_status ocl_prolongator_values(ocl_level level, const ocl_smoothing *smoothin
   const size_t count = smoothing->mode_count;
   const size_t runs = count < SUMS_AN_ITEM ? ocl_min(MOST_RUNS, SUMS_AN_ITEM / count) : 1;
   size_t group = ocl_min(LARGEST_GROUP, (size_t)ocl.can.tile_group);
-  while (group > 1 && (runs * count + 2) * (group + 1) * ocl.scalar_bytes > ocl.device.local_memory)
+  while (group > 1 && (runs * count + 2) * (group + 1) * ocl.scalar_bytes > ocl.can.local_memory)
     group /= 2;
   const size_t lanes = ocl_min(ocl_team_of(level.matrix), group);
   char defines[64];

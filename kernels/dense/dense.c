@@ -26,7 +26,7 @@ ocl_status ocl_dense_subtract_product(ocl_dense a, ocl_dense b, ocl_dense c) {
   const bool is_large = ocl.can.gpu_shaped && !ocl.can.tensor_cores &&
                         ocl.scalar_bytes <= sizeof(cl_double) &&
                         large_tiles >= 2 * (size_t)ocl.device.compute_units &&
-                        4 * DEPTH * (large_tile + 4) * ocl.scalar_bytes <= ocl.device.local_memory;
+                        4 * DEPTH * (large_tile + 4) * ocl.scalar_bytes <= ocl.can.local_memory;
   const size_t share = is_large ? LARGE_SHARE : SMALL_SHARE, tile = side * share;
   char defines[128];
   (void)snprintf(defines, sizeof defines,
@@ -43,7 +43,7 @@ ocl_status ocl_dense_subtract_product(ocl_dense a, ocl_dense b, ocl_dense c) {
 
 size_t ocl_dense_step(void) {
   size_t step = ocl_min(LARGEST_STEP, (size_t)ocl.can.group);
-  while (step > 1 && 2 * step * step * ocl.scalar_bytes > ocl.device.local_memory) step /= 2;
+  while (step > 1 && 2 * step * step * ocl.scalar_bytes > ocl.can.local_memory) step /= 2;
   return step;
 }
 

@@ -91,7 +91,7 @@ static ocl_status factor_block(const factoring *f, size_t begin, size_t end) {
 static void choose_shape(factoring *f) {
   f->group = ocl_min(PANEL_GROUP, (size_t)ocl.can.group);
   f->width = ocl_min(ocl_dense_step(), (size_t)ocl.can.group / 2);
-  while (f->width > 1 && (f->width + 5) * f->group * ocl.scalar_bytes > ocl.device.local_memory)
+  while (f->width > 1 && (f->width + 5) * f->group * ocl.scalar_bytes > ocl.can.local_memory)
     f->width /= 2;
   (void)snprintf(f->defines, sizeof f->defines, "#define WIDTH %zu\n", f->width);
 }

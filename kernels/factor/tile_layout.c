@@ -16,7 +16,7 @@ ocl_batch_size ocl_batch_size_here(void) {
   const size_t group = (size_t)ocl.can.group, entry = ocl.scalar_bytes + sizeof(cl_ushort);
   const size_t pass = group * (ocl.scalar_bytes + OCL_LEAST_ROW_WEIGHT * entry);
   const size_t spare = 4 * entry; // for one more row and one more entry, and to align them
-  const size_t passes = ocl_min(MOST_PASSES, (ocl.device.local_memory - spare) / pass);
+  const size_t passes = ocl_min(MOST_PASSES, (ocl.can.local_memory - spare) / pass);
   return (ocl_batch_size){.passes = passes, .entries = passes * group * OCL_LEAST_ROW_WEIGHT};
 }
 

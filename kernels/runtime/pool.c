@@ -172,7 +172,7 @@ ocl_status ocl_buffer_acquire(size_t bytes, ocl_buffer *buffer) {
   if (bytes > ocl.device.largest_buffer)
     return OCL_FAIL(OCL_ERROR_LIMIT,
                     "an array of %zu bytes exceeds the largest buffer of %s, %zu bytes. Spread the "
-                    "problem over more ranks",
+                    "problem over more devices, or over more ranks with -opencl_gather false",
                     bytes, ocl.device.name, (size_t)ocl.device.largest_buffer);
   bytes = ocl_max(bytes, SMALLEST_BUFFER);
   // In powers of two, a set-up's many small temporaries can take each other's places.

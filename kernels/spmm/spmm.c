@@ -33,7 +33,7 @@ static size_t variant_for(const ocl_csr *csr) {
 static bool can_stage(void) {
   const size_t staged = ocl.settings.precision.is_complex ? MOST_STAGED / 2 : MOST_STAGED;
   const size_t bytes = (size_t)ocl.can.group * staged * (ocl.scalar_bytes + sizeof(cl_uint));
-  return ocl.can.gpu_shaped && ocl.can.group >= OCL_SPMM_WIDTH && bytes <= ocl.device.local_memory;
+  return ocl.can.gpu_shaped && ocl.can.group >= OCL_SPMM_WIDTH && bytes <= ocl.can.local_memory;
 }
 
 #define PRODUCT                                                                                    \

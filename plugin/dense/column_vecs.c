@@ -14,13 +14,10 @@ typedef struct {
   MatColumns access;
 } Column;
 
-static PetscErrorCode ColumnDestroy(void *column) {
-  PetscFunctionBegin;
-  PetscCall(VecDestroy(&((Column *)column)->vec));
-  PetscCall(PetscFree(column));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode ColumnClear(Column *column) {
+  return VecDestroy(&column->vec);
 }
-COMPAT_DESTRUCTOR(DestroyColumn, ColumnDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyColumn, ColumnClear)
 
 // A transpose in place, or the next submatrix of an MPI matrix, comes with another layout.
 static PetscErrorCode GetIdleColumn(Mat A, Column **result) {

@@ -141,11 +141,11 @@ static PetscErrorCode MatLUFactorSymbolic_DenseOpenCL(Mat F, Mat A, IS rows, IS 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode FactorDestroy(void *factor) {
-  ocl_dense_lu_release(&((DenseFactor *)factor)->lu);
-  return PetscFree(factor);
+static PetscErrorCode FactorClear(DenseFactor *factor) {
+  ocl_dense_lu_release(&factor->lu);
+  return PETSC_SUCCESS;
 }
-COMPAT_DESTRUCTOR(DestroyFactor, FactorDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyFactor, FactorClear)
 
 PetscErrorCode DenseFactorAttach(Mat F) {
   DenseFactor *factor;

@@ -134,8 +134,7 @@ void FactorInstallOperations(Mat F, const SparseFactor *factor) {
   FactorInstallSolves(F, factor);
 }
 
-static PetscErrorCode FactorDestroy(void *data) {
-  SparseFactor *factor = data;
+static PetscErrorCode FactorClear(SparseFactor *factor) {
   PetscFunctionBegin;
   ocl_lu_release(&factor->lu);
   ocl_buffer_release(&factor->inverse);
@@ -143,10 +142,9 @@ static PetscErrorCode FactorDestroy(void *data) {
   PetscCall(MatDestroy(&factor->matrix));
   PetscCall(ISDestroy(&factor->rows));
   PetscCall(ISDestroy(&factor->columns));
-  PetscCall(PetscFree(factor));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyFactor, FactorDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyFactor, FactorClear)
 
 PetscErrorCode SparseFactorAttach(Mat F) {
   SparseFactor *factor;

@@ -20,13 +20,10 @@ typedef struct {
   uint64_t fingerprint;
 } Twin;
 
-static PetscErrorCode TwinDestroy(void *twin) {
-  PetscFunctionBegin;
-  PetscCall(MatDestroy(&((Twin *)twin)->expanded));
-  PetscCall(PetscFree(twin));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode TwinClear(Twin *twin) {
+  return MatDestroy(&twin->expanded);
 }
-COMPAT_DESTRUCTOR(DestroyTwin, TwinDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyTwin, TwinClear)
 
 PetscErrorCode MatIsSymmetricStorage(Mat A, bool *is_one) {
   PetscBool matches;

@@ -26,14 +26,12 @@ static PetscErrorCode SplitClear(Split *split) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SplitsDestroy(void *data) {
-  Splits *splits = data;
+static PetscErrorCode SplitsClear(Splits *splits) {
   PetscFunctionBegin;
   for (PetscInt i = 0; i < splits->count; i++) PetscCall(SplitClear(&splits->of[i]));
-  PetscCall(PetscFree(splits));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroySplits, SplitsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroySplits, SplitsClear)
 
 static PetscErrorCode SplitsGet(PC pc, PetscInt count, Splits **splits) {
   PetscFunctionBegin;

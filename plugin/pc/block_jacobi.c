@@ -133,14 +133,7 @@ static PetscErrorCode PCSetUp_BJacobiOpenCL(PC pc) {
   pc->ops->applytranspose = PCApplyTranspose_BJacobiOpenCL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-
-static PetscErrorCode WrapperDestroy(void *wrapper) {
-  PetscFunctionBegin;
-  PetscCall(DropVectors(wrapper));
-  PetscCall(PetscFree(wrapper));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWrapper, DropVectors)
 
 PetscErrorCode InterposeBlockJacobi(PetscObject object) {
   PC pc = (PC)object;

@@ -25,14 +25,7 @@ static PetscErrorCode DropFlatVecs(Wrapper *wrapper) {
   PetscCall(VecDestroy(&wrapper->flat_y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-
-static PetscErrorCode WrapperDestroy(void *wrapper) {
-  PetscFunctionBegin;
-  PetscCall(DropFlatVecs(wrapper));
-  PetscCall(PetscFree(wrapper));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWrapper, DropFlatVecs)
 
 static PetscErrorCode ApplyToPlain(PC pc, const Wrapper *wrapper, bool transposes, Vec x, Vec y) {
   PCCompositeType type;

@@ -118,11 +118,11 @@ static PetscErrorCode PCSetUp_PointBlocksOpenCL(PC pc) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode WrapperDestroy(void *wrapper) {
-  ocl_blocks_release(&((Wrapper *)wrapper)->blocks);
-  return PetscFree(wrapper);
+static PetscErrorCode WrapperClear(Wrapper *wrapper) {
+  ocl_blocks_release(&wrapper->blocks);
+  return PETSC_SUCCESS;
 }
-COMPAT_DESTRUCTOR(DestroyWrapper, WrapperDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWrapper, WrapperClear)
 
 PetscErrorCode InterposePointBlocks(PetscObject object) {
   PC pc = (PC)object;

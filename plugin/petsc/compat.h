@@ -34,6 +34,15 @@
 #define COMPAT_HAS_CHEBYSHEV_KINDS PETSC_VERSION_GE(3, 19, 0)
 #define COMPAT_TELLS_CHEBYSHEV_KIND PETSC_VERSION_GE(3, 20, 0)
 
+// The versions whose functions for bounds were compared with those of plugin/vec/bounds/.
+#define COMPAT_KNOWS_BOUNDS PETSC_VERSION_LT(3, 27, 0)
+
+// TAO exports the functions that find its active sets.
+#define COMPAT_EXPORTS_TAO_BOUNDS PETSC_VERSION_GE(3, 20, 0)
+
+// The line search of a variational inequality has a dot product over the inactive set.
+#define COMPAT_HAS_INACTIVE_DOT PETSC_VERSION_GE(3, 23, 0)
+
 // The object state that a PC's matrix had at its latest set-up.
 #if PETSC_VERSION_GE(3, 26, 0)
 #define COMPAT_STATE_AT_SET_UP(pc) ((pc)->matstate.state)

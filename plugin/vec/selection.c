@@ -8,11 +8,11 @@
 
 static const char selection_key[] = "petsc-opencl selection";
 
-static PetscErrorCode SelectionDestroy(void *data) {
-  ocl_buffer_release(&((Selection *)data)->indices);
-  return PetscFree(data);
+static PetscErrorCode SelectionClear(Selection *selection) {
+  ocl_buffer_release(&selection->indices);
+  return PETSC_SUCCESS;
 }
-COMPAT_DESTRUCTOR(DestroySelection, SelectionDestroy)
+ATTACHMENT_DESTRUCTOR(DestroySelection, SelectionClear)
 
 static PetscErrorCode SelectionFill(Selection *selection, IS set, PetscLayout layout) {
   const PetscInt *global;

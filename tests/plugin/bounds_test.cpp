@@ -266,11 +266,12 @@ BoundedRun solve_inequality(MatType type) {
 }
 
 // This fails if PETSc's calls are not redirected.
-void expect_stocks_run_without_downloads(const std::function<BoundedRun(MatType)> &solve) {
+void expect_stocks_run_without_downloads(const std::function<BoundedRun(MatType)> &solve,
+                                         const std::vector<bool> &namings) {
   const BoundedRun stock = solve(MATAIJ);
   EXPECT_GT(std::count(stock.solution.begin(), stock.solution.end(), PetscScalar(0.1)), 0)
- << "the membrane should touch its obstacle";
-  for (const bool is_named : {true, false}) {
+      << "the membrane should touch its obstacle";
+  for (const bool is_named : namings) {
     SCOPED_TRACE(is_named ? "the named types" : "takeover");
     const Takeover takeover(!is_named);
     const BoundedRun ours = solve(is_named ? MATAIJOPENCL : MATAIJ);
@@ -286,12 +287,14 @@ TEST(Bounds, KeepTaosVectorsOnTheDevice) {
     methods.insert(methods.end(), {TAOBQNLS, TAOBNCG, TAOBNLS, TAOBNTR});
   for (const TaoType method : methods) {
     SCOPED_TRACE(method);
-    expect_stocks_run_without_downloads([&](MatType type) { return minimize(type, method); });
+    expect_stocks_run_without_downloads([&](MatType type) { return minimize(type, method); },
+                                        {true, false});
   }
 }
 
+// The solver gives its reduced vectors a stock type, so the named types are not enough.
 TEST(Bounds, KeepAnInequalitysVectorsOnTheDevice) {
-  expect_stocks_run_without_downloads(solve_inequality);
+  expect_stocks_run_without_downloads(solve_inequality, {false});
 }
 
 } // namespace

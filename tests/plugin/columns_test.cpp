@@ -52,6 +52,26 @@ TEST(Columns, AProductReadsTheMatrixOnceForEightAndExchangesOneHalo) {
   }
 }
 
+TEST(Columns, ARepeatedProductOfSeveralPanelsAllocatesNothing) {
+  const PetscInt count = 43; // a whole panel, and then a narrower one
+  const OwnedMat stock = laplacian(MATAIJ, side), A = converted(stock, MATAIJOPENCL);
+  const OwnedMat B = random_columns(MATDENSEOPENCL, size, count), C = times(A, B);
+  const Meter meter;
+  multiply_into(A, B, C);
+  EXPECT_GT(meter.launches(), 0U);
+  EXPECT_EQ(meter.allocations(), 0U);
+  expect_same_mat(C, times(stock, random_columns(MATDENSE, size, count)));
+}
+
+TEST(Columns, AReusedProductRefusesAnotherNumberOfColumns) {
+  const OwnedMat A = laplacian(MATAIJOPENCL, side);
+  const OwnedMat narrow = random_columns(MATDENSEOPENCL, size, 2),
+                 wide = random_columns(MATDENSEOPENCL, size, 3);
+  OwnedMat C = times(A, narrow);
+  EXPECT_NE(error_of([&] { return MatMatMult(A, wide, MAT_REUSE_MATRIX, PETSC_DEFAULT, C.out()); }),
+            "");
+}
+
 TEST(Columns, ProductsMatchStockForAnyShape) {
   for (const auto &[rows, inner, count] :
        {std::tuple{2, 2, 3}, {40, 25, 1}, {25, 40, 9}, {30, 30, 35}, {3, 9000, 2}}) {

@@ -45,8 +45,7 @@ protected:
       GTEST_SKIP() << "the list is made in real double precision";
     ASSERT_TRUE(ocl.can.gpu_shaped) << "give -opencl_shape gpu";
     ocl.settings.fusion = OCL_FUSION_OFF; // as in a first run, until the fused kernels are ready
-    ocl.device.local_memory = ocl.can.local_memory =
-        std::min<size_t>(ocl.can.local_memory, 48 << 10); // NVIDIA's
+    ocl.can.local_memory = std::min<size_t>(ocl.can.local_memory, 48 << 10); // NVIDIA's
   }
 
   static void forget_programs() {

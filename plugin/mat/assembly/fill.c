@@ -101,11 +101,11 @@ void MatFillRelease(MatFill *fill) {
   *fill = (MatFill){0};
 }
 
-static PetscErrorCode FillDestroy(void *fill) {
+static PetscErrorCode FillClear(MatFill *fill) {
   MatFillRelease(fill);
-  return PetscFree(fill);
+  return PETSC_SUCCESS;
 }
-COMPAT_DESTRUCTOR(DestroyFill, FillDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyFill, FillClear)
 
 PetscErrorCode MatFillCreate(Mat A, MatFillKind kind, AssemblyTarget target, ocl_coo_list *list) {
   SCRATCH_FILL(fresh);

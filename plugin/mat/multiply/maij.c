@@ -16,13 +16,10 @@ typedef struct {
   struct _MatOps stock;
 } Twin;
 
-static PetscErrorCode TwinDestroy(void *twin) {
-  PetscFunctionBegin;
-  PetscCall(MatDestroy(&((Twin *)twin)->expanded));
-  PetscCall(PetscFree(twin));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode TwinClear(Twin *twin) {
+  return MatDestroy(&twin->expanded);
 }
-COMPAT_DESTRUCTOR(DestroyTwin, TwinDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyTwin, TwinClear)
 
 static PetscErrorCode Rebuild(Mat A, Mat inner, Twin *twin) {
   const MatFamily *family = MatFamilyOf(inner);

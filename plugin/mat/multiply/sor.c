@@ -23,16 +23,14 @@ typedef struct {
 
 static PetscErrorCode (*stock_multiply_diagonal)(Mat, Vec, Vec);
 
-static PetscErrorCode RelaxationDestroy(void *data) {
-  Relaxation *r = data;
+static PetscErrorCode RelaxationClear(Relaxation *r) {
   PetscFunctionBegin;
   ocl_sor_release(&r->sor);
   PetscCall(PetscFree(r->given_sizes));
   for (int i = 0; i < 2; i++) PetscCall(VecDestroy(&r->work[i]));
-  PetscCall(PetscFree(r));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyRelaxation, RelaxationDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyRelaxation, RelaxationClear)
 
 static PetscErrorCode RelaxationOf(Mat A, Relaxation **r) {
   PetscFunctionBegin;

@@ -15,11 +15,11 @@ typedef struct {
   ColumnsWorkspace columns;
 } Workspace;
 
-static PetscErrorCode WorkspaceDestroy(void *workspace) {
-  ColumnsWorkspaceEmpty(&((Workspace *)workspace)->columns);
-  return PetscFree(workspace);
+static PetscErrorCode WorkspaceClear(Workspace *workspace) {
+  ColumnsWorkspaceEmpty(&workspace->columns);
+  return PETSC_SUCCESS;
 }
-COMPAT_DESTRUCTOR(DestroyWorkspace, WorkspaceDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyWorkspace, WorkspaceClear)
 
 static PetscErrorCode GetWorkspace(Mat A, ColumnsWorkspace **columns) {
   const PetscObject object = (PetscObject)A;
@@ -63,6 +63,16 @@ static PetscErrorCode MultiplyPanel(DistributedRows rows, ProductForm form,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// How the result's columns are spread over the ranks does not matter.
+static PetscErrorCode CheckResult(Mat A, ProductForm form, Mat B, Mat C) {
+  const PetscInt rows = (form == FORM_PLAIN ? A->rmap : A->cmap)->n;
+  PetscFunctionBegin;
+  PetscCheck(C->rmap->n == rows && C->cmap->N == B->cmap->N, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+             "The result must have %" PetscInt_FMT " local rows and %" PetscInt_FMT " columns",
+             rows, B->cmap->N);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 // A transposed product goes column by column.
 static PetscErrorCode Multiply(Mat A, ProductForm form, Mat B, Mat C) {
   const size_t columns = (size_t)B->cmap->N, width = form == FORM_PLAIN ? MOST_COLUMNS_AT_ONCE : 1;
@@ -71,6 +81,7 @@ static PetscErrorCode Multiply(Mat A, ProductForm form, Mat B, Mat C) {
   SCOPED_COLUMNS(b);
   SCOPED_COLUMNS(c);
   PetscFunctionBegin;
+  PetscCall(CheckResult(A, form, B, C)); // as a reused product may have other operands
   PetscCall(GetWorkspace(A, &workspace));
   PetscCall(MatStoreGetDevice(A, OCL_READ, &rows));
   PetscCall(MatColumnsGet(B, OCL_READ, &b));
@@ -104,21 +115,11 @@ static PetscErrorCode IsDense(Mat A, PetscBool *is_dense) {
                                    MATSEQDENSEOPENCL, MATMPIDENSEOPENCL, "");
 }
 
-// How its columns are spread over the ranks does not matter.
-static PetscErrorCode CheckGivenResult(Mat C) {
-  const Mat_Product *product = C->product;
-  const PetscInt rows = (product->type == MATPRODUCT_AB ? product->A->rmap : product->A->cmap)->n;
-  PetscFunctionBegin;
-  PetscCheck(C->rmap->n == rows && C->cmap->N == product->B->cmap->N, PETSC_COMM_SELF,
-             PETSC_ERR_ARG_SIZ,
-             "The result must have %" PetscInt_FMT " local rows and %" PetscInt_FMT " columns",
-             rows, product->B->cmap->N);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode MatProductSymbolic_AIJOpenCL_Dense(Mat C) {
+  const ProductForm form = C->product->type == MATPRODUCT_AB ? FORM_PLAIN : FORM_TRANSPOSE;
   PetscFunctionBegin;
-  PetscCall(C->preallocated ? CheckGivenResult(C) : MatProductSetSizes(C));
+  PetscCall(C->preallocated ? CheckResult(C->product->A, form, C->product->B, C)
+                            : MatProductSetSizes(C));
   if (!((PetscObject)C)->type_name)
     PetscCall(MatSetType(C, ((PetscObject)C->product->B)->type_name));
   PetscCall(MatSetUp(C));

@@ -16,15 +16,13 @@ typedef struct {
   bool started_from_zero;
 } DirichletRows;
 
-static PetscErrorCode RowsDestroy(void *data) {
-  DirichletRows *self = data;
+static PetscErrorCode RowsClear(DirichletRows *self) {
   PetscFunctionBegin;
   PetscCall(VecDestroy(&self->kept));
   PetscCall(VecDestroy(&self->inverse));
-  PetscCall(PetscFree(self));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-COMPAT_DESTRUCTOR(DestroyRows, RowsDestroy)
+ATTACHMENT_DESTRUCTOR(DestroyRows, RowsClear)
 
 PetscErrorCode KSPNeedsSymmetry(KSP ksp, bool *needs) {
   PetscBool matches;

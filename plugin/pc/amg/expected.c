@@ -45,6 +45,7 @@ PetscErrorCode AMGExpectProgramsEarly(void) {
 }
 
 // The whole text holds the option with any prefix, and reading it marks no option as used.
+// -opencl_replace_amg counts too: whoever gives it expects a multigrid, which code may name.
 PetscErrorCode AMGExpectProgramsIfOptionsAsk(void) {
   char *options = NULL;
   PetscFunctionBegin;

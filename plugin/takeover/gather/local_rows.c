@@ -42,7 +42,7 @@ static PetscErrorCode FindOwner(const Group *group, PetscLayout layout,
 // The members keep their order in the leaders' numbering, but other ranks need not.
 PetscErrorCode LocalRowsSplit(LocalRows *self, const Group *group, PetscLayout columns,
                               LocalRows *foreign) {
-  SCRATCH_NUMBERING(numbering);
+  SCRATCH_GROUP_NUMBERING(numbering);
   const PetscInt rows = self->rows;
   Owner owner = {0};
   PetscFunctionBegin;

@@ -84,8 +84,8 @@ static PetscErrorCode UploadRows(const Gathering *gathering, TwinShape shape, co
 }
 
 static PetscErrorCode FindShape(const Group *group, const RowSource *source, TwinShape *shape) {
-  SCRATCH_NUMBERING(rows);
-  SCRATCH_NUMBERING(columns);
+  SCRATCH_GROUP_NUMBERING(rows);
+  SCRATCH_GROUP_NUMBERING(columns);
   PetscFunctionBegin;
   PetscCall(GroupNumberingCreate(group, source->rows, &rows));
   PetscCall(GroupNumberingCreate(group, source->columns, &columns));

@@ -4,7 +4,7 @@
 #include "plugin/vec/vec.h"
 
 PetscErrorCode TwinVecCreate(const Group *group, PetscLayout layout, Vec *twin) {
-  SCRATCH_NUMBERING(numbering);
+  SCRATCH_GROUP_NUMBERING(numbering);
   PetscLayout gathered;
   PetscFunctionBegin;
   *twin = NULL;

@@ -11,15 +11,6 @@
 
 #include <petscsnes.h>
 
-// The versions whose functions for bounds the replacements were checked against.
-#define COMPAT_KNOWS_BOUNDS PETSC_VERSION_LT(3, 27, 0)
-
-// TAO exports the functions that find its active sets.
-#define COMPAT_EXPORTS_TAO_BOUNDS PETSC_VERSION_GE(3, 20, 0)
-
-// The line search of a variational inequality has a dot product over the inactive set.
-#define COMPAT_HAS_INACTIVE_DOT PETSC_VERSION_GE(3, 23, 0)
-
 // Redirects PETSc's calls, where its scalars are real and its version is known. Not collective.
 PetscErrorCode BoundsRegister(void);
 
