@@ -1,4 +1,5 @@
-// What the layout of tiles and their solve share. The host defines PASSES and BATCH_ENTRIES.
+// What the layout of tiles and their solve share. The host defines PASSES and BATCH_ENTRIES, and
+// WAITS if a group may wait for the results of others.
 #include "kernels/factor/factor_arguments.cl"
 
 #define BATCH_ROWS (PASSES * GROUP)

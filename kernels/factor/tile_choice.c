@@ -14,6 +14,7 @@ enum { MOST_BANDS = 256, MOST_CELLS = 256, MOST_RIBBONS = 16, FEWEST_BAND_LEVELS
 enum {
   LAUNCH_TIME = 6000,       // the host's part, which overlaps the device's
   START_TIME = 3500,        // from a launch's end until the next has its first batch
+  WAIT_TIME = 800,          // in the place of both, where a tile waits for others
   BATCH_TIME = 1400,        // a full batch, without its levels
   STEP_TIME = 120,          // a level within a batch
   THIN_LEVEL_TIME = 1500,   // a level that solve_levels takes without a launch
@@ -47,7 +48,8 @@ static ocl_status time_with_tiles(const ocl_tile_table *t, size_t level_count, s
   *time = 2 * (size_t)LAUNCH_TIME; // to put the vectors in the tiles' order, and back
   for (size_t stage = 1; stage <= stages; stage++) {
     const size_t weight = ocl_max(heaviest[stage], total[stage] / units);
-    *time += ocl_max(LAUNCH_TIME, START_TIME + steps + weight * BATCH_TIME / room);
+    const size_t work = steps + weight * BATCH_TIME / room;
+    *time += ocl.can.patience ? WAIT_TIME + work : ocl_max(LAUNCH_TIME, START_TIME + work);
   }
   return OCL_OK;
 }

@@ -15,7 +15,8 @@ enum { BATCH_BYTES = 32, MOST_PASSES = 4 }; // both follow from the struct in ti
 ocl_batch_size ocl_batch_size_here(void) {
   const size_t group = (size_t)ocl.can.group, entry = ocl.scalar_bytes + sizeof(cl_ushort);
   const size_t pass = group * (ocl.scalar_bytes + OCL_LEAST_ROW_WEIGHT * entry);
-  const size_t spare = 4 * entry; // for one more row and one more entry, and to align them
+  const size_t spare =
+      4 * entry; // for one more row, one more entry and a ticket, and to align them
   const size_t passes = ocl_min(MOST_PASSES, (ocl.can.local_memory - spare) / pass);
   return (ocl_batch_size){.passes = passes, .entries = passes * group * OCL_LEAST_ROW_WEIGHT};
 }
@@ -23,8 +24,9 @@ ocl_batch_size ocl_batch_size_here(void) {
 ocl_kernel ocl_tile_kernel(const char *source, const char *name) {
   static char defines[96];
   const ocl_batch_size size = ocl_batch_size_here();
-  (void)snprintf(defines, sizeof defines, "#define PASSES %zu\n#define BATCH_ENTRIES %zu\n",
-                 size.passes, size.entries);
+  (void)snprintf(defines, sizeof defines,
+                 "#define PASSES %zu\n#define BATCH_ENTRIES %zu\n#define WAITS %d\n", size.passes,
+                 size.entries, ocl.can.patience != 0);
   return (ocl_kernel){.source = source, .name = name, .defines = defines};
 }
 
@@ -104,7 +106,7 @@ ocl_status ocl_tile_layout_create(const ocl_split *split, ocl_part part, ocl_lev
   OCL_TRY(ocl_buffer_acquire(entries->count * sizeof(cl_uint), &entries->input));
   OCL_TRY(ocl_buffer_acquire(entries->count * sizeof(cl_uint), &entries->source));
   OCL_TRY(ocl_buffer_acquire(rows * sizeof(cl_ulong), &t->tasks));
-  OCL_TRY(ocl_buffer_acquire(3 * rows * ocl.scalar_bytes, &t->vectors));
+  OCL_TRY(ocl_buffer_acquire((4 * rows + 1) * ocl.scalar_bytes, &t->vectors));
   return OCL_LAUNCH(fill, batches * (size_t)ocl.can.group, OCL_SPLIT(split, part),
                     ocl_mem(t->batches), ocl_mem(entry_start), ocl_mem(position),
                     ocl_mem(order.level), ocl_mem(t->row), ocl_mem(place_of),

@@ -27,7 +27,8 @@ typedef struct {
   cl_uint *stage_start;      // on the host: the first tile of each stage, and then the count
   ocl_buffer batches, tasks; // see tile_batch.cl
   ocl_buffer row;            // of each place
-  // Three vectors by place: b, which the results replace; the scale; and what is kept of `old`.
+  // Four vectors by place: b; the scale; what is kept of `old`; and the results, which replace b
+  // instead unless groups wait for them.
   ocl_buffer vectors;
 } ocl_tile_layout;
 
@@ -52,7 +53,8 @@ ocl_status ocl_tile_layout_create(const ocl_split *split, ocl_part part, ocl_lev
 // Releases the layout and zeroes the struct.
 void ocl_tile_layout_release(ocl_tile_layout *layout);
 
-// Queues a sweep, in a launch for each stage and two more.
+// Queues a sweep, in a launch for each stage and two more. Where groups may wait for each other,
+// all the stages take one launch.
 ocl_status ocl_tile_sweep(const ocl_tile_layout *layout, const ocl_sweep_entries *entries,
                           const ocl_sweep *sweep);
 

@@ -5,23 +5,30 @@
 #define SCALE_AT(place) vectors[(size_t)rows + (place)]
 #define KEPT_AT(place) vectors[2 * (size_t)rows + (place)]
 
+// Where groups wait for each other, a result is its own flag and cannot take the place of b. The
+// results then come last, and after them the counter of tickets, which starts at minus one.
+#define RESULTS(waits) (vectors + ((waits) ? 3 * (size_t)rows : 0))
+#define TICKETS ((global index_t *)(RESULTS(true) + rows))
+
 KERNEL void gather_by_place(index_t rows, global const index_t *row_at, VECTOR(b),
                             global const index_t *b_order, global const scalar *scale, VECTOR(old),
-                            scalar keep, global scalar *vectors) {
+                            scalar keep, global scalar *vectors, index_t waits) {
   const index_t place = get_global_id(0);
   if (place >= rows) return;
   const index_t row = row_at[place];
   vectors[place] = b[b_offset + (b_order ? b_order[row] : row)];
   if (scale) SCALE_AT(place) = scale[row];
   if (old) KEPT_AT(place) = real_part(keep) * old[old_offset + row];
+  if (waits) RESULTS(true)[place] = (scalar)as_real(~(real_bits)0);
+  if (waits && place == 0) *TICKETS = NO_INDEX;
 }
 
 KERNEL void scatter_by_row(index_t rows, global const index_t *row_at, global const scalar *vectors,
-                           VECTOR(x), global const index_t *x_order) {
+                           VECTOR(x), global const index_t *x_order, index_t waits) {
   const index_t place = get_global_id(0);
   if (place >= rows) return;
   const index_t row = row_at[place];
-  x[x_offset + (x_order ? x_order[row] : row)] = vectors[place];
+  x[x_offset + (x_order ? x_order[row] : row)] = RESULTS(waits)[place];
 }
 
 #define ITEM_ENTRIES (BATCH_ENTRIES / GROUP)
@@ -111,12 +118,31 @@ FUNCTION void load_share(share *s, const batch *b, index_t rows, global const ro
   }
 }
 
+// Polls for all of a share's inputs before the place `first` together, so that they arrive
+// together.
+FUNCTION void await_inputs(scalar known[ITEM_ENTRIES], const share *s, index_t first,
+                           volatile global const scalar *results, WAITING) {
+  bool is_missing = true;
+  UNROLLED_FOR (u, ITEM_ENTRIES) known[u] = s->input[u] < first ? results[s->input[u]] : ZERO;
+  for (uint look = 0; is_missing && look <= patience; look++) {
+    UNROLLED_FOR (u, ITEM_ENTRIES)
+      if (is_unwritten(known[u])) known[u] = results[s->input[u]];
+    is_missing = false;
+    UNROLLED_FOR (u, ITEM_ENTRIES) is_missing |= is_unwritten(known[u]);
+  }
+  if (is_missing) *alarm = 1;
+}
+
 // Puts a share's entries in local memory. Inputs have earlier places than their rows, so those
-// before the batch's `first` are known, and the others are in the batch.
-FUNCTION void stage_entries(const share *s, index_t first, global const scalar *vectors,
-                            local scalar *weight, local ushort *slot) {
+// before the batch's `first` are known or awaited, and the others are in the batch.
+FUNCTION void stage_entries(const share *s, index_t first, global const scalar *results,
+                            local scalar *weight, local ushort *slot, bool waits, WAITING) {
   scalar known[ITEM_ENTRIES];
-  UNROLLED_FOR (u, ITEM_ENTRIES) known[u] = s->input[u] < first ? vectors[s->input[u]] : ZERO;
+  if (waits) {
+    await_inputs(known, s, first, results, patience, alarm);
+  } else {
+    UNROLLED_FOR (u, ITEM_ENTRIES) known[u] = s->input[u] < first ? results[s->input[u]] : ZERO;
+  }
   UNROLLED_FOR (u, ITEM_ENTRIES) {
     const index_t k = u * GROUP + get_local_id(0), from = s->input[u];
     weight[k] = from < first ? times(s->value[u], known[u]) : s->value[u];
@@ -124,15 +150,13 @@ FUNCTION void stage_entries(const share *s, index_t first, global const scalar *
   }
 }
 
-// A group solves a tile. It reads only results of earlier launches and its own. While it solves one
-// batch, the next one's loads are under way, and so is the description of the one after that.
-KERNEL void solve_tiles(index_t rows, index_t first_tile, global const batch *batches,
-                        global const row_task *tasks, global const index_t *input,
-                        global const scalar *value, global scalar *vectors, index_t scales,
-                        index_t keeps) {
-  local scalar weight[BATCH_ENTRIES + 1], result[BATCH_ROWS + 1];
-  local ushort slot[BATCH_ENTRIES + 1];
-  const index_t tile = first_tile + get_group_id(0);
+// A group solves a tile. While it solves one batch, the next one's loads are under way, and so is
+// the description of the one after that.
+FUNCTION void solve_tile(index_t tile, index_t rows, global const batch *batches,
+                         global const row_task *tasks, global const index_t *input,
+                         global const scalar *value, global scalar *vectors, index_t scales,
+                         index_t keeps, local scalar *weight, local ushort *slot,
+                         local scalar *result, bool waits, WAITING) {
   batch now = batches[tile], next = batches[now.next == NO_INDEX ? tile : now.next];
   share loaded;
   load_share(&loaded, &now, rows, tasks, input, value, vectors, scales, keeps);
@@ -145,7 +169,7 @@ KERNEL void solve_tiles(index_t rows, index_t first_tile, global const batch *ba
   do {
     row_data row[PASSES];
     UNROLLED_FOR (pass, PASSES) row[pass] = loaded.row[pass];
-    stage_entries(&loaded, now.first, vectors, weight, slot);
+    stage_entries(&loaded, now.first, RESULTS(waits), weight, slot, waits, patience, alarm);
     is_last = now.next == NO_INDEX;
     if (!is_last) load_share(&loaded, &next, rows, tasks, input, value, vectors, scales, keeps);
     const batch later = batches[next.next == NO_INDEX ? tile : next.next];
@@ -156,7 +180,8 @@ KERNEL void solve_tiles(index_t rows, index_t first_tile, global const batch *ba
     do {
       const scalar x =
           solve_pass(row[0], i, steps & USHRT_MAX, scales, keeps, weight, slot, result);
-      if (i < now.rows) vectors[now.first + i] = x;
+      if (i < now.rows && waits) ((volatile global scalar *)RESULTS(true))[now.first + i] = x;
+      if (i < now.rows && !waits) vectors[now.first + i] = x;
       UNROLLED_FOR (pass, PASSES - 1) row[pass] = row[pass + 1];
       i += GROUP;
     } while (steps >>= 16);
@@ -165,3 +190,35 @@ KERNEL void solve_tiles(index_t rows, index_t first_tile, global const batch *ba
     next = later;
   } while (!is_last);
 }
+
+#if WAITS
+// Solves all the tiles in one launch. They are numbered stage by stage and groups draw tickets for
+// them, so the rows that one waits for belong to groups that have started.
+KERNEL void solve_tiles_waiting(index_t rows, index_t tiles, global const batch *batches,
+                                global const row_task *tasks, global const index_t *input,
+                                global const scalar *value, global scalar *vectors, index_t scales,
+                                index_t keeps, WAITING) {
+  local scalar weight[BATCH_ENTRIES + 1], result[BATCH_ROWS + 1];
+  local ushort slot[BATCH_ENTRIES + 1];
+  local index_t ticket;
+  for (;;) {
+    if (get_local_id(0) == 0) ticket = atomic_inc(TICKETS) + 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const index_t tile = ticket;
+    if (tile >= tiles) return;
+    solve_tile(tile, rows, batches, tasks, input, value, vectors, scales, keeps, weight, slot,
+               result, true, patience, alarm);
+  }
+}
+#else
+// Solves the tiles of one stage. A group reads only results of earlier launches and its own.
+KERNEL void solve_tiles(index_t rows, index_t first_tile, global const batch *batches,
+                        global const row_task *tasks, global const index_t *input,
+                        global const scalar *value, global scalar *vectors, index_t scales,
+                        index_t keeps) {
+  local scalar weight[BATCH_ENTRIES + 1], result[BATCH_ROWS + 1];
+  local ushort slot[BATCH_ENTRIES + 1];
+  solve_tile(first_tile + get_group_id(0), rows, batches, tasks, input, value, vectors, scales,
+             keeps, weight, slot, result, false, 0, 0);
+}
+#endif

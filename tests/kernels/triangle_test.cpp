@@ -244,6 +244,26 @@ TEST_F(WaitingSolve, GivesThePortableFormsBitsInOneLaunchAndTakesAnyNaN) {
   }
 }
 
+TEST_F(WaitingSolve, GivesThoseBitsForAllStagesOfTilesInOneLaunch) {
+  const ocl_tile_shape shapes[] = {{100000, 1000, 0}, {1500, 16, 5}, {97, 3, 0}};
+  for (const Rows &rows :
+       {five_points(is_simulated ? 11 : 150), scattered(is_simulated ? 9 : 6000, 40, 900)}) {
+    const Extras extras(rows.size());
+    Numbers b = random_numbers(rows.size(), 2);
+    b[1] = -std::nan("0xfffffffffffff"); // whose bits mark a result that is not yet written
+    for (const ocl_tile_shape shape : shapes) {
+      Triangle tiled(rows, OCL_UPPER, shape);
+      Numbers found[2];
+      for (const unsigned looks : {0U, 1U << 23}) {
+        const Patience patience(looks);
+        found[looks > 0] = tiled.solve(b, extras);
+      }
+      EXPECT_EQ(tiled.launches, 3); // with two for the vectors
+      expect_close(found[1], found[0], 0);
+    }
+  }
+}
+
 TEST_F(WaitingSolve, AWaitThatExpiresIsAnErrorThatNamesTheOption) {
   const Patience patience(1000);
   Triangle lower(chain(4), OCL_LOWER, no_tiles);

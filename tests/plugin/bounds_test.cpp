@@ -183,10 +183,12 @@ TEST(Bounds, FindTaosActiveSets) {
 }
 #endif
 
+const PetscInt membrane_side = 20;
+
 // A membrane under a random load, between two obstacles. Its functions only call PETSc, so that
 // any vector that crosses the bus does so for the solver's sake.
 struct Membrane {
-  explicit Membrane(MatType type) : A(laplacian(type, 20)) {
+  explicit Membrane(MatType type) : A(laplacian(type, membrane_side)) {
     ok(MatCreateVecs(A, x.out(), load.out()));
     fill_random(load, 1);
     lower = duplicate(x);
@@ -277,7 +279,9 @@ void expect_stocks_run_without_downloads(const std::function<BoundedRun(MatType)
     const BoundedRun ours = solve(is_named ? MATAIJOPENCL : MATAIJ);
     EXPECT_NEAR(ours.iterations, stock.iterations, 1);
     expect_close(ours.solution, stock.solution, 1e-3);
-    EXPECT_EQ(ours.downloaded_bytes, 0U);
+    // On several ranks, stock sends a halo through a Vec to extract each reduced matrix.
+    const size_t halo_bytes = ranks() > 1 ? 2 * sizeof(PetscScalar) * membrane_side : 0;
+    EXPECT_LE(ours.downloaded_bytes, halo_bytes * (ours.iterations + 2));
   }
 }
 
