@@ -1,5 +1,6 @@
 // The library's entry points.
 #include "plugin/dense/dense.h"
+#include "plugin/dense/for_vec_type.h"
 #include "plugin/factor/factor.h"
 #include "plugin/mat/type/type.h"
 #include "plugin/options.h"
@@ -58,6 +59,7 @@ static PetscErrorCode RegisterTypes(void) {
   PetscCall(BoundsRegister());
   PetscCall(MatOpenCLRegister());
   PetscCall(MatDenseOpenCLRegister());
+  DenseAcceptOurVecTypes();
   PetscCall(FactorsRegister());
   PetscCall(AMGRegister());
   PetscCall(InterposeAll());

@@ -21,7 +21,8 @@ ocl_status ocl_tile_table_survey(const ocl_split *split, ocl_part part, const oc
   t->shape = shape;
   t->bands = ocl_ceil_div(levels->count, shape.band_levels);
   t->chunks = ocl_ceil_div(split->csr->rows, shape.chunk_rows);
-  t->ribbons = shape.ribbon_lines ? ocl_ceil_div(levels->lines, shape.ribbon_lines) : 1;
+  t->ribbons =
+      shape.ribbon_lines && levels->lines ? ocl_ceil_div(levels->lines, shape.ribbon_lines) : 1;
   const size_t bytes = ocl_tile_table_size(t) * sizeof *t->cells;
   OCL_TRY(ocl_host_allocate(bytes, 1, &t->cells));
   OCL_TRY(ocl_buffer_acquire_filled(bytes / sizeof(cl_uint), 0, &cells));

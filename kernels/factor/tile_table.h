@@ -4,8 +4,9 @@
 // their lines (see levels.h) into ribbons. A tile is the rows that share a chunk, a band and a
 // ribbon. None of the three numbers is less for a row than for its inputs, so the tiles'
 // dependencies have no cycle, whatever the matrix is. The levels of that smaller graph are the
-// stages. A stage takes one launch, and there are at most chunks + bands + ribbons of them. On a
-// grid in its natural order, this is the skewed tiling of a pipelined wavefront.
+// stages. In the portable form a stage takes one launch, and there are at most chunks + bands +
+// ribbons of them. On a grid in its natural order, this is the skewed tiling of a pipelined
+// wavefront.
 //
 // The device surveys the tiles, and the host, which sees only their small table, orders them.
 #ifndef OCL_TILE_TABLE_H

@@ -37,18 +37,6 @@ static bool has_double_tensor_cores(const ocl_device *device) {
   return code == CL_SUCCESS && major >= 8;
 }
 
-// Returns the smallest size from 16 on that a kernel can require of Intel's compilers, or 0. A
-// larger one leaves each work-item fewer registers.
-static int intel_sub_group(const ocl_device *device) {
-  enum { SUB_GROUP_SIZES_INTEL = 0x4108 }; // from the extension cl_intel_required_subgroup_size
-  enum { SMALLEST = 16, MOST_SIZES = 16 };
-  size_t sizes[MOST_SIZES] = {0}, best = 0;
-  if (clGetDeviceInfo(device->id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL)) return 0;
-  for (size_t i = 0; i < MOST_SIZES; i++)
-    if (sizes[i] >= SMALLEST && (!best || sizes[i] < best)) best = sizes[i];
-  return (int)best;
-}
-
 ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision precision,
                                      ocl_shape shape, bool portable) {
   ocl_capabilities can = {.group = group_size(device, precision),
@@ -80,7 +68,7 @@ ocl_capabilities ocl_capabilities_of(const ocl_device *device, ocl_precision pre
   can.tensor_cores = nvidia && precision.is_double && !precision.is_complex &&
                      can.group == LARGEST_GROUP && has_double_tensor_cores(device);
   can.offers_atomic_waits = !portable && can.gpu_shaped && is_rocm(device);
-  const int sub_group = nvidia || is_rocm(device) ? WARP : intel_sub_group(device);
+  const int sub_group = nvidia || is_rocm(device) ? WARP : device->intel_sub_group;
   const bool has_sub_groups = !portable && can.gpu_shaped && sub_group <= can.group;
   can.sub_group = has_sub_groups && nvidia ? sub_group : 0;
   can.offered_sub_group = has_sub_groups && !nvidia ? sub_group : 0;

@@ -5,6 +5,7 @@
 
 #include <CL/cl_ext.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_PLATFORMS = 16 };
@@ -38,6 +39,33 @@ static void append_board_name(ocl_device *device) {
     (void)snprintf(device->name + used, sizeof device->name - used, " (%.100s)", board);
 }
 
+// Returns the smallest size from 16 on that the device offers, or 0. A larger one leaves each
+// work-item fewer registers.
+static int choose_intel_sub_group(cl_device_id id, const char *extensions) {
+  enum { SUB_GROUP_SIZES_INTEL = 0x4108, SMALLEST = 16, MOST_SIZES = 16 };
+  size_t sizes[MOST_SIZES] = {0}, best = 0;
+  if (!strstr(extensions, "cl_intel_subgroups") ||
+      !strstr(extensions, "cl_intel_required_subgroup_size") ||
+      clGetDeviceInfo(id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL) != CL_SUCCESS)
+    return 0;
+  for (size_t i = 0; i < MOST_SIZES; i++)
+    if (sizes[i] >= SMALLEST && (!best || sizes[i] < best)) best = sizes[i];
+  return (int)best;
+}
+
+// The device works without any of this, so a query that fails leaves it at its default.
+static void ask_extensions(ocl_device *device) {
+  size_t bytes = 0;
+  if (clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes) != CL_SUCCESS) return;
+  char *extensions = calloc(bytes + 1, 1);
+  if (extensions &&
+      clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, bytes, extensions, NULL) == CL_SUCCESS) {
+    ocl_pci_address(device->id, extensions, device->pci_address);
+    device->intel_sub_group = choose_intel_sub_group(device->id, extensions);
+  }
+  free(extensions);
+}
+
 #define QUERY(what, field) OCL_CALL(clGetDeviceInfo, id, what, sizeof(field), &(field), NULL)
 
 static ocl_status describe(cl_platform_id platform, cl_device_id id, ocl_device *device) {
@@ -64,7 +92,7 @@ static ocl_status describe(cl_platform_id platform, cl_device_id id, ocl_device 
   (void)clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, NULL);
   device->shares_host_memory = is_unified;
   if (device->vendor == OCL_VENDOR_AMD) append_board_name(device);
-  ocl_pci_address(id, device->pci_address);
+  ask_extensions(device);
   return OCL_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
   cl_uint vendor, compute_units;
   cl_ulong memory, largest_buffer, local_memory;
   size_t largest_group;
+  int intel_sub_group; // the size to require through Intel's extensions, or 0 without them
   bool has_fp64;
   bool can_round_division; // and square roots, correctly, in single precision
   bool shares_host_memory; // as a GPU that is part of the processor does

@@ -1,7 +1,6 @@
 #include "kernels/runtime/pci.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 // Older headers lack these names, so the queries and their answers are spelled out.
@@ -47,16 +46,10 @@ static bool ask(cl_device_id id, const char *extensions, pci_place *place) {
          (strstr(extensions, "cl_amd_device_attribute_query") && ask_amd(id, place));
 }
 
-void ocl_pci_address(cl_device_id id, char address[OCL_ADDRESS_SIZE]) {
+void ocl_pci_address(cl_device_id id, const char *extensions, char address[OCL_ADDRESS_SIZE]) {
   pci_place place = {0};
-  size_t bytes = 0;
   *address = '\0';
-  if (clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes) != CL_SUCCESS) return;
-  char *extensions = calloc(bytes + 1, 1);
-  if (extensions &&
-      clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, bytes, extensions, NULL) == CL_SUCCESS &&
-      ask(id, extensions, &place))
+  if (ask(id, extensions, &place))
     (void)snprintf(address, OCL_ADDRESS_SIZE, "%04x:%02x:%02x.%x", place.domain, place.bus,
                    place.device, place.function);
-  free(extensions);
 }

@@ -7,6 +7,7 @@
 enum { OCL_ADDRESS_SIZE = 40 };
 
 // Writes the device's address as lspci -D prints it, or an empty string if the driver gives none.
-void ocl_pci_address(cl_device_id id, char address[OCL_ADDRESS_SIZE]);
+// `extensions` is the device's list of them.
+void ocl_pci_address(cl_device_id id, const char *extensions, char address[OCL_ADDRESS_SIZE]);
 
 #endif

@@ -19,6 +19,21 @@
    : g < 0 && lower > -largest ? (lower - x) / g                                                   \
                                : (otherwise))
 
+// The Fischer-Burmeister function, which is zero just if a and b are not negative and one is zero.
+// Each of its two forms avoids the other's cancellation.
+FUNCTION real fischer_burmeister(real a, real b) {
+  const real length = sqrt(a * a + b * b);
+  return a + b <= 0 ? length - (a + b) : -2 * a * b / (length + (a + b));
+}
+
+// The residual of a mixed complementarity problem, by one such function for each finite bound.
+FUNCTION real complementarity(real x, real lower, real upper, real g, real largest) {
+  const bool lacks_lower = lower <= -largest, lacks_upper = upper >= largest;
+  if (!lacks_lower && !lacks_upper && lower == upper) return lower - x;
+  const real of_upper = lacks_upper ? g : fischer_burmeister(upper - x, -g);
+  return lacks_lower ? -of_upper : fischer_burmeister(x - lower, of_upper);
+}
+
 #define BOUNDED                                                                                    \
   index_t n, VECTOR(xs), VECTOR(lowers), VECTOR(uppers), VECTOR(gs), VECTOR(ws), scalar tolerance, \
       scalar least_gradient, scalar largest

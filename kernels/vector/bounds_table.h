@@ -12,6 +12,7 @@
   ROW(CLAMPED,            "x < lower ? lower : x > upper ? upper : x")                             \
   ROW(SNAPPED,            "NEAR_LOWER ? lower : NEAR_UPPER ? upper : w")                           \
   ROW(PROJECTED_GRADIENT, "(g > 0 && x <= lower) || (g < 0 && x >= upper) ? 0 : g")                \
+  ROW(COMPLEMENTARITY,    "complementarity(x, lower, upper, g, largest)")                          \
   ROW(IS_NEAR_A_BOUND,    "NEAR_LOWER || NEAR_UPPER")                                              \
   ROW(IS_ABOVE,           "lower < x")                                                             \
   ROW(IS_WITHIN,          "lower <= x && x <= upper")                                              \

@@ -43,6 +43,11 @@
 // The line search of a variational inequality has a dot product over the inactive set.
 #define COMPAT_HAS_INACTIVE_DOT PETSC_VERSION_GE(3, 23, 0)
 
+// MatCreateDenseFromVecType() exists, and later the limited-memory methods use it for their
+// history.
+#define COMPAT_HAS_DENSE_FOR_VEC_TYPE PETSC_VERSION_GE(3, 20, 0)
+#define COMPAT_LMVM_HAS_DENSE_HISTORY PETSC_VERSION_GE(3, 24, 0)
+
 // The object state that a PC's matrix had at its latest set-up.
 #if PETSC_VERSION_GE(3, 26, 0)
 #define COMPAT_STATE_AT_SET_UP(pc) ((pc)->matstate.state)

@@ -4,6 +4,7 @@
 #include <petsctao.h>
 
 extern "C" {
+#include "plugin/petsc/names.h"
 #include "plugin/petsc/snes_bounds.h"
 #include "plugin/vec/bounds/bounds.h"
 }
@@ -83,6 +84,8 @@ TEST(Bounds, ProjectAsStockDoes) {
   expect_stocks_results([](BoundedProblem &p) {
     ok(VecMedian_OpenCL(p.lower, p.x, p.upper, p.w));
     p.keep(p.w);
+    ok(VecFischer_OpenCL(p.x, p.g, p.lower, p.upper, p.w));
+    for (const PetscScalar value : local_values(p.w)) p.keep(float(value)); // as a host may fuse
     ok(VecBoundGradientProjection_OpenCL(p.g, p.x, p.lower, p.upper, p.g));
     p.keep(p.g);
     ok(SNESVIProjectOntoBounds_OpenCL(p.snes, p.x));
@@ -183,12 +186,10 @@ TEST(Bounds, FindTaosActiveSets) {
 }
 #endif
 
-const PetscInt membrane_side = 20;
-
 // A membrane under a random load, between two obstacles. Its functions only call PETSc, so that
 // any vector that crosses the bus does so for the solver's sake.
 struct Membrane {
-  explicit Membrane(MatType type) : A(laplacian(type, membrane_side)) {
+  explicit Membrane(MatType type) : A(laplacian(type, 20)) {
     ok(MatCreateVecs(A, x.out(), load.out()));
     fill_random(load, 1);
     lower = duplicate(x);
@@ -217,10 +218,11 @@ struct BoundedRun {
   Scalars solution;
   PetscInt iterations = 0;
   uint64_t downloaded_bytes = 0;
+  bool has_host_history = false;
 };
 
 BoundedRun minimize(MatType type, TaoType method) {
-  const ScopedOptions options("-tao_gatol 1e-4 -pc_type jacobi");
+  const ScopedOptions options("-tao_gatol 1e-4 -pc_type jacobi -tao_bnk_pc_type jacobi");
   Membrane membrane(type);
   Owned<Tao, TaoDestroy> tao;
   TaoConvergedReason reason = TAO_CONTINUE_ITERATING;
@@ -239,6 +241,9 @@ BoundedRun minimize(MatType type, TaoType method) {
   ok(TaoSolve(tao));
   run.downloaded_bytes = meter.downloaded_bytes(OCL_CARGO_VECTOR);
   ok(TaoGetConvergedReason(tao, &reason));
+  // Some versions keep a quasi-Newton method's history in a stock dense matrix, which is on the
+  // host.
+  run.has_host_history = COMPAT_LMVM_HAS_DENSE_HISTORY && IsAmong(method, "blmvm bqnls bncg");
   EXPECT_GT(reason, 0);
   ok(TaoGetIterationNumber(tao, &run.iterations));
   run.solution = local_values(membrane.x);
@@ -279,9 +284,10 @@ void expect_stocks_run_without_downloads(const std::function<BoundedRun(MatType)
     const BoundedRun ours = solve(is_named ? MATAIJOPENCL : MATAIJ);
     EXPECT_NEAR(ours.iterations, stock.iterations, 1);
     expect_close(ours.solution, stock.solution, 1e-3);
-    // On several ranks, stock sends a halo through a Vec to extract each reduced matrix.
-    const size_t halo_bytes = ranks() > 1 ? 2 * sizeof(PetscScalar) * membrane_side : 0;
-    EXPECT_LE(ours.downloaded_bytes, halo_bytes * (ours.iterations + 2));
+    // On several ranks, stock extracts a reduced matrix with Vecs of its own. Under takeover those
+    // are downloaded, and draw the next few updates to the host.
+    if (ours.has_host_history || (ranks() > 1 && !is_named)) continue;
+    EXPECT_EQ(ours.downloaded_bytes, 0U);
   }
 }
 

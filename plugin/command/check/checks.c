@@ -82,6 +82,7 @@ const Check checks[] = {
     {.name = "ILU, by tiles",
      .function = CheckTiledILU,
      .needs = SCAN | SORT,
+     .vendor_paths = WAITING_GROUPS,
      .tiles = true,
      .bypass = host_factor},
     {.name = "ILU, in one launch",

@@ -11,6 +11,7 @@ PetscErrorCode BoundsRegister(void) {
   static const Redirection redirections[] = {
     REDIRECTION(VecMedian),
     REDIRECTION(VecBoundGradientProjection),
+    REDIRECTION(VecFischer),
     REDIRECTION(VecWhichLessThan),
     REDIRECTION(VecWhichGreaterThan),
     REDIRECTION(VecWhichBetweenOrEqual),

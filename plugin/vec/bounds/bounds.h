@@ -17,6 +17,7 @@ PetscErrorCode BoundsRegister(void);
 // Those of projection.c, which every bounded solver of TAO uses.
 PetscErrorCode VecMedian_OpenCL(Vec lower, Vec x, Vec upper, Vec median);
 PetscErrorCode VecBoundGradientProjection_OpenCL(Vec g, Vec x, Vec lower, Vec upper, Vec projected);
+PetscErrorCode VecFischer_OpenCL(Vec x, Vec g, Vec lower, Vec upper, Vec residual);
 PetscErrorCode VecWhichLessThan_OpenCL(Vec smaller, Vec larger, IS *set);
 PetscErrorCode VecWhichGreaterThan_OpenCL(Vec larger, Vec smaller, IS *set);
 PetscErrorCode VecWhichBetweenOrEqual_OpenCL(Vec lower, Vec x, Vec upper, IS *set);

@@ -4,6 +4,8 @@
 #include "plugin/vec/bounds/formula.h"
 #include "plugin/vec/vec.h"
 
+#include <petsctao.h>
+
 #if !defined(PETSC_USE_COMPLEX)
 // Where two of the three are one Vec, stock copies that, which differs from the formula for a NaN.
 PetscErrorCode VecMedian_OpenCL(Vec lower, Vec x, Vec upper, Vec median) {
@@ -18,6 +20,12 @@ PetscErrorCode VecBoundGradientProjection_OpenCL(Vec g, Vec x, Vec lower, Vec up
     return VecBoundGradientProjection(g, x, lower, upper, projected);
   return BoundedEvaluate(OCL_PROJECTED_GRADIENT,
                          (Bounded){.x = x, .lower = lower, .upper = upper, .g = g}, projected);
+}
+
+PetscErrorCode VecFischer_OpenCL(Vec x, Vec g, Vec lower, Vec upper, Vec residual) {
+  if (!ARE_ON_DEVICE(x, g, lower, upper, residual)) return VecFischer(x, g, lower, upper, residual);
+  return BoundedEvaluate(OCL_COMPLEMENTARITY,
+                         (Bounded){.x = x, .lower = lower, .upper = upper, .g = g}, residual);
 }
 
 PetscErrorCode VecWhichLessThan_OpenCL(Vec smaller, Vec larger, IS *set) {
