@@ -1,6 +1,9 @@
 // What a program may do around and inside a gathered solve.
 #include "tests/plugin/gather_support.h"
 
+#include <petsc/private/pcmgimpl.h>
+#include <petsc/private/vecimpl.h>
+
 #include <array>
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/matimpl.h>
@@ -203,6 +206,19 @@ TEST_F(Gather, GivesANewTypeOfPreconditionerANewChance) {
   ok(PCSetType(KSP(ksp)->pc, PCJACOBI));
   system.solve(ksp);
   EXPECT_EQ(gathered.solves(), 1U);
+}
+
+// PCMG keeps a pointer to the Vec that it last wrote, without a reference.
+TEST_F(Gather, LeavesAloneTheVecThatMultigridWasLastAppliedTo) {
+  expect_gathered_run([] {
+    const GridSystem system;
+    const OwnedKSP ksp = system.solver_with("-pc_type mg -pc_mg_levels 2 -pc_mg_galerkin");
+    Scalars seen = system.solve(ksp);
+    std::vector<char> freed(sizeof(struct _p_Vec), char(0xff));
+    static_cast<PC_MG *>(KSP(ksp)->pc->data)->levels[1]->x = reinterpret_cast<Vec>(freed.data());
+    append(seen, system.solve(ksp));
+    return seen;
+  });
 }
 
 TEST_F(Gather, AppliesAShellOperatorOnAllRanks) {

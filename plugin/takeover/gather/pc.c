@@ -78,7 +78,8 @@ static PetscErrorCode PrepareLevels(PC pc, RuleOutcome *outcome) {
     PetscCall(MatDivert(level->A));
     PetscCall(MatDivert(level->interpolate));
     PetscCall(MatDivert(level->restrct));
-    PetscCall(VecGather(level->x));
+    // The finest level's x is left over from the latest application, and may have been destroyed.
+    if (i < mg->nlevels - 1) PetscCall(VecGather(level->x));
     PetscCall(VecGather(level->r));
   }
   *outcome = RULE_SERVES;
