@@ -39,17 +39,19 @@ static void append_board_name(ocl_device *device) {
     (void)snprintf(device->name + used, sizeof device->name - used, " (%.100s)", board);
 }
 
-// Returns the smallest size from 16 on that the device offers, or 0. A larger one leaves each
-// work-item fewer registers.
-static int choose_intel_sub_group(cl_device_id id, const char *extensions) {
-  enum { SUB_GROUP_SIZES_INTEL = 0x4108, SMALLEST = 16, MOST_SIZES = 16 };
+// Returns the smallest size that the device offers and the kernels can take, or 0. A larger one
+// leaves each work-item fewer registers, but the sort keeps counters in local memory for each
+// sub-group.
+static int choose_intel_sub_group(const ocl_device *device, const char *extensions) {
+  enum { SUB_GROUP_SIZES_INTEL = 0x4108, MOST_SIZES = 16, MEMORY_FOR_SIXTEEN = 48 << 10 };
+  const size_t smallest = device->local_memory >= MEMORY_FOR_SIXTEEN ? 16 : 32;
   size_t sizes[MOST_SIZES] = {0}, best = 0;
   if (!strstr(extensions, "cl_intel_subgroups") ||
       !strstr(extensions, "cl_intel_required_subgroup_size") ||
-      clGetDeviceInfo(id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL) != CL_SUCCESS)
+      clGetDeviceInfo(device->id, SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL) != CL_SUCCESS)
     return 0;
   for (size_t i = 0; i < MOST_SIZES; i++)
-    if (sizes[i] >= SMALLEST && (!best || sizes[i] < best)) best = sizes[i];
+    if (sizes[i] >= smallest && (!best || sizes[i] < best)) best = sizes[i];
   return (int)best;
 }
 
@@ -61,7 +63,7 @@ static void ask_extensions(ocl_device *device) {
   if (extensions &&
       clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, bytes, extensions, NULL) == CL_SUCCESS) {
     ocl_pci_address(device->id, extensions, device->pci_address);
-    device->intel_sub_group = choose_intel_sub_group(device->id, extensions);
+    device->intel_sub_group = choose_intel_sub_group(device, extensions);
   }
   free(extensions);
 }
