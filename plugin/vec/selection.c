@@ -1,9 +1,12 @@
 #include "plugin/vec/selection.h"
 
+#include "kernels/runtime/fingerprint.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/vector/gather.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/names.h"
 #include "plugin/residency/device.h"
+#include "plugin/residency/scope.h"
 #include "plugin/vec/operand.h"
 
 static const char selection_key[] = "petsc-opencl selection";
@@ -38,26 +41,54 @@ static PetscErrorCode SelectionFill(Selection *selection, IS set, PetscLayout la
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// A stride's indices are not stored, so its first index and its step stand for them. That
+// fingerprint is inverted, to differ from that of a general set of the same two numbers.
+static PetscErrorCode FingerprintIndices(IS set, PetscInt count, uint64_t *fingerprint) {
+  const PetscInt *indices;
+  PetscInt stride[2];
+  PetscFunctionBegin;
+  if (IsOfType(set, ISSTRIDE)) {
+    PetscCall(ISStrideGetInfo(set, &stride[0], &stride[1]));
+    *fingerprint = ~ocl_fingerprint(stride, sizeof stride);
+  } else {
+    PetscCall(ISGetIndices(set, &indices));
+    *fingerprint = ocl_fingerprint(indices, (size_t)count * sizeof *indices);
+    PetscCall(ISRestoreIndices(set, &indices));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+// PETSc raises no state when the program changes an index set, as with ISSort() or
+// ISGeneralSetIndices(). So the indices are compared at each use, or once in a quiet stretch.
 PetscErrorCode SelectionGet(Vec v, IS set, Selection **result) {
   const PetscObject object = (PetscObject)set;
   Selection *selection;
+  PetscInt count;
+  uint64_t fingerprint;
   PetscFunctionBegin;
+  PetscCall(ISGetLocalSize(set, &count));
   PetscCall(AttachmentGet(object, selection_key, &selection));
-  if (!selection || !selection->is_filled || selection->set_state != object->state ||
-      selection->first != v->map->rstart || selection->end != v->map->rend) {
+  const bool fits = selection && selection->is_filled && selection->count == count &&
+                    selection->first == v->map->rstart && selection->end == v->map->rend;
+  *result = selection;
+  if (fits && QuietStretch() && selection->quiet_stretch == QuietStretch())
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(FingerprintIndices(set, count, &fingerprint));
+  if (!fits || selection->fingerprint != fingerprint) {
     PetscCall(
         AttachmentCreate(object, selection_key, sizeof *selection, DestroySelection, &selection));
     PetscCall(SelectionFill(selection, set, v->map));
-    selection->set_state = object->state;
+    selection->fingerprint = fingerprint;
     selection->first = v->map->rstart;
     selection->end = v->map->rend;
     selection->is_filled = true;
   }
+  selection->quiet_stretch = QuietStretch();
   *result = selection;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static ocl_status launch(SelectionUse use, ocl_span part, ocl_span whole, ocl_buffer indices,
+static ocl_status Launch(SelectionUse use, ocl_span part, ocl_span whole, ocl_buffer indices,
                          size_t count, ocl_scalar a) {
   if (use == SELECTION_GATHER) return ocl_gather(part, whole, indices, count);
   if (use == SELECTION_SCATTER) return ocl_scatter(part, whole, indices, count);
@@ -71,11 +102,13 @@ PetscErrorCode SelectionApply(const Selection *selection, SelectionUse use, Vec 
   ocl_span spans[2];
   SCOPED_OPERANDS(operands);
   PetscFunctionBegin;
+  PetscCheck(selection->is_local, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
+             "The index set has changed while its subvector was in use. Restore that first");
   PetscCall(VecOperandGet(whole, gathers ? OCL_READ : OCL_READ_WRITE, whole->map->n, &operands[0]));
   PetscCall(VecOperandGet(part, gathers ? OCL_WRITE : OCL_READ, selection->count, &operands[1]));
   for (int i = 0; i < 2; i++)
     PetscCallOpenCL(ocl_device_open(operands[i].vector, operands[i].access, &spans[i]));
-  PetscCallOpenCL(launch(use, spans[1], spans[0], selection->indices, (size_t)selection->count,
+  PetscCallOpenCL(Launch(use, spans[1], spans[0], selection->indices, (size_t)selection->count,
                          ScalarToDevice(a)));
   PetscCallOpenCL(ocl_device_close(operands[written].vector, operands[written].access));
   PetscCall(VecOperandsRestore(2, operands));

@@ -7,15 +7,16 @@
 
 typedef struct {
   bool is_filled;
-  PetscObjectState set_state;
-  PetscInt first, end; // the range of the Vec that it was made for
+  uint64_t fingerprint;   // of the set's indices
+  uint64_t quiet_stretch; // in which that was last compared, or 0
+  PetscInt first, end;    // the range of the Vec that it was made for
   PetscInt count;
   bool is_local; // the set names distinct entries of this rank's own; else there are no indices
   ocl_buffer indices;
 } Selection;
 
 // Gives the set as it applies to the Vec. The result stays with the set, since solvers ask for it
-// in every iteration. Not collective.
+// in every iteration, and is made anew if the set's indices have changed. Not collective.
 PetscErrorCode SelectionGet(Vec v, IS set, Selection **result);
 
 typedef enum {
@@ -25,8 +26,8 @@ typedef enum {
   SELECTION_SET      // the selected entries = a, and `part` is NULL
 } SelectionUse;
 
-// Does that on the device, with a selection that is local, and raises the state of the Vec that it
-// writes. Not collective.
+// Does that on the device, and raises the state of the Vec that it writes. Fails unless the
+// selection is local. Not collective.
 PetscErrorCode SelectionApply(const Selection *selection, SelectionUse use, Vec whole, Vec part,
                               PetscScalar a);
 

@@ -293,6 +293,34 @@ TEST(VecAccess, ASubvectorMayReachOtherRanksOrBeWrittenOnTheHost) {
   });
 }
 
+// None of these changes raises the set's state.
+TEST(VecAccess, ASubvectorFollowsAnIndexSetThatHasChanged) {
+  expect_stock_ending([](Vec v) {
+    const OwnedIS source = stride(v, 8, 3, 1), strided = stride(v, 0, 3, 2);
+    OwnedIS general;
+    PetscInt first = 0;
+    ok(VecGetOwnershipRange(v, &first, nullptr));
+    const PetscInt unsorted[] = {first + 5, first, first + 3},
+                   others[] = {first + 1, first + 6, first + 2};
+    const auto add_to = [&](IS set) {
+      PetscScalar *values = nullptr;
+      through_subvectors(v, set, source);
+      ok(VecGetArray(v, &values));
+      values[8] += 1; // so that the order of a set's indices shows
+      ok(VecRestoreArray(v, &values));
+    };
+    ok(ISCreateGeneral(PETSC_COMM_WORLD, 3, unsorted, PETSC_COPY_VALUES, general.out()));
+    add_to(general);
+    ok(ISSort(general));
+    add_to(general);
+    ok(ISGeneralSetIndices(general, 3, others, PETSC_COPY_VALUES));
+    add_to(general);
+    add_to(strided);
+    ok(ISStrideSetStride(strided, 3, first + 1, 3));
+    add_to(strided);
+  });
+}
+
 TEST(VecAccess, DMDAArraysAndGhostUpdatesWork) {
   Scalars endings[2];
   for (const bool ours : {false, true}) {
