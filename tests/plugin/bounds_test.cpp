@@ -167,6 +167,20 @@ TEST(Bounds, SetAddAndCopyChosenEntriesAsStockDoes) {
   });
 }
 
+TEST(Bounds, SetTheEntriesThatAnIndexSetNamesAfterItHasChanged) {
+  expect_stocks_results([](BoundedProblem &p) {
+    OwnedIS set;
+    PetscInt first = 0, end = 0;
+    ok(VecGetOwnershipRange(p.w, &first, &end));
+    const PetscInt count = first < end, last = end - 1;
+    ok(ISCreateGeneral(PETSC_COMM_WORLD, count, &first, PETSC_COPY_VALUES, set.out()));
+    ok(VecISSet_OpenCL(p.w, set, 7));
+    ok(ISGeneralSetIndices(set, count, &last, PETSC_COPY_VALUES));
+    ok(VecISSet_OpenCL(p.w, set, 8));
+    p.keep(p.w);
+  });
+}
+
 #if COMPAT_EXPORTS_TAO_BOUNDS
 TEST(Bounds, FindTaosActiveSets) {
   expect_stocks_results([](BoundedProblem &p) {
@@ -287,6 +301,7 @@ void expect_stocks_run_without_downloads(const std::function<BoundedRun(MatType)
     // On several ranks, stock extracts a reduced matrix with Vecs of its own. Under takeover those
     // are downloaded, and draw the next few updates to the host.
     if (ours.has_host_history || (ranks() > 1 && !is_named)) continue;
+    if (ranks() > 1 && PetscDefined(USE_DEBUG)) continue; // where VecISAXPY() is stock's
     EXPECT_EQ(ours.downloaded_bytes, 0U);
   }
 }

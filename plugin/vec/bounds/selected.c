@@ -3,8 +3,14 @@
 #include "plugin/vec/bounds/formula.h"
 #include "plugin/vec/selection.h"
 
-// Does the work if the device can. Stock's function is left an empty set, a part as long as the
-// whole, and a set with negative, repeated or foreign indices. Only the last may differ between
+// A debugging build of PETSc may compare the arguments of VecISAXPY() and VecISCopy() between the
+// ranks, so that none of them can call stock's function alone.
+static bool MayStockSendMessages(Vec whole) {
+  return PetscDefined(USE_DEBUG) && whole->map->size > 1;
+}
+
+// Does the work if the device can. It leaves to stock's function an empty set, a part as long as
+// the whole, and a set with negative, repeated or foreign indices. Only the last may differ between
 // ranks, and stock then sends no message and raises the same state.
 static PetscErrorCode TryOnDevice(SelectionUse use, Vec whole, IS set, Vec part, PetscScalar a,
                                   bool *is_done) {
@@ -14,7 +20,8 @@ static PetscErrorCode TryOnDevice(SelectionUse use, Vec whole, IS set, Vec part,
   PetscFunctionBegin;
   *is_done = false;
   if (!set || !ARE_ON_DEVICE(whole)) PetscFunctionReturn(PETSC_SUCCESS);
-  if (has_part && (!ARE_ON_DEVICE(part) || part->map->N == whole->map->N))
+  if (has_part &&
+      (!ARE_ON_DEVICE(part) || part->map->N == whole->map->N || MayStockSendMessages(whole)))
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ISGetSize(set, &total));
   if (total == 0) PetscFunctionReturn(PETSC_SUCCESS);
