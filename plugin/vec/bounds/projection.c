@@ -79,7 +79,7 @@ static PetscErrorCode FindOwnSteps(Bounded on, PetscReal steps[STEPS]) {
   ocl_extremum farthest, blocked;
   SCRATCH_VEC(work);
   PetscFunctionBegin;
-  PetscCall(VecDuplicate(on.x, &work));
+  PetscCall(VecCreateOnDevice(on.x->map, &work));
   PetscCall(FindExtreme(OCL_STEP_OR_MINUS_ONE, on, work, count, true, &farthest));
   steps[MINUS_FARTHEST] = count ? -(PetscReal)farthest.value : 1;
   PetscCall(FindNearestBound(on, work, count, &steps[NEAREST]));
@@ -101,8 +101,8 @@ PetscErrorCode VecStepBoundInfo_OpenCL(Vec x, Vec direction, Vec lower, Vec uppe
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, steps, STEPS, MPIU_REAL, MPIU_MIN,
                                PetscObjectComm((PetscObject)x)));
   }
-  // A step that is not a number shows as an infinite one. What stock makes of it depends on its
-  // place.
+  // Stock's function is left the Vecs that are not ours, and any step that is not a number, since
+  // its result then depends on where that lies. Both show here as an infinite farthest step.
   if (PetscIsInfReal(steps[MINUS_FARTHEST])) {
     PetscCall(VecStepBoundInfo(x, direction, lower, upper, nearest, wolfe, farthest));
     PetscFunctionReturn(PETSC_SUCCESS);
