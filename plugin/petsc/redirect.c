@@ -74,10 +74,17 @@ static void RedirectTable(const Library *library, Elf64_Sxword table, Elf64_Sxwo
   }
 }
 
+// A program may hold another copy beside this one. If each redirected the other's calls, their
+// replacements would call each other for ever in place of stock's function.
+static bool IsCopyOfPlugin(const char path[], const Library *library) {
+  const char *slash = strrchr(path, '/');
+  return strstr(slash ? slash : path, "libpetscopencl") || IsInPlugin((void *)library->dynamic);
+}
+
 static int RedirectLibrary(struct dl_phdr_info *info, size_t info_size, void *request) {
   Library library = {.base = info->dlpi_addr};
   (void)info_size;
-  // The first test only spares most libraries the second, which is slow.
+  // This test of the path only spares most libraries the slow one of IsInPetsc().
   if (!strstr(info->dlpi_name, "libpetsc")) return 0;
   for (int i = 0; i < info->dlpi_phnum; i++) {
     const uintptr_t begin = library.base + info->dlpi_phdr[i].p_vaddr;
@@ -86,7 +93,7 @@ static int RedirectLibrary(struct dl_phdr_info *info, size_t info_size, void *re
     library.read_only_begin = PageOf(begin);
     library.read_only_end = PageOf(begin + info->dlpi_phdr[i].p_memsz);
   }
-  if (!IsInPetsc((void *)library.dynamic) || IsInPlugin((void *)library.dynamic)) return 0;
+  if (!IsInPetsc((void *)library.dynamic) || IsCopyOfPlugin(info->dlpi_name, &library)) return 0;
   RedirectTable(&library, DT_JMPREL, DT_PLTRELSZ, request);
   RedirectTable(&library, DT_RELA, DT_RELASZ, request);
   return 0;

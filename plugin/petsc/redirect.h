@@ -4,8 +4,8 @@
 // A shared library calls the functions that it exports through its global offset table, and this
 // rewrites their entries there. Calls from the program and from the plugin go through other tables,
 // so they still reach stock's function. So do PETSc's own if it is linked statically or with
-// -Bsymbolic, or on another processor than x86-64 or AArch64. So no result may
-// depend on whether a replacement is reached.
+// -Bsymbolic, or on another processor than x86-64 or AArch64. No result may therefore depend on
+// whether a replacement is reached.
 //
 // Checked against the libraries of PETSc 3.18, 3.23 and 3.26.
 #ifndef PETSCOPENCL_PETSC_REDIRECT_H
