@@ -10,7 +10,8 @@ typedef enum { OCL_SHAPE_OF_DEVICE, OCL_SHAPE_GPU, OCL_SHAPE_CPU } ocl_shape;
 // No kernel keeps more than this many scalars in local memory for each work-item.
 enum { OCL_LOCAL_SCALARS = 9 };
 
-enum { OCL_PATIENCE = 1 << 23 }; // looks that take a few seconds
+// How often a work-item polls for a result before it gives up, which takes a few seconds.
+enum { OCL_PATIENCE = 1 << 23 };
 
 typedef struct {
   bool gpu_shaped;

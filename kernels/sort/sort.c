@@ -13,7 +13,6 @@ enum {
   DIGIT_BITS = 8,
   DIGITS = 1 << DIGIT_BITS,
   LARGEST_TEAM = 32, // as its members have a bit each in a word
-
   MAX_ITEMS = 24,
   RUN_TILES = 8,
   SERIAL_TILE = 1 << 15
@@ -37,7 +36,7 @@ static size_t team_size(void) {
 static size_t items_for(const ocl_sort_job *job) {
   const size_t group = (size_t)ocl.can.tile_group;
   const size_t counters = (group / team_size() + 3) * DIGITS * sizeof(cl_uint);
-  const size_t widest = job->key_bytes > job->value_bytes ? job->key_bytes : job->value_bytes;
+  const size_t widest = ocl_max(job->key_bytes, job->value_bytes);
   size_t items = MAX_ITEMS;
   while (items > 1 && counters + items * group * widest > ocl.can.local_memory) items--;
   return items;

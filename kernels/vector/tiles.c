@@ -6,8 +6,8 @@
 
 static ocl_tiling tile(size_t length, size_t max_groups) {
   const size_t tile_length = (size_t)ocl.can.tile_group * (size_t)ocl.can.tile_items;
-  size_t tiles = ocl_ceil_div(ocl_ceil_div(length, tile_length), max_groups);
-  if (tiles < (size_t)ocl.can.tiles_per_group) tiles = (size_t)ocl.can.tiles_per_group;
+  const size_t tiles = ocl_max(ocl_ceil_div(ocl_ceil_div(length, tile_length), max_groups),
+                               (size_t)ocl.can.tiles_per_group);
   const size_t run = tiles * tile_length, groups = ocl_ceil_div(length, run);
   return (ocl_tiling){
       .run = run, .groups = groups, .work_items = groups * (size_t)ocl.can.tile_group};
@@ -25,8 +25,7 @@ ocl_tiling ocl_tile_for_reduction(size_t length) {
 ocl_tiling ocl_tile_for_many_dots(size_t length) {
   enum { FEWEST_GROUPS = 64, TILES_A_GROUP = 8 };
   const size_t wanted = ocl_tile_for_update(length).groups / TILES_A_GROUP;
-  return tile(length, ocl_min(wanted > FEWEST_GROUPS ? wanted : FEWEST_GROUPS,
-                              (size_t)ocl.can.reduction_groups));
+  return tile(length, ocl_min(ocl_max(wanted, FEWEST_GROUPS), (size_t)ocl.can.reduction_groups));
 }
 
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines) {

@@ -1,4 +1,5 @@
-// Vecs that the plugin creates for itself. Their size does not decide where they are.
+// Vecs that the plugin creates for itself. Their size does not decide where they are. Creating one
+// is collective, and the caller destroys it.
 #ifndef PETSCOPENCL_VEC_CREATE_H
 #define PETSCOPENCL_VEC_CREATE_H
 

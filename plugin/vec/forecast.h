@@ -11,15 +11,18 @@ typedef struct {
   bool went_to_device; // the last result that was used
 } VecHistory;
 
-// The Vec's array has been taken on the host, or it has become a kernel's operand.
+// Notes that the Vec's array has been taken on the host, or that it has become a kernel's operand.
 void ForecastNoteUse(VecHistory *history, bool is_by_host);
 
-// The uses between the two are an update's, wherever it runs. `of_result` may be NULL.
+// Begins an update. The uses until its end are its own, wherever it runs, and are not noted.
 void ForecastBeginUpdate(void);
+
+// Ends the update, whose result then awaits its next use. `of_result` may be NULL.
 void ForecastEndUpdate(VecHistory *of_result);
 
-// It is the host if that was the last to use any Vec, and the device did not use this one's last
-// result. After a long run of updates it is the device, which does those faster.
+// Returns whether the host is likely to use the result of the next update. It is if the host was
+// the last to use any Vec, and the device did not use this one's last result. After a long run of
+// updates the answer is no, since the device does those faster. `of_result` may be NULL.
 bool ForecastIsHost(const VecHistory *of_result);
 
 #endif

@@ -10,8 +10,10 @@ bool VecEveryPart(Vec v, bool (*has_property)(Vec));
 // Whether the Vec, or some part of a nest, has it.
 bool VecSomePart(Vec v, bool (*has_property)(Vec));
 
-// Collective. Copies the parts of a nest into a plain Vec of its size, or back out of that.
+// Copies the parts of a nest into a plain Vec of its size. Collective.
 PetscErrorCode VecNestFlatten(Vec nest, Vec flat);
+
+// Copies such a Vec back into the parts of the nest. Collective.
 PetscErrorCode VecNestUnflatten(Vec flat, Vec nest);
 
 // A nest finds a subvector by comparing index sets, which sorts them on the host in every product

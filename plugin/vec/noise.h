@@ -7,7 +7,7 @@
 #include <petscvec.h>
 
 // Creates a standard Vec whose entries look random, are never zero, and depend on their global
-// index alone.
+// index alone. The caller destroys it. Collective.
 PetscErrorCode VecCreateNoiseOnHost(PetscLayout layout, Vec *noise);
 
 // Whether this rank's parts of two standard Vecs are finite, and agree to that fraction of the

@@ -1,5 +1,6 @@
 // A Vec of any type as a kernel's operand. PETSc does not check that operands share a type, so a
-// Vec that is not ours lends its host array, and pays for the transfers.
+// Vec that is not ours lends its host array, and pays for the transfers. Nothing here is
+// collective.
 #ifndef PETSCOPENCL_VEC_OPERAND_H
 #define PETSCOPENCL_VEC_OPERAND_H
 

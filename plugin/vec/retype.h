@@ -16,6 +16,7 @@ PetscErrorCode VecRetypeUnpark(Vec v);
 // Vec again instead, and `stays_stock` tells so.
 PetscErrorCode VecRetypeFromStock(Vec v, bool *stays_stock);
 
+// Frees any values that were put aside and never taken back. Not collective.
 PetscErrorCode VecRetypeFinalize(void);
 
 #endif

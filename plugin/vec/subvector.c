@@ -12,6 +12,7 @@ typedef struct {
   int is_contiguous, is_local, keeps_blocks;
 } Agreement;
 
+// Also gives the place where a contiguous set starts on this rank, and the subvector's block size.
 static PetscErrorCode Agree(Vec v, IS set, Agreement *all, PetscInt *start, PetscInt *block) {
   PetscInt count, vec_block;
   PetscBool is_contiguous;

@@ -5,7 +5,7 @@
 #include "kernels/spmv/spmv.h"
 #include "plugin/command/check/trial.h"
 
-// Those of kernels/runtime/capabilities.h.
+// The vendor paths of kernels/runtime/capabilities.h, as bits of a set.
 typedef enum {
   POLLED_RESULTS = 1,
   STREAMING_LOADS = 2,

@@ -18,7 +18,8 @@ typedef struct {
   const char *records;   // the cache directory, or NULL
 } Tally;
 
-// So that the check passes under the option that it advised.
+// A check is skipped if the options rule out its path, so that the command passes under an option
+// that it has advised as a remedy.
 static const char *ReasonInOptions(const Check *check) {
   const PluginOptions *options = PluginOptionsGet();
   if (check->fuses && options->fusion == OCL_FUSION_OFF) return "fusion is off";

@@ -3,7 +3,7 @@
 
 enum { LENGTH = 50021, ROWS = 20000 };
 
-// The runner repeats a check that fails with fusion off.
+// A check that fails is repeated with fusion off, in the search for a remedy, and may pass then.
 static void ExpectFusion(Trial *trial, uint64_t fused_before) {
   TrialExpect(trial,
               ocl.counters.fused_launches > fused_before || ocl.settings.fusion == OCL_FUSION_OFF,
@@ -52,7 +52,7 @@ static PetscErrorCode ProductAndDot(Mat A, Vec x, Vec y, PetscScalar *dot) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// With the layout that a large stencil gets on this device, which is one that can be fused.
+// It takes the layout that a large stencil gets on this device, since that one can be fused.
 PetscErrorCode CheckFusedProduct(Trial *trial) {
   const uint64_t fused = ocl.counters.fused_launches;
   PetscScalar dot;

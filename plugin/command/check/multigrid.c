@@ -17,8 +17,8 @@ PetscErrorCode CheckProducts(Trial *trial) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Stock has no such hierarchy, so both solve to the end. Plain Jacobi needs twice the iterations
-// that a sound one may take.
+// Stock has no such hierarchy to compare with, so both runs solve to full accuracy. Plain Jacobi
+// needs twice the iterations that a sound hierarchy may take.
 PetscErrorCode CheckMultigrid(Trial *trial) {
   PetscInt iterations;
   Vec vecs[2];

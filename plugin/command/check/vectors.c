@@ -18,7 +18,8 @@ PetscErrorCode CheckTransfers(Trial *trial) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// Each is a program of its own. CheckFusedUpdates() has the rest of them in one.
+// Each operation alone is a program to compile, so the others are left to CheckFusedUpdates(),
+// which has them all in one.
 PetscErrorCode CheckElementwise(Trial *trial) {
   Vec v[3];
   PetscFunctionBegin;

@@ -1,4 +1,4 @@
-// A formula of kernels/vector/bounds_table.h on Vecs.
+// Applies a formula of kernels/vector/bounds_table.h to Vecs that are ours.
 #ifndef PETSCOPENCL_VEC_BOUNDS_FORMULA_H
 #define PETSCOPENCL_VEC_BOUNDS_FORMULA_H
 
