@@ -163,7 +163,7 @@ TEST(Simulation, HasReachedEveryKernel) {
   namespace fs = std::filesystem;
   const char *folder = getenv("SIMULATED_KERNELS");
   if (!folder) GTEST_SKIP() << "CTest runs this after the suites under Oclgrind";
-  const std::regex declaration(R"(^KERNEL void (\w+))");
+  const std::regex declaration(R"(^(?:SUB_GROUP_)?KERNEL void (\w+))");
   int count = 0;
   for (const auto &entry : fs::recursive_directory_iterator(SOURCE_DIR "/kernels")) {
     const fs::path &file = entry.path();
