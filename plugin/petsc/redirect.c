@@ -93,6 +93,7 @@ static int RedirectLibrary(struct dl_phdr_info *info, size_t info_size, void *re
     library.read_only_begin = PageOf(begin);
     library.read_only_end = PageOf(begin + info->dlpi_phdr[i].p_memsz);
   }
+  if (!library.dynamic) return 0;
   if (!IsInPetsc((void *)library.dynamic) || IsCopyOfPlugin(info->dlpi_name, &library)) return 0;
   RedirectTable(&library, DT_JMPREL, DT_PLTRELSZ, request);
   RedirectTable(&library, DT_RELA, DT_RELASZ, request);
