@@ -109,7 +109,9 @@ TEST(Command, BenchmarksAFileAndMarksAWrongResult) {
 
 // Each rank checks a dense LU of its own.
 TEST(Command, MarksAResultThatIsWrongOnALaterRankOnly) {
-  const std::string bench = "petsc-opencl bench -cases dense -orders 8 -samples 1 -json -";
+  // Through a cache, the ranks would get each other's kernels, and so would later tests.
+  const std::string bench = "petsc-opencl bench -cases dense -orders 8 -samples 1 -json - "
+                            "-opencl_cache_dir none -opencl_builders 0";
   const Finished done = run(on_ranks(1) + bench + " : -n 1 " + with_fault("wrong-kernels") + bench);
   EXPECT_EQ(done.status, 3);
   EXPECT_TRUE(has(done.out, "\"correct\": false"));
