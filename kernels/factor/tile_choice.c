@@ -10,6 +10,8 @@
 // The smallest tiles. A band has at most MOST_CELLS, which is more than a GPU has compute units.
 enum { MOST_BANDS = 256, MOST_CELLS = 256, MOST_RIBBONS = 16, FEWEST_BAND_LEVELS = 4 };
 
+enum { BATCHES_IN_A_WIDE_LEVEL = 4 };
+
 // The model's times in nanoseconds, which are those of a large GPU. Only their ratios matter.
 enum {
   LAUNCH_TIME = 6000,       // the host's part, which overlaps the device's
@@ -68,8 +70,10 @@ static bool deserves_search(const ocl_split *split, const ocl_levels *levels) {
   const size_t room = ocl_batch_size_here().entries, entries = split->csr->entries;
   if (2 * (split->longest_row + 1) > room) return false;
   if (entries + OCL_LEAST_ROW_WEIGHT * split->csr->rows > INT32_MAX) return false;
-  // The sync-free solve spreads a wide level over the whole device at no cost.
-  if (ocl_sweeps_can_wait() && entries / 2 / levels->count > room) return false;
+  // The sync-free solve spreads a wide level over the whole device at no cost. Tiles that wait can
+  // keep up with it on wider levels than tiles that take launches.
+  const size_t widest = ocl.can.patience ? BATCHES_IN_A_WIDE_LEVEL * room : room;
+  if (ocl_sweeps_can_wait() && entries / 2 / levels->count > widest) return false;
   return time_without_tiles(levels) > SHORT_SOLVE_TIME;
 }
 
