@@ -64,7 +64,7 @@ PetscErrorCode SelectionGet(Vec v, IS set, Selection **result) {
   const PetscObject object = (PetscObject)set;
   Selection *selection;
   PetscInt count;
-  uint64_t fingerprint;
+  uint64_t fingerprint = 0;
   PetscFunctionBegin;
   PetscCall(ISGetLocalSize(set, &count));
   PetscCall(AttachmentGet(object, selection_key, &selection));
