@@ -28,7 +28,8 @@ inline void print_device() {
   printf("CUDA device: %s\n", properties.name);
 }
 
-// Returns the median of 7 samples after a warm-up. Each lasts from an idle device until it is idle again.
+// Returns the median of 7 samples after a warm-up. Each lasts from an idle device until it is idle
+// again.
 template <typename Prepare, typename Work> double median_seconds(Prepare prepare, Work work) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> samples;
