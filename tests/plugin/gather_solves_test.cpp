@@ -212,7 +212,8 @@ TEST_F(Gather, GivesANewTypeOfPreconditionerANewChance) {
 TEST_F(Gather, LeavesAloneTheVecThatMultigridWasLastAppliedTo) {
   expect_gathered_run([] {
     const GridSystem system;
-    const OwnedKSP ksp = system.solver_with("-pc_type mg -pc_mg_levels 2 -pc_mg_galerkin");
+    const OwnedKSP ksp =
+        system.solver_with("-pc_type mg -pc_mg_levels 2 -pc_mg_galerkin -mg_coarse_pc_type jacobi");
     Scalars seen = system.solve(ksp);
     std::vector<char> freed(sizeof(struct _p_Vec), char(0xff));
     static_cast<PC_MG *>(KSP(ksp)->pc->data)->levels[1]->x = reinterpret_cast<Vec>(freed.data());
