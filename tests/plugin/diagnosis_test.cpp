@@ -85,8 +85,11 @@ TEST(Diagnosis, IsSilentWhenAllIsWell) {
 
 TEST(Diagnosis, ReadsTheSettingsOfEveryKindOfGmres) {
   const Tridiagonal system(-1, 3, -1);
-  for (const std::string type : {"gmres", "fgmres", "lgmres", "dgmres", "pgmres", "pipefgmres"})
+  for (const std::string type : {"gmres", "fgmres", "lgmres", "dgmres", "pgmres", "pipefgmres"}) {
+    if (type == "dgmres" && PetscDefined(USE_COMPLEX))
+      continue; // PETSc has it for real scalars only
     EXPECT_EQ(system.diagnosis("-pc_type jacobi -ksp_type " + type), "") << type;
+  }
 }
 
 TEST(Diagnosis, NamesWhatIsWrongWithTheSystem) {

@@ -37,12 +37,6 @@ GatherCase symmetric_case(const std::string &options) {
   return {options, MATAIJ, 1, "", 0};
 }
 
-// With several leaders, PCREDUNDANT stays on the ranks.
-std::string coarse_host_steps() {
-  const GatheredTakeover takeover;
-  return leaders() > 1 ? "PC redundant;" : "";
-}
-
 const std::string grid_levels = "-pc_type mg -pc_mg_levels 3 -pc_mg_galerkin ";
 
 TEST_F(Gather, RunsTheKrylovMethods) {

@@ -210,16 +210,18 @@ TEST_F(Gather, GivesANewTypeOfPreconditionerANewChance) {
 
 // PCMG keeps a pointer to the Vec that it last wrote, without a reference.
 TEST_F(Gather, LeavesAloneTheVecThatMultigridWasLastAppliedTo) {
-  expect_gathered_run([] {
-    const GridSystem system;
-    const OwnedKSP ksp =
-        system.solver_with("-pc_type mg -pc_mg_levels 2 -pc_mg_galerkin -mg_coarse_pc_type jacobi");
-    Scalars seen = system.solve(ksp);
-    std::vector<char> freed(sizeof(struct _p_Vec), char(0xff));
-    static_cast<PC_MG *>(KSP(ksp)->pc->data)->levels[1]->x = reinterpret_cast<Vec>(freed.data());
-    append(seen, system.solve(ksp));
-    return seen;
-  });
+  expect_gathered_run(
+      [] {
+        const GridSystem system;
+        const OwnedKSP ksp = system.solver_with("-pc_type mg -pc_mg_levels 2 -pc_mg_galerkin");
+        Scalars seen = system.solve(ksp);
+        std::vector<char> freed(sizeof(struct _p_Vec), char(0xff));
+        static_cast<PC_MG *>(KSP(ksp)->pc->data)->levels[1]->x =
+            reinterpret_cast<Vec>(freed.data());
+        append(seen, system.solve(ksp));
+        return seen;
+      },
+      coarse_host_steps());
 }
 
 TEST_F(Gather, AppliesAShellOperatorOnAllRanks) {

@@ -55,6 +55,12 @@ inline int leaders() {
   return PluginCountDevices();
 }
 
+// With several leaders, PCREDUNDANT stays on the ranks.
+inline std::string coarse_host_steps() {
+  const GatheredTakeover takeover;
+  return leaders() > 1 ? "PC redundant;" : "";
+}
+
 // Convection and diffusion on a DMDA, with unknowns that are coupled at each node.
 class GridSystem {
 public:
