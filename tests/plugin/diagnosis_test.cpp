@@ -85,11 +85,10 @@ TEST(Diagnosis, IsSilentWhenAllIsWell) {
 
 TEST(Diagnosis, ReadsTheSettingsOfEveryKindOfGmres) {
   const Tridiagonal system(-1, 3, -1);
-  for (const std::string type : {"gmres", "fgmres", "lgmres", "dgmres", "pgmres", "pipefgmres"}) {
-    if (type == "dgmres" && PetscDefined(USE_COMPLEX))
-      continue; // PETSc has it for real scalars only
+  std::vector<std::string> types = {"gmres", "fgmres", "lgmres", "pgmres"};
+  if (!PetscDefined(USE_COMPLEX)) types.insert(types.end(), {"dgmres", "pipefgmres"});
+  for (const std::string &type : types)
     EXPECT_EQ(system.diagnosis("-pc_type jacobi -ksp_type " + type), "") << type;
-  }
 }
 
 TEST(Diagnosis, NamesWhatIsWrongWithTheSystem) {
