@@ -31,6 +31,6 @@
 // clang-format on
 
 #define OCL_BOUNDS_NAME(name, ...) OCL_##name,
-typedef enum { OCL_BOUNDS_TABLE(OCL_BOUNDS_NAME) OCL_BOUNDS_FORMULAS } ocl_bounds_formula;
+typedef enum { OCL_BOUNDS_TABLE(OCL_BOUNDS_NAME) } ocl_bounds_formula;
 
 #endif

@@ -21,9 +21,7 @@ static PetscErrorCode (*stock_symbolic)(Mat, Mat, IS, IS, const MatFactorInfo *)
 static PetscErrorCode (*stock_numeric)(Mat, Mat, const MatFactorInfo *);
 
 static DenseFactor *FactorOf(Mat F) {
-  DenseFactor *factor = NULL;
-  (void)AttachmentGet((PetscObject)F, factor_key, &factor); // a look-up that cannot fail
-  return factor;
+  return AttachmentOf(F, factor_key);
 }
 
 static ocl_status solve(void *data, bool transposes, size_t columns, ocl_vector b, ocl_vector x) {

@@ -7,9 +7,7 @@
 static const char factor_key[] = "petsc-opencl factor";
 
 SparseFactor *SparseFactorOf(Mat F) {
-  SparseFactor *factor = NULL;
-  (void)AttachmentGet((PetscObject)F, factor_key, &factor); // a look-up that cannot fail
-  return factor;
+  return AttachmentOf(F, factor_key);
 }
 
 // Makes the variable at `slot` hold a reference to the object, and drops the one that it held.
