@@ -73,21 +73,25 @@ add_test_program(kernel_tests kernels ocl_kernels)
 target_compile_definitions(kernel_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 foreach(call clEnqueueWriteBuffer clEnqueueReadBuffer clEnqueueFillBuffer clEnqueueCopyBuffer
              clEnqueueUnmapMemObject clReleaseMemObject ocl_buffer_release ocl_pinned_create
-             ocl_kernel_handle)
+             ocl_kernel_build)
   target_link_options(kernel_tests PRIVATE LINKER:--wrap=${call}) # for simulation.cpp
 endforeach()
-set(kernel_tests $<TARGET_FILE:kernel_tests> --gtest_filter=-Simulation.*:Background.*)
+foreach(call clGetKernelWorkGroupInfo clEnqueueNDRangeKernel)
+  target_link_options(kernel_tests PRIVATE LINKER:--wrap=${call}) # for group_limit.cpp
+endforeach()
+set(kernel_tests $<TARGET_FILE:kernel_tests> --gtest_filter=-Simulation.*:Background.*:GroupLimit.*)
 add_dependencies(kernel_tests petsc-opencl-builder)
 # These use PoCL as its users do.
 set(plain_pocl "${CMAKE_COMMAND}" -E env --unset=POCL_MAX_PTHREAD_COUNT
                --unset=POCL_WORK_GROUP_SPECIALIZATION --unset=POCL_WORK_GROUP_METHOD)
-foreach(variant double,gpu double,cpu double,gpu,portable single,gpu complex-double,gpu
-                complex-single,gpu complex-single,cpu)
+foreach(variant double,gpu double,cpu double,gpu,portable double,gpu,limited single,gpu
+                complex-double,gpu complex-single,gpu complex-single,cpu)
   string(REPLACE "," ";" arguments "${variant}")
   string(REPLACE "," "-" name "${variant}")
   add_suite(kernels.${name} ${plain_pocl} ${kernel_tests} ${arguments})
 endforeach()
 add_suite(kernels.background kernel_tests double cpu --gtest_filter=Background.*)
+add_suite(kernels.group-limit kernel_tests double gpu --gtest_filter=GroupLimit.*)
 add_suite(kernels.one-thread kernel_tests double gpu --gtest_filter=WaitingSolve.*)
 
 include(oclgrind.cmake)
@@ -169,7 +173,7 @@ target_link_libraries(fault_job PRIVATE fault_layer)
 add_test_program(fault_tests faults fault_layer)
 target_sources(fault_tests PRIVATE faults/messages.c)
 set_target_properties(fault_tests PROPERTIES ENABLE_EXPORTS ON)
-foreach(call malloc calloc realloc free ocl_kernel_handle)
+foreach(call malloc calloc realloc free ocl_kernel_build)
   target_link_options(fault_tests PRIVATE LINKER:--wrap=${call}) # for host_memory.cpp
 endforeach()
 add_suite_in_both_shapes(faults.one-rank fault_tests -opencl_portable --gtest_filter=OnOneRank.*)
@@ -259,8 +263,9 @@ set_property(TEST kernels.double-cpu kernels.single-gpu kernels.complex-double-g
                   programs.tutorials programs.public-matrices
              APPEND PROPERTY LABELS extended)
 
-# Neither runs these, which repeat other suites with other settings or another number of ranks.
-set_property(TEST kernels.double-gpu-portable kernels.complex-single-cpu oclgrind.groups-of-64
+# Neither runs these, which repeat other suites or trials, with other settings or numbers of ranks.
+set_property(TEST kernels.double-gpu-portable kernels.double-gpu-limited kernels.complex-single-cpu
+                  kernels.group-limit oclgrind.groups-of-64
                   plugin.public-matrices-ranks-3-gpu-shape plugin.assembly-ranks-4
                   plugin.assembly-ranks-4-gpu-shape plugin.endurance-2 plugin.endurance-4
              APPEND PROPERTY LABELS thorough)

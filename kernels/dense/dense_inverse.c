@@ -30,8 +30,8 @@ ocl_status ocl_dense_invert(const ocl_csr *csr, ocl_buffer *inverse) {
   const size_t tiles = ocl_ceil_div(n, PIVOTS);
   OCL_TRY(expand(csr, sides[tiles % 2], &diagonal));
   for (size_t k = 0; k < tiles; k++)
-    OCL_TRY(OCL_LAUNCH(eliminate, tiles * tiles * ocl_group_of(&eliminate), ocl_int(n),
-                       ocl_int(k * PIVOTS), ocl_mem(diagonal), ocl_mem(sides[(tiles - k) % 2]),
-                       ocl_mem(sides[(tiles - k + 1) % 2])));
+    OCL_TRY(OCL_LAUNCH_GROUPS(eliminate, tiles * tiles, ocl_int(n), ocl_int(k * PIVOTS),
+                              ocl_mem(diagonal), ocl_mem(sides[(tiles - k) % 2]),
+                              ocl_mem(sides[(tiles - k + 1) % 2])));
   return OCL_OK;
 }

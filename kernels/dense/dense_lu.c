@@ -28,12 +28,16 @@ static size_t offer_bytes(const factoring *f, size_t rows) {
   return f->width * ocl_ceil_div(rows, f->group) * (f->width + HEADER) * ocl.scalar_bytes;
 }
 
+static ocl_kernel panel_kernel(const factoring *f) {
+  return (ocl_kernel){.source = dense_panel_cl,
+                      .name = "factor_panel",
+                      .defines = f->defines,
+                      .group = (int)f->group};
+}
+
 // A panel takes one launch if its groups can wait for each other, and else one for each column.
 static ocl_status factor_panel(const factoring *f, size_t k, size_t width) {
-  const ocl_kernel kernel = {.source = dense_panel_cl,
-                             .name = "factor_panel",
-                             .defines = f->defines,
-                             .group = (int)f->group};
+  const ocl_kernel kernel = panel_kernel(f);
   const ocl_dense panel = ocl_dense_part(f->a, k, f->a.rows - k, k, width);
   const size_t groups = ocl_ceil_div(panel.rows, f->group);
   const bool waits =
@@ -44,10 +48,10 @@ static ocl_status factor_panel(const factoring *f, size_t k, size_t width) {
     OCL_TRY(ocl_buffer_fill(f->offers, &unwritten, sizeof unwritten,
                             offer_bytes(f, panel.rows) / sizeof unwritten));
   for (size_t step = 0; step <= width; step += steps)
-    OCL_TRY(OCL_LAUNCH(kernel, panel.rows, ocl_int(panel.rows), ocl_int(width), OCL_DENSE(panel),
-                       ocl_int(step), ocl_int(step + steps), ocl_mem(f->positions),
-                       ocl_mem(f->offers), ocl_mem(f->moves), ocl_mem(f->is_singular),
-                       OCL_WAITING(f->alarm)));
+    OCL_TRY(OCL_LAUNCH_GROUPS(kernel, groups, ocl_int(panel.rows), ocl_int(width), OCL_DENSE(panel),
+                              ocl_int(step), ocl_int(step + steps), ocl_mem(f->positions),
+                              ocl_mem(f->offers), ocl_mem(f->moves), ocl_mem(f->is_singular),
+                              OCL_WAITING(f->alarm)));
   return OCL_OK;
 }
 
@@ -58,10 +62,10 @@ static ocl_kernel rows_kernel(const char *name) {
 // Carries out a panel's exchanges of rows, in every column of the matrix and in `order`.
 static ocl_status move_rows(const factoring *f, size_t k, size_t width) {
   const ocl_kernel kernel = rows_kernel("move_rows");
-  const size_t group = (size_t)ocl.can.group, lanes = 2 * f->width;
-  return OCL_LAUNCH(kernel, ocl_ceil_div(f->a.columns + 1, group / lanes) * group,
-                    ocl_int(f->a.columns), OCL_DENSE(f->a), ocl_int(k), ocl_int(lanes),
-                    ocl_int(2 * width), ocl_mem(f->moves), ocl_mem(f->order));
+  const size_t lanes = 2 * f->width;
+  return OCL_LAUNCH(kernel, (f->a.columns + 1) * lanes, ocl_int(f->a.columns), OCL_DENSE(f->a),
+                    ocl_int(k), ocl_int(lanes), ocl_int(2 * width), ocl_mem(f->moves),
+                    ocl_mem(f->order));
 }
 
 // Applies elimination steps [k, k_end) to rows [row, row_end) and columns [column, column_end).
@@ -88,12 +92,21 @@ static ocl_status factor_block(const factoring *f, size_t begin, size_t end) {
   return update(f->a, end, n, end, n, begin, end);
 }
 
-static void choose_shape(factoring *f) {
-  f->group = ocl_min(PANEL_GROUP, (size_t)ocl.can.group);
-  f->width = ocl_min(ocl_dense_step(), (size_t)ocl.can.group / 2);
-  while (f->width > 1 && (f->width + 5) * f->group * ocl.scalar_bytes > ocl.can.local_memory)
-    f->width /= 2;
-  (void)snprintf(f->defines, sizeof f->defines, "#define WIDTH %zu\n", f->width);
+// The work-items that move a column, two for each of a panel's pivots, must lie in one group.
+static ocl_status choose_shape(factoring *f) {
+  const ocl_kernel mover = rows_kernel("move_rows");
+  size_t movers, group = ocl_min(PANEL_GROUP, (size_t)ocl.can.group);
+  OCL_TRY(ocl_actual_group(&mover, &movers));
+  do {
+    f->group = group;
+    f->width = ocl_min(ocl_dense_step(), movers / 2);
+    while (f->width > 1 && (f->width + 5) * f->group * ocl.scalar_bytes > ocl.can.local_memory)
+      f->width /= 2;
+    (void)snprintf(f->defines, sizeof f->defines, "#define WIDTH %zu\n", f->width);
+    const ocl_kernel kernel = panel_kernel(f);
+    OCL_TRY(ocl_allowed_group(&kernel, &group));
+  } while (group < f->group);
+  return OCL_OK;
 }
 
 static ocl_status factor(factoring *f, size_t *zero_pivots) {
@@ -125,7 +138,7 @@ ocl_status ocl_dense_lu_factor(ocl_dense_lu *lu, ocl_buffer matrix, size_t n, bo
   OCL_TRY(ocl_buffer_acquire(n * sizeof(cl_uint), &lu->order));
   OCL_TRY(ocl_buffer_copy(matrix, lu->factors, 0, n * n * ocl.scalar_bytes));
   factoring f = {.a = ocl_dense_by_columns(lu->factors, 0, n, n), .order = lu->order};
-  choose_shape(&f);
+  OCL_TRY(choose_shape(&f));
   if (ocl.can.patience) OCL_TRY(ocl_alarm_get(&f.alarm));
   OCL_TRY(factor(&f, &zero_pivots));
   *is_singular = zero_pivots;

@@ -8,55 +8,9 @@
 //   b, old, x         the right-hand side, the previous iterate (may be null) and the solution
 //   keep, scale       the weight of `old`, and a factor for each row (may be null)
 //   b_order, x_order  the entry of b, and of x, that belongs to each row (may be null)
+#include "kernels/factor/awaiting.cl"
 
 #define CHUNK (SLICE > 1 ? 8 : 1)
-
-// How a result passes between work-groups. It is its own flag, so no access needs to be ordered
-// with another. NVIDIA's volatile accesses go past a compute unit's cache. For AMD, the ones that
-// promise so are relaxed atomics, which its compiler, Clang, offers in OpenCL C 1.2 too.
-#ifdef ATOMIC_WAITS
-#ifdef __MEMORY_SCOPE_DEVICE
-#define LOAD_BITS(at) __scoped_atomic_load_n(at, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
-#define STORE_BITS(at, x) __scoped_atomic_store_n(at, x, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
-#else
-#define LOAD_BITS(at) __atomic_load_n(at, __ATOMIC_RELAXED)
-#define STORE_BITS(at, x) __atomic_store_n(at, x, __ATOMIC_RELAXED)
-#endif
-
-FUNCTION scalar look_at(global scalar *result) {
-  global real_bits *bits = (global real_bits *)result;
-#if COMPLEX
-  return (scalar)(as_real(LOAD_BITS(bits)), as_real(LOAD_BITS(bits + 1)));
-#else
-  return as_real(LOAD_BITS(bits));
-#endif
-}
-
-FUNCTION void publish(global scalar *result, scalar x) {
-  global real_bits *bits = (global real_bits *)result;
-  STORE_BITS(bits, as_real_bits(real_part(x)));
-#if COMPLEX
-  STORE_BITS(bits + 1, as_real_bits(x.y));
-#endif
-}
-#else
-#define look_at(result) (*(volatile global const scalar *)(result))
-#define publish(result, x) (*(volatile global scalar *)(result) = (x))
-#endif
-
-// Looks at all that are missing together, so that a row waits only as long as for its last input.
-FUNCTION void await_all(scalar known[CHUNK], const index_t from[CHUNK], global scalar *solved,
-                        WAITING) {
-  bool is_missing = true;
-  for (uint look = 0; is_missing && look <= patience; look++) {
-    UNROLLED_FOR (u, CHUNK)
-      if (from[u] != NO_INDEX && (look == 0 || is_unwritten(known[u])))
-        known[u] = look_at(solved + from[u]);
-    is_missing = false;
-    UNROLLED_FOR (u, CHUNK) is_missing |= is_unwritten(known[u]);
-  }
-  if (is_missing) *alarm = 1;
-}
 
 // Solves the row at `place`. It loads whatever does not depend on other rows first. If it `waits`,
 // it polls for its inputs; if not, they must all have been solved.
@@ -82,7 +36,7 @@ FUNCTION void solve_row(index_t place, global const index_t *row_at,
       weight[u] = first + u >= begin ? value[at] : ZERO;
     }
     UNROLLED_FOR (u, CHUNK) known[u] = !waits && from[u] != NO_INDEX ? solved[from[u]] : ZERO;
-    if (waits) await_all(known, from, solved, patience, alarm);
+    if (waits) await_all(known, from, CHUNK, NO_INDEX, solved, patience, alarm);
     UNROLLED_FOR (u, CHUNK) sum -= times(weight[u], known[u]);
   }
   if (scale) sum = times(sum, factor);

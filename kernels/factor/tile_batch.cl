@@ -2,10 +2,10 @@
 // WAITS if a group may wait for the results of others.
 #include "kernels/factor/factor_arguments.cl"
 
-#define BATCH_ROWS (PASSES * GROUP)
+#define BATCH_ROWS (PASSES * FULL_GROUP)
 
-// Consecutive places of one tile. A pass takes GROUP of them, in a step for each of their levels.
-// Batch t is the first of tile t. The host knows only the size, which is 32 bytes.
+// Consecutive places of one tile. A pass takes FULL_GROUP of them, in a step for each of their
+// levels. Batch t is the first of tile t. The host knows only the size, which is 32 bytes.
 typedef struct __attribute__((aligned(16))) {
   index_t first, rows, first_entry, entries;
   ulong steps;  // of each pass in 16 bits, from the lowest on; 0 for no pass

@@ -28,14 +28,15 @@ typedef struct {
   const ocl_split *split;
   ocl_part part;
   const ocl_levels *levels;
+  ocl_batch_size batch;
   ocl_tile_shape best;
   size_t best_time;
 } search;
 
 // A stage lasts as long as its slowest tile, or as all of them take on the compute units.
-static ocl_status time_with_tiles(const ocl_tile_table *t, size_t level_count, size_t *time) {
-  const size_t steps = ocl_min(t->shape.band_levels, level_count) * STEP_TIME;
-  const size_t room = ocl_batch_size_here().entries, units = ocl.device.compute_units;
+static ocl_status time_with_tiles(const search *s, const ocl_tile_table *t, size_t *time) {
+  const size_t steps = ocl_min(t->shape.band_levels, s->levels->count) * STEP_TIME;
+  const size_t room = s->batch.entries, units = ocl.device.compute_units;
   size_t stages;
   OCL_SCRATCH_ARRAY(cl_uint, stage_of);
   OCL_SCRATCH_ARRAY(size_t, heaviest);
@@ -65,9 +66,10 @@ static size_t time_without_tiles(const ocl_levels *levels) {
 }
 
 // Whether tiles are possible, and likely enough to win that a search is worth its time.
-static bool deserves_search(const ocl_split *split, const ocl_levels *levels) {
-  if (!ocl.can.tiled_sweeps) return false;
-  const size_t room = ocl_batch_size_here().entries, entries = split->csr->entries;
+static bool deserves_search(const search *s) {
+  const ocl_split *split = s->split;
+  const ocl_levels *levels = s->levels;
+  const size_t room = s->batch.entries, entries = split->csr->entries;
   if (2 * (split->longest_row + 1) > room) return false;
   if (entries + OCL_LEAST_ROW_WEIGHT * split->csr->rows > INT32_MAX) return false;
   // The sync-free solve spreads a wide level over the whole device at no cost. Tiles that wait can
@@ -82,7 +84,7 @@ static ocl_status try_bands(search *s, const ocl_tile_table *t) {
   OCL_SCRATCH_TILE_TABLE(coarse);
   for (; t->shape.band_levels < OCL_MOST_STEPS; t = &coarse) {
     size_t time;
-    OCL_TRY(time_with_tiles(t, s->levels->count, &time));
+    OCL_TRY(time_with_tiles(s, t, &time));
     if (time < s->best_time) {
       s->best = t->shape;
       s->best_time = time;
@@ -97,7 +99,7 @@ static ocl_status try_bands(search *s, const ocl_tile_table *t) {
 static ocl_status try_shapes(search *s, size_t ribbons) {
   const size_t chunk_rows = ocl_ceil_div(s->split->csr->rows, MOST_CELLS / ribbons);
   const ocl_tile_shape smallest = {
-      .chunk_rows = ocl_max((size_t)ocl.can.group, chunk_rows),
+      .chunk_rows = ocl_max(s->batch.group, chunk_rows),
       .band_levels = ocl_max(FEWEST_BAND_LEVELS, ocl_ceil_div(s->levels->count, MOST_BANDS)),
       .ribbon_lines = ribbons > 1 ? ocl_ceil_div(s->levels->lines, ribbons) : 0};
   OCL_SCRATCH_TILE_TABLE(t);
@@ -110,14 +112,26 @@ static ocl_status try_shapes(search *s, size_t ribbons) {
   return OCL_OK;
 }
 
+static ocl_status search_shapes(search *s) {
+  s->best = (ocl_tile_shape){0};
+  if (!deserves_search(s)) return OCL_OK;
+  s->best_time = time_without_tiles(s->levels);
+  OCL_TRY(try_shapes(s, 1));
+  return s->levels->lines > 1 ? try_shapes(s, MOST_RIBBONS) : OCL_OK;
+}
+
+// The driver's limit is known only once the solver is built, which a triangle without tiles is
+// spared. So the search first assumes full groups.
 ocl_status ocl_tile_shape_choose(const ocl_split *split, ocl_part part, const ocl_levels *levels,
                                  ocl_tile_shape *shape) {
-  search s = {.split = split, .part = part, .levels = levels};
-  if (deserves_search(split, levels)) {
-    s.best_time = time_without_tiles(levels);
-    OCL_TRY(try_shapes(&s, 1));
-    if (levels->lines > 1) OCL_TRY(try_shapes(&s, MOST_RIBBONS));
-  }
+  const size_t full_group = (size_t)ocl.can.group;
+  *shape = (ocl_tile_shape){0};
+  if (!ocl.can.tiled_sweeps) return OCL_OK;
+  search s = {
+      .split = split, .part = part, .levels = levels, .batch = ocl_batch_size_for(full_group)};
+  OCL_TRY(search_shapes(&s));
+  if (s.best.chunk_rows) OCL_TRY(ocl_batch_size_within_limit(&s.batch));
+  if (s.batch.group < full_group) OCL_TRY(search_shapes(&s));
   *shape = s.best;
   return OCL_OK;
 }

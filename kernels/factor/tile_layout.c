@@ -12,22 +12,22 @@ extern const char tile_layout_cl[];
 
 enum { BATCH_BYTES = 32, MOST_PASSES = 4 }; // both follow from the struct in tile_batch.cl
 
-ocl_batch_size ocl_batch_size_here(void) {
-  const size_t group = (size_t)ocl.can.group, entry = ocl.scalar_bytes + sizeof(cl_ushort);
+ocl_batch_size ocl_batch_size_for(size_t group) {
+  const size_t entry = ocl.scalar_bytes + sizeof(cl_ushort);
   const size_t pass = group * (ocl.scalar_bytes + OCL_LEAST_ROW_WEIGHT * entry);
   const size_t spare =
       4 * entry; // for one more row, one more entry and a ticket, and to align them
   const size_t passes = ocl_min(MOST_PASSES, (ocl.can.local_memory - spare) / pass);
-  return (ocl_batch_size){.passes = passes, .entries = passes * group * OCL_LEAST_ROW_WEIGHT};
+  return (ocl_batch_size){
+      .group = group, .passes = passes, .entries = passes * group * OCL_LEAST_ROW_WEIGHT};
 }
 
-ocl_kernel ocl_tile_kernel(const char *source, const char *name) {
+ocl_kernel ocl_tile_kernel(const char *source, const char *name, ocl_batch_size size) {
   static char defines[96];
-  const ocl_batch_size size = ocl_batch_size_here();
   (void)snprintf(defines, sizeof defines,
                  "#define PASSES %zu\n#define BATCH_ENTRIES %zu\n#define WAITS %d\n", size.passes,
                  size.entries, ocl.can.patience != 0);
-  return (ocl_kernel){.source = source, .name = name, .defines = defines};
+  return (ocl_kernel){.source = source, .name = name, .defines = defines, .group = (int)size.group};
 }
 
 // A counting sort by stage, which replaces each tile's stage by its number.
@@ -49,6 +49,7 @@ ocl_status ocl_tile_layout_schedule(const ocl_split *split, ocl_part part, const
   OCL_SCRATCH_TILE_TABLE(table);
   OCL_SCRATCH_ARRAY(cl_uint, of_cell);
   t->rows = split->csr->rows;
+  OCL_TRY(ocl_batch_size_within_limit(&t->batch));
   OCL_TRY(ocl_tile_table_survey(split, part, levels, shape, &table));
   OCL_TRY(ocl_tile_table_find_stages(&table, &of_cell, &t->stages));
   OCL_TRY(number_tiles(&table, of_cell, t));
@@ -59,7 +60,7 @@ ocl_status ocl_tile_layout_schedule(const ocl_split *split, ocl_part part, const
 // place of each tile. The sort is stable, so a tile's rows stay in that order.
 static ocl_status sort_by_tile(const ocl_tile_layout *t, ocl_level_order order, ocl_buffer tile_of,
                                ocl_buffer *position, ocl_buffer *tile_start) {
-  const ocl_kernel kernel = ocl_tile_kernel(tile_layout_cl, "list_tiles");
+  const ocl_kernel kernel = ocl_tile_kernel(tile_layout_cl, "list_tiles", t->batch);
   OCL_SCRATCH(tiles);
   OCL_TRY(ocl_buffer_acquire(t->rows * sizeof(cl_uint), &tiles));
   OCL_TRY(OCL_LAUNCH(kernel, t->rows, ocl_int(t->rows), ocl_mem(order.row), ocl_mem(tile_of),
@@ -71,16 +72,15 @@ static ocl_status sort_by_tile(const ocl_tile_layout *t, ocl_level_order order, 
 
 // Every batch but a tile's last is full of rows, or more than half full of entries.
 static size_t most_batches(const ocl_tile_layout *t, size_t entries) {
-  const ocl_batch_size size = ocl_batch_size_here();
-  return t->count + t->rows / (size.passes * (size_t)ocl.can.group) + 2 * entries / size.entries;
+  return t->count + t->rows / (t->batch.passes * t->batch.group) + 2 * entries / t->batch.entries;
 }
 
 ocl_status ocl_tile_layout_create(const ocl_split *split, ocl_part part, ocl_level_order order,
                                   ocl_buffer tile_of, ocl_tile_layout *t,
                                   ocl_sweep_entries *entries) {
-  const ocl_kernel place = ocl_tile_kernel(tile_layout_cl, "place_in_tiles"),
-                   cut = ocl_tile_kernel(tile_layout_cl, "cut_batches"),
-                   fill = ocl_tile_kernel(tile_layout_cl, "fill_batches");
+  const ocl_kernel place = ocl_tile_kernel(tile_layout_cl, "place_in_tiles", t->batch),
+                   cut = ocl_tile_kernel(tile_layout_cl, "cut_batches", t->batch),
+                   fill = ocl_tile_kernel(tile_layout_cl, "fill_batches", t->batch);
   const size_t rows = t->rows, tiles = t->count;
   size_t batches;
   OCL_SCRATCH(position);
@@ -107,11 +107,10 @@ ocl_status ocl_tile_layout_create(const ocl_split *split, ocl_part part, ocl_lev
   OCL_TRY(ocl_buffer_acquire(entries->count * sizeof(cl_uint), &entries->source));
   OCL_TRY(ocl_buffer_acquire(rows * sizeof(cl_ulong), &t->tasks));
   OCL_TRY(ocl_buffer_acquire((4 * rows + 1) * ocl.scalar_bytes, &t->vectors));
-  return OCL_LAUNCH(fill, batches * (size_t)ocl.can.group, OCL_SPLIT(split, part),
-                    ocl_mem(t->batches), ocl_mem(entry_start), ocl_mem(position),
-                    ocl_mem(order.level), ocl_mem(t->row), ocl_mem(place_of),
-                    ocl_mem(order.rank_of), ocl_mem(entries->input), ocl_mem(entries->source),
-                    ocl_mem(t->tasks));
+  return OCL_LAUNCH_GROUPS(fill, batches, OCL_SPLIT(split, part), ocl_mem(t->batches),
+                           ocl_mem(entry_start), ocl_mem(position), ocl_mem(order.level),
+                           ocl_mem(t->row), ocl_mem(place_of), ocl_mem(order.rank_of),
+                           ocl_mem(entries->input), ocl_mem(entries->source), ocl_mem(t->tasks));
 }
 
 void ocl_tile_layout_release(ocl_tile_layout *t) {

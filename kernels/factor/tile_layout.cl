@@ -37,8 +37,8 @@ KERNEL void cut_batches(index_t tiles, global const index_t *tile_start,
     b->first_entry = first_entry;
     b->entries = entry_start[end] - first_entry;
     ulong steps = 0;
-    for (index_t from = first, shift = 0; from < end; from += GROUP, shift += 16) {
-      const index_t to = min(from + GROUP, end);
+    for (index_t from = first, shift = 0; from < end; from += FULL_GROUP, shift += 16) {
+      const index_t to = min(from + FULL_GROUP, end);
       steps |= (ulong)(level[position[to - 1]] - level[position[from]] + 1) << shift;
     }
     b->steps = steps;
@@ -56,7 +56,7 @@ KERNEL void fill_batches(SPLIT, global const batch *batches, global const index_
                          global index_t *source, global row_task *tasks) {
   global const batch *b = &batches[get_group_id(0)];
   for (index_t i = get_local_id(0); i < b->rows; i += GROUP) {
-    const index_t place = b->first + i, pass_start = place - get_local_id(0), row = row_at[place];
+    const index_t place = b->first + i, pass_start = place - i % FULL_GROUP, row = row_at[place];
     const index_t begin = entry_start[place], end = entry_start[place + 1];
     const index_t first = end - (PART_END(row) - PART_BEGIN(row));
     index_t waiting = end;

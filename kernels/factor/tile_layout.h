@@ -10,20 +10,25 @@
 #include "kernels/factor/tile_table.h"
 #include "kernels/runtime/launch.h"
 
-// A batch has up to `passes` rows for each work-item, and up to `entries` in all. No row may take
-// more than half of those.
+// A batch has up to `passes` rows for each of a group's work-items, and up to `entries` in all. No
+// row may take more than half of those.
 typedef struct {
-  size_t passes, entries;
+  size_t group, passes, entries;
 } ocl_batch_size;
 
-// Returns the size of a batch on this device, which follows from its local memory.
-ocl_batch_size ocl_batch_size_here(void);
+// Returns the size of a batch for such groups, which follows from the device's local memory.
+ocl_batch_size ocl_batch_size_for(size_t group);
+
+// Gives the size of a batch for the largest groups in which the driver can solve tiles. It builds
+// the kernel that does that.
+ocl_status ocl_batch_size_within_limit(ocl_batch_size *size);
 
 enum { OCL_MOST_STEPS = CL_USHRT_MAX }; // a band must have fewer levels
 
 // The tiles that have rows are numbered stage by stage.
 typedef struct {
   size_t rows, count, stages;
+  ocl_batch_size batch;
   cl_uint *stage_start;      // on the host: the first tile of each stage, and then the count
   ocl_buffer batches, tasks; // see tile_batch.cl
   ocl_buffer row;            // of each place
@@ -59,6 +64,6 @@ ocl_status ocl_tile_sweep(const ocl_tile_layout *layout, const ocl_sweep_entries
                           const ocl_sweep *sweep);
 
 // Describes a kernel whose source includes tile_batch.cl. Its defines are static.
-ocl_kernel ocl_tile_kernel(const char *source, const char *name);
+ocl_kernel ocl_tile_kernel(const char *source, const char *name, ocl_batch_size size);
 
 #endif

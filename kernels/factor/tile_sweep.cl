@@ -1,5 +1,6 @@
 // The triangular solve by tiles. Each row does the arithmetic of solve_row() in sweep.cl, in the
 // same order. The parameters are the fields of ocl_tile_layout, ocl_sweep_entries and ocl_sweep.
+#include "kernels/factor/awaiting.cl"
 #include "kernels/factor/tile_batch.cl"
 
 #define SCALE_AT(place) vectors[(size_t)rows + (place)]
@@ -118,31 +119,14 @@ FUNCTION void load_share(share *s, const batch *b, index_t rows, global const ro
   }
 }
 
-// Polls for all of a share's inputs before the place `first` together, so that they arrive
-// together.
-FUNCTION void await_inputs(scalar known[ITEM_ENTRIES], const share *s, index_t first,
-                           volatile global const scalar *results, WAITING) {
-  bool is_missing = true;
-  UNROLLED_FOR (u, ITEM_ENTRIES) known[u] = s->input[u] < first ? results[s->input[u]] : ZERO;
-  for (uint look = 0; is_missing && look <= patience; look++) {
-    UNROLLED_FOR (u, ITEM_ENTRIES)
-      if (is_unwritten(known[u])) known[u] = results[s->input[u]];
-    is_missing = false;
-    UNROLLED_FOR (u, ITEM_ENTRIES) is_missing |= is_unwritten(known[u]);
-  }
-  if (is_missing) *alarm = 1;
-}
-
 // Puts a share's entries in local memory. Inputs have earlier places than their rows, so those
 // before the batch's `first` are known or awaited, and the others are in the batch.
-FUNCTION void stage_entries(const share *s, index_t first, global const scalar *results,
+FUNCTION void stage_entries(const share *s, index_t first, global scalar *results,
                             local scalar *weight, local ushort *slot, bool waits, WAITING) {
   scalar known[ITEM_ENTRIES];
-  if (waits) {
-    await_inputs(known, s, first, results, patience, alarm);
-  } else {
-    UNROLLED_FOR (u, ITEM_ENTRIES) known[u] = s->input[u] < first ? results[s->input[u]] : ZERO;
-  }
+  UNROLLED_FOR (u, ITEM_ENTRIES)
+    known[u] = !waits && s->input[u] < first ? results[s->input[u]] : ZERO;
+  if (waits) await_all(known, s->input, ITEM_ENTRIES, first, results, patience, alarm);
   UNROLLED_FOR (u, ITEM_ENTRIES) {
     const index_t k = u * GROUP + get_local_id(0), from = s->input[u];
     weight[k] = from < first ? times(s->value[u], known[u]) : s->value[u];
@@ -180,7 +164,7 @@ FUNCTION void solve_tile(index_t tile, index_t rows, global const batch *batches
     do {
       const scalar x =
           solve_pass(row[0], i, steps & USHRT_MAX, scales, keeps, weight, slot, result);
-      if (i < now.rows && waits) ((volatile global scalar *)RESULTS(true))[now.first + i] = x;
+      if (i < now.rows && waits) publish(RESULTS(true) + now.first + i, x);
       if (i < now.rows && !waits) vectors[now.first + i] = x;
       UNROLLED_FOR (pass, PASSES - 1) row[pass] = row[pass + 1];
       i += GROUP;
@@ -191,7 +175,10 @@ FUNCTION void solve_tile(index_t tile, index_t rows, global const batch *batches
   } while (!is_last);
 }
 
-#if WAITS
+#if TURNS > 1
+// A pass has a row for each work-item, so no narrowed kernel could solve it. The layout is made for
+// the groups that the driver allows instead.
+#elif WAITS
 // Solves all the tiles in one launch. They are numbered stage by stage and groups draw tickets for
 // them, so the rows that one waits for belong to groups that have started.
 KERNEL void solve_tiles_waiting(index_t rows, index_t tiles, global const batch *batches,

@@ -68,13 +68,20 @@ FUNCTION void add_four(scalar w[TILE_ITEMS], index_t place, index_t start, const
 #define MULTI_AXPY(W) EACH_FOUR(ADD_FOUR, W)
 
 SUB_GROUP_KERNEL void fused(index_t n, index_t run, global scalar *slots PARAMETERS) {
-  scalar totals[RESULTS + 1] = {ZERO};
-  FOR_EACH_TILE (first, get_group_id(0), run, n) {
-    scalar tiles[VECTORS + 1][TILE_ITEMS] = {{ZERO}};
-    STEPS
+#if RESULTS
+  local scalar scratch[RESULTS * FULL_GROUP];
+#endif
+  FOR_EACH_TURN (item) {
+    scalar totals[RESULTS + 1] = {ZERO};
+    FOR_EACH_TILE (first, get_group_id(0), item, run, n) {
+      scalar tiles[VECTORS + 1][TILE_ITEMS] = {{ZERO}};
+      STEPS
+    }
+#if RESULTS
+    stage_totals(totals, RESULTS, item, scratch);
+#endif
   }
 #if RESULTS
-  local scalar scratch[RESULTS * GROUP];
-  publish_totals(totals, RESULTS, MAXIMA, RESULTS, scratch, slots + get_group_id(0) * RESULTS);
+  publish_totals(RESULTS, MAXIMA, RESULTS, scratch, slots + get_group_id(0) * RESULTS);
 #endif
 }

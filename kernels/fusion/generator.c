@@ -101,11 +101,11 @@ static ocl_status generate(const ocl_plan *plan, char **defines, ocl_kernel *ker
   return OCL_OK;
 }
 
-ocl_status ocl_build_kernel(const ocl_plan *plan, cl_kernel *kernel) {
+ocl_status ocl_build_plan(const ocl_plan *plan, const ocl_built_kernel **kernel) {
   OCL_SCRATCH_ARRAY(char, defines);
   ocl_kernel source;
   OCL_TRY(generate(plan, &defines, &source));
-  return ocl_kernel_handle(&source, kernel);
+  return ocl_kernel_within_limit(&source, kernel);
 }
 
 ocl_status ocl_prepare_plan(const ocl_plan *plan, ocl_demand demand, uint64_t *key) {
@@ -165,7 +165,8 @@ static size_t passes_over_vectors(const ocl_plan *plan) {
   return passes;
 }
 
-ocl_status ocl_run_plan(const ocl_plan *plan, cl_kernel kernel, ocl_scalar results[]) {
+ocl_status ocl_run_plan(const ocl_plan *plan, const ocl_built_kernel *kernel,
+                        ocl_scalar results[]) {
   const size_t length = plan->steps[0].length;
   const ocl_tiling tiling = (plan->results ? ocl_tile_for_reduction : ocl_tile_for_update)(length);
   ocl_buffer slots = {0};
@@ -177,8 +178,7 @@ ocl_status ocl_run_plan(const ocl_plan *plan, cl_kernel kernel, ocl_scalar resul
   add(&args, ocl_mem(slots));
   for (uint32_t i = 0; i < plan->signature.vector_count; i++) add_span(&args, plan->vectors[i]);
   for (uint32_t i = 0; i < plan->signature.count; i++) add_step(&args, &plan->steps[i]);
-  OCL_TRY(ocl_launch_handle(kernel, "a vector kernel", (size_t)ocl.can.tile_group,
-                            tiling.work_items, args.list, args.count));
+  OCL_TRY(ocl_launch_built(kernel, "a vector kernel", tiling.groups, args.list, args.count));
   ocl.counters.entries_streamed += length * passes_over_vectors(plan);
   return plan->results ? ocl_finish_reduction(tiling, plan->results, plan->maxima, results)
                        : OCL_OK;

@@ -3,17 +3,17 @@
 #define OCL_GENERATOR_H
 
 #include "kernels/fusion/plan.h"
-#include "kernels/runtime/background.h"
+#include "kernels/runtime/program.h"
 
 // Generates and builds the kernel of a plan. It serves every plan with the same signature, and the
 // runtime owns it.
-ocl_status ocl_build_kernel(const ocl_plan *plan, cl_kernel *kernel);
+ocl_status ocl_build_plan(const ocl_plan *plan, const ocl_built_kernel **kernel);
 
 // Generates the kernel of a plan, and hands it to ocl_kernel_prepare().
 ocl_status ocl_prepare_plan(const ocl_plan *plan, ocl_demand demand, uint64_t *key);
 
 // Launches the plan's kernel on the plan's vectors. If the plan has reductions, it waits and writes
 // their `results`.
-ocl_status ocl_run_plan(const ocl_plan *plan, cl_kernel kernel, ocl_scalar results[]);
+ocl_status ocl_run_plan(const ocl_plan *plan, const ocl_built_kernel *kernel, ocl_scalar results[]);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct ocl_recorder {
 
 static ocl_status run_alone(recorder *self, const ocl_step *step, ocl_scalar results[]) {
   ocl_plan plan;
-  cl_kernel kernel;
+  const ocl_built_kernel *kernel;
   if (step->product) return step->product->launch_alone(step);
   ocl_make_plan(step, 1, &plan);
   OCL_TRY(ocl_sequence_kernel(&self->sequences, &plan, &kernel));
@@ -30,7 +30,7 @@ static ocl_status run_alone(recorder *self, const ocl_step *step, ocl_scalar res
 // The steps past the record's own, up to `with_guesses`, run only if they can share its kernel.
 static ocl_status run(recorder *self, int with_guesses, ocl_scalar results[]) {
   ocl_plan plan;
-  cl_kernel kernel = NULL;
+  const ocl_built_kernel *kernel = NULL;
   ocl_make_plan(self->steps, with_guesses, &plan);
   if (with_guesses > 1) OCL_TRY(ocl_sequence_kernel(&self->sequences, &plan, &kernel));
   if (kernel) {

@@ -53,7 +53,7 @@ static bool pays_to_wait(const ocl_sequences *sequences) {
 static ocl_status try_build(ocl_sequences *sequences, const ocl_plan *plan,
                             ocl_sequence *sequence) {
   const double start = now();
-  const ocl_status status = ocl_build_kernel(plan, &sequence->kernel);
+  const ocl_status status = ocl_build_plan(plan, &sequence->kernel);
   sequences->seconds_building += now() - start;
   sequences->fused_count++;
   sequence->is_unbuildable = status == OCL_ERROR_BUILD;
@@ -64,7 +64,7 @@ static ocl_status try_build(ocl_sequences *sequences, const ocl_plan *plan,
 static ocl_status build_in_background(ocl_sequences *sequences, const ocl_plan *plan,
                                       ocl_sequence *sequence) {
   if (!sequence->key) OCL_TRY(ocl_prepare_plan(plan, OCL_IF_CACHED, &sequence->key));
-  if (ocl_background_is_ready(sequence->key)) return ocl_build_kernel(plan, &sequence->kernel);
+  if (ocl_background_is_ready(sequence->key)) return ocl_build_plan(plan, &sequence->kernel);
   if (sequence->is_requested || !deserves_a_kernel(sequences, sequence)) return OCL_OK;
   sequence->is_requested = true;
   sequences->fused_count++;
@@ -73,14 +73,15 @@ static ocl_status build_in_background(ocl_sequences *sequences, const ocl_plan *
 
 static ocl_status consider(ocl_sequences *sequences, const ocl_plan *plan, ocl_sequence *sequence) {
   if (plan->signature.count == 1 || ocl.settings.fusion == OCL_FUSION_ALWAYS)
-    return ocl_build_kernel(plan, &sequence->kernel);
+    return ocl_build_plan(plan, &sequence->kernel);
   if (ocl.settings.builders) return build_in_background(sequences, plan, sequence);
   if (deserves_a_kernel(sequences, sequence) && pays_to_wait(sequences))
     return try_build(sequences, plan, sequence);
   return OCL_OK;
 }
 
-ocl_status ocl_sequence_kernel(ocl_sequences *sequences, const ocl_plan *plan, cl_kernel *kernel) {
+ocl_status ocl_sequence_kernel(ocl_sequences *sequences, const ocl_plan *plan,
+                               const ocl_built_kernel **kernel) {
   ocl_sequence *sequence = ocl_sequence_find(sequences, &plan->signature);
   const uint32_t joined = plan->signature.count - 1;
   const double bytes = (double)(plan->steps[0].length * ocl.scalar_bytes);

@@ -4,6 +4,7 @@
 #define OCL_SEQUENCES_H
 
 #include "kernels/fusion/plan.h"
+#include "kernels/runtime/program.h"
 
 enum { OCL_SEQUENCES = 256, OCL_MAX_FOLLOWERS = 3 };
 
@@ -17,9 +18,9 @@ typedef struct {
 typedef struct {
   ocl_signature signature;
   uint64_t sightings;
-  cl_kernel kernel;  // NULL until it is built
-  uint64_t key;      // of its program, or 0 until the background has been asked for it
-  bool is_requested; // the background has been asked to compile it
+  const ocl_built_kernel *kernel; // NULL until it is built
+  uint64_t key;                   // of its program, or 0 until the background has been asked for it
+  bool is_requested;              // the background has been asked to compile it
   bool is_unbuildable;
   ocl_followers followers; // the last time
   bool followers_repeat;   // the time before too
@@ -39,6 +40,7 @@ ocl_sequence *ocl_sequence_find(ocl_sequences *sequences, const ocl_signature *s
 
 // Counts a sighting of the plan's sequence, and gives its kernel. It gives NULL for several steps
 // that should still run one by one, as their kernel is not worth building or is not yet ready.
-ocl_status ocl_sequence_kernel(ocl_sequences *sequences, const ocl_plan *plan, cl_kernel *kernel);
+ocl_status ocl_sequence_kernel(ocl_sequences *sequences, const ocl_plan *plan,
+                               const ocl_built_kernel **kernel);
 
 #endif

@@ -23,6 +23,7 @@ enum {
 // The rows of at most `room` columns, which wait unsorted in `keys`, each with that much room.
 // `long_rows` holds the number of the others, and then those rows.
 typedef struct {
+  size_t group; // of hash_rows(), in which a row's lanes and its table must lie
   size_t room;
   ocl_buffer keys, long_rows;
 } hashed_rows;
@@ -49,14 +50,15 @@ static size_t lanes_along(const ocl_csr *b, size_t most) {
 static ocl_status count_or_list_by_bitmap(const ocl_csr *a, const ocl_csr *b, ocl_buffer list,
                                           const ocl_csr *c) {
   const size_t groups = ocl_min(a->rows, list.mem ? MOST_MARKING_GROUPS : SAMPLED_ROWS);
-  const size_t group = ocl_group_of(&mark_rows);
-  return OCL_LAUNCH(mark_rows, groups * group, FACTORS(a, b), ocl_int(lanes_along(b, group)),
-                    ocl_mem(list), ocl_mem(c->row_start), ocl_mem(c->column));
+  size_t group;
+  OCL_TRY(ocl_actual_group(&mark_rows, &group));
+  return OCL_LAUNCH_GROUPS(mark_rows, groups, FACTORS(a, b), ocl_int(lanes_along(b, group)),
+                           ocl_mem(list), ocl_mem(c->row_start), ocl_mem(c->column));
 }
 
 // The number of terms far overstates the length of a Galerkin product's rows, so the room comes
 // from a sample. It should hold nearly every row, without being many times the mean.
-static ocl_status choose_room(const ocl_csr *a, const ocl_csr *b, size_t *room) {
+static ocl_status choose_room(const ocl_csr *a, const ocl_csr *b, hashed_rows *hashed) {
   enum { MOST_OVER_MEAN = 4, LEAST_ROOM = 6 };
   const size_t count = ocl_min(a->rows, SAMPLED_ROWS);
   size_t longest = 0, sum = 0;
@@ -70,9 +72,9 @@ static ocl_status choose_room(const ocl_csr *a, const ocl_csr *b, size_t *room) 
     sum += lengths[i];
   }
   const size_t wanted = ocl_min(longest + longest / 2, MOST_OVER_MEAN * sum / count);
-  const size_t in_tables = ocl_group_of(&hash_rows) * SLOTS_A_LANE / 4 * 3;
+  const size_t in_tables = hashed->group * SLOTS_A_LANE / 4 * 3;
   const size_t in_buffer = (size_t)ocl.device.largest_buffer / sizeof(cl_uint) / a->rows;
-  *room =
+  hashed->room =
       ocl_min(ocl_min(ocl_max(wanted, LEAST_ROOM), LONGEST_HASHED), ocl_min(in_tables, in_buffer));
   return OCL_OK;
 }
@@ -84,7 +86,7 @@ static ocl_status hash_short_rows(const ocl_csr *a, const ocl_csr *b, hashed_row
   const size_t terms = ocl_ceil_div(a->entries, a->rows) * ocl_ceil_div(b->entries, b->rows);
   const size_t slots = power_of_two_from(ocl_ceil_div(4 * hashed->room, 3));
   const size_t for_speed = power_of_two_from(ocl.can.gpu_shaped ? terms / TERMS_A_LANE : 1);
-  const size_t lanes = ocl_min(ocl_max(slots / SLOTS_A_LANE, for_speed), ocl_group_of(&hash_rows));
+  const size_t lanes = ocl_min(ocl_max(slots / SLOTS_A_LANE, for_speed), hashed->group);
   OCL_TRY(ocl_buffer_acquire(a->rows * hashed->room * sizeof(cl_uint), &hashed->keys));
   OCL_TRY(ocl_buffer_acquire((a->rows + 1) * sizeof(cl_uint), &hashed->long_rows));
   OCL_TRY(ocl_buffer_fill(hashed->long_rows, &none, sizeof none, 1));
@@ -96,7 +98,8 @@ static ocl_status hash_short_rows(const ocl_csr *a, const ocl_csr *b, hashed_row
 
 static ocl_status find_rows(const ocl_csr *a, const ocl_csr *b, ocl_csr *c) {
   __attribute__((cleanup(hashed_rows_release))) hashed_rows hashed = {0};
-  OCL_TRY(choose_room(a, b, &hashed.room));
+  OCL_TRY(ocl_actual_group(&hash_rows, &hashed.group));
+  OCL_TRY(choose_room(a, b, &hashed));
   OCL_TRY(ocl_buffer_acquire((a->rows + 1) * sizeof(cl_uint), &c->row_start));
   OCL_TRY(hash_short_rows(a, b, &hashed, c->row_start));
   OCL_TRY(count_or_list_by_bitmap(a, b, hashed.long_rows, c));

@@ -45,17 +45,25 @@ static size_t mean_row(const ocl_csr *csr) {
 
 // A team should cover four fifths of B's mean row at once, and a group's rows of C should fit its
 // room together, with a fifth to spare.
-static ocl_status accumulate(const ocl_product_job *job, scattered_rows *rest) {
-  const size_t group = group_size(), of_b = mean_row(job->b.pattern);
+static size_t lanes_for(const ocl_product_job *job, size_t group) {
+  const size_t of_b = mean_row(job->b.pattern), of_c = mean_row(job->c.pattern);
   size_t lanes = FEWEST_LANES;
-  while (lanes < group &&
-         (5 * lanes < 4 * of_b || 5 * ENTRIES_AN_ITEM * lanes < 6 * mean_row(job->c.pattern)))
+  while (lanes < group && (5 * lanes < 4 * of_b || 5 * ENTRIES_AN_ITEM * lanes < 6 * of_c))
     lanes *= 2;
+  return lanes;
+}
+
+static ocl_status accumulate(const ocl_product_job *job, scattered_rows *rest) {
   char defines[64];
-  (void)snprintf(defines, sizeof defines, "#define ENTRIES_AN_ITEM %d\n#define AHEAD_IN_ROW %d\n",
-                 ENTRIES_AN_ITEM, of_b < lanes ? 1 : 2);
-  const ocl_kernel kernel = {
-      .source = accumulate_cl, .name = "accumulate_rows", .defines = defines, .group = (int)group};
+  ocl_kernel kernel = {.source = accumulate_cl, .name = "accumulate_rows", .defines = defines};
+  size_t group = group_size(), lanes;
+  do {
+    kernel.group = (int)group;
+    lanes = lanes_for(job, group);
+    (void)snprintf(defines, sizeof defines, "#define ENTRIES_AN_ITEM %d\n#define AHEAD_IN_ROW %d\n",
+                   ENTRIES_AN_ITEM, mean_row(job->b.pattern) < lanes ? 1 : 2);
+    OCL_TRY(ocl_allowed_group(&kernel, &group));
+  } while (group < ocl_group_of(&kernel));
   *rest = (scattered_rows){.longest = group * ENTRIES_AN_ITEM};
   return OCL_LAUNCH(kernel, rows_of(job) * lanes, JOB(job), ocl_int(lanes));
 }
@@ -65,7 +73,7 @@ static size_t slat_of(const ocl_product_job *job) {
   return job->width > 3 && job->width % 2 == 0 ? job->width / 2 : job->width;
 }
 
-static ocl_status launch_on_tiles(const ocl_product_job *job, const char *name, size_t work_items,
+static ocl_status launch_on_tiles(const ocl_product_job *job, const char *name, ocl_extent extent,
                                   scattered_rows rest, size_t last_argument) {
   char defines[96];
   (void)snprintf(defines, sizeof defines,
@@ -73,15 +81,16 @@ static ocl_status launch_on_tiles(const ocl_product_job *job, const char *name, 
                  job->height, job->depth, job->width, slat_of(job));
   const ocl_kernel kernel = {
       .source = product_values_cl, .name = name, .defines = defines, .group = (int)group_size()};
-  return OCL_LAUNCH(kernel, work_items, JOB(job), ocl_int(ocl_min(rest.longest, CL_UINT_MAX)),
-                    ocl_int(rest.fewest_terms), ocl_int(last_argument));
+  return ocl_launch(&kernel, extent,
+                    OCL_ARGS(JOB(job), ocl_int(ocl_min(rest.longest, CL_UINT_MAX)),
+                             ocl_int(rest.fewest_terms), ocl_int(last_argument)));
 }
 
 static ocl_status gather(const ocl_product_job *job, scattered_rows *rest) {
   *rest = (scattered_rows){.longest = WASTE_OF_GATHERING * mean_row(job->b.pattern),
                            .fewest_terms = FEWEST_SCATTERED_TERMS};
-  return launch_on_tiles(job, "gather_terms", job->c.piece.count * (job->width / slat_of(job)),
-                         *rest, job->c.piece.count);
+  const ocl_extent slats = {.work_items = job->c.piece.count * (job->width / slat_of(job))};
+  return launch_on_tiles(job, "gather_terms", slats, *rest, job->c.piece.count);
 }
 
 ocl_status ocl_product_values(const ocl_product_job *job) {
@@ -94,7 +103,6 @@ ocl_status ocl_product_values(const ocl_product_job *job) {
     OCL_TRY(gather(job, &rest));
   if (job->longest_row <= rest.longest) return OCL_OK;
   const size_t rows_a_group = ocl_ceil_div(rows_of(job), MOST_SCATTERING_GROUPS);
-  return launch_on_tiles(job, "scatter_terms",
-                         ocl_ceil_div(rows_of(job), rows_a_group) * group_size(), rest,
-                         rows_a_group);
+  const ocl_extent extent = {.groups = ocl_ceil_div(rows_of(job), rows_a_group)};
+  return launch_on_tiles(job, "scatter_terms", extent, rest, rows_a_group);
 }

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   uint64_t launches, reductions, allocations, programs_compiled, programs_cached;
   uint64_t waits, buffers_freed;
+  uint64_t kernels_over_limit; // built for larger groups than the driver then allowed them
   uint64_t fused_launches, fused_steps;
   uint64_t entries_streamed; // read or written in vectors by products, updates and dots
   ocl_traffic uploads[OCL_CARGO_KINDS], downloads[OCL_CARGO_KINDS];

@@ -22,41 +22,40 @@ ocl_arg ocl_bytes(const void *data, size_t bytes) {
   return (ocl_arg){.bytes = bytes, .elsewhere = data};
 }
 
-// Every kernel declares its group size, which obliges the compiler to make room for it, and ROCm
-// then gives that size as the kernel's limit. Another driver may give less. NVIDIA's launches
-// groups beyond the limit that it gives, so the limit only ever explains a launch that was refused.
-static ocl_status check_launch(cl_int code, cl_kernel handle, const char *name, size_t group) {
-  size_t limit = 0;
+// A kernel is over its limit here only if it could not be narrowed so far. Some drivers launch it
+// even so.
+static ocl_status check_launch(cl_int code, const ocl_built_kernel *kernel, const char *name) {
   if ((code != CL_INVALID_WORK_GROUP_SIZE && code != CL_OUT_OF_RESOURCES) ||
-      clGetKernelWorkGroupInfo(handle, ocl.device.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
-                               &limit, NULL) != CL_SUCCESS ||
-      limit >= group)
+      kernel->limit >= kernel->group)
     return ocl_check(code, name);
   return OCL_FAIL(OCL_ERROR_LIMIT,
-                  "%s needs work-groups of %zu, but the driver of %s allows this kernel only %zu. "
-                  "Try -opencl_shape cpu, a newer driver, or another device with -opencl_device",
-                  name, group, ocl.device.name, limit);
+                  "%s needs larger work-groups, but the driver of %s allows this kernel only %zu "
+                  "work-items. Try -opencl_shape cpu, a newer driver, or another device with "
+                  "-opencl_device",
+                  name, ocl.device.name, kernel->limit);
 }
 
-ocl_status ocl_launch_handle(cl_kernel handle, const char *name, size_t group, size_t work_items,
-                             const ocl_arg *args, size_t count) {
-  const size_t total = ocl_ceil_div(work_items, group) * group;
+ocl_status ocl_launch_built(const ocl_built_kernel *kernel, const char *name, size_t groups,
+                            const ocl_arg *args, size_t count) {
+  const size_t total = groups * kernel->group;
   OCL_TRY(ocl_settle());
   for (cl_uint i = 0; i < count; i++)
-    OCL_CALL(clSetKernelArg, handle, i, args[i].bytes,
+    OCL_CALL(clSetKernelArg, kernel->handle, i, args[i].bytes,
              args[i].elsewhere ? args[i].elsewhere : &args[i].value);
   ocl.counters.launches++;
   ocl_begin(OCL_ACTIVITY_DRIVER);
-  const cl_int code =
-      clEnqueueNDRangeKernel(ocl.queue, handle, 1, NULL, &total, &group, 0, NULL, NULL);
-  OCL_TRY(ocl_fail_for_good(ocl_end(OCL_ACTIVITY_DRIVER, check_launch(code, handle, name, group))));
+  const cl_int code = clEnqueueNDRangeKernel(ocl.queue, kernel->handle, 1, NULL, &total,
+                                             &kernel->group, 0, NULL, NULL);
+  OCL_TRY(ocl_fail_for_good(ocl_end(OCL_ACTIVITY_DRIVER, check_launch(code, kernel, name))));
   return ocl.settings.synchronous ? ocl_finish() : OCL_OK;
 }
 
-ocl_status ocl_launch(const ocl_kernel *kernel, size_t work_items, const ocl_arg *args,
+ocl_status ocl_launch(const ocl_kernel *kernel, ocl_extent extent, const ocl_arg *args,
                       size_t count) {
-  cl_kernel handle = NULL;
-  if (work_items == 0) return OCL_OK;
-  OCL_TRY(ocl_kernel_handle(kernel, &handle));
-  return ocl_launch_handle(handle, kernel->name, ocl_group_of(kernel), work_items, args, count);
+  const ocl_built_kernel *built;
+  if (extent.work_items == 0 && extent.groups == 0) return OCL_OK;
+  OCL_TRY(ocl_kernel_within_limit(kernel, &built));
+  const size_t groups =
+      extent.groups ? extent.groups : ocl_ceil_div(extent.work_items, built->group);
+  return ocl_launch_built(built, kernel->name, groups, args, count);
 }

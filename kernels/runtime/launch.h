@@ -3,7 +3,7 @@
 #define OCL_LAUNCH_H
 
 #include "kernels/runtime/array.h"
-#include "kernels/runtime/program.h"
+#include "kernels/runtime/group_limit.h"
 
 typedef struct {
   size_t bytes;
@@ -40,19 +40,32 @@ ocl_arg ocl_bytes(const void *data, size_t bytes);
 // The two arguments that a kernel declares with VECTOR().
 #define OCL_SPAN(span) ocl_mem((span).buffer), ocl_int((span).offset)
 
-// Queues a kernel for at least `work_items`, rounded up to whole groups, and builds it on first
-// use. With no work-items it does nothing. It waits only if the settings are `synchronous`.
-ocl_status ocl_launch(const ocl_kernel *kernel, size_t work_items, const ocl_arg *args,
+// The size of a launch, as one of these two numbers. They differ in what they mean for a kernel
+// that is narrowed; see group_limit.h.
+typedef struct {
+  size_t work_items; // at least, as they are rounded up to whole groups
+  size_t groups;
+} ocl_extent;
+
+// Queues a kernel, and builds it on first use. With an extent of zero it does nothing. It waits
+// only if the settings are `synchronous`.
+ocl_status ocl_launch(const ocl_kernel *kernel, ocl_extent extent, const ocl_arg *args,
                       size_t count);
 
-// Queues a kernel that is already built, in groups of `group`. There must be at least one
-// work-item. `name` appears in the message if the launch fails.
-ocl_status ocl_launch_handle(cl_kernel handle, const char *name, size_t group, size_t work_items,
-                             const ocl_arg *args, size_t count);
+// Queues at least one group of a kernel that is already built. `name` appears in the message if the
+// launch fails.
+ocl_status ocl_launch_built(const ocl_built_kernel *kernel, const char *name, size_t groups,
+                            const ocl_arg *args, size_t count);
 
-// Calls ocl_launch() with the remaining arguments, each an ocl_arg, as the kernel's.
-#define OCL_LAUNCH(kernel, work_items, ...)                                                        \
-  ocl_launch(&(kernel), work_items, (const ocl_arg[]){__VA_ARGS__},                                \
-             sizeof((const ocl_arg[]){__VA_ARGS__}) / sizeof(ocl_arg))
+// Makes an array and its length from a list of arguments, each an ocl_arg.
+#define OCL_ARGS(...)                                                                              \
+  (const ocl_arg[]){__VA_ARGS__}, sizeof((const ocl_arg[]){__VA_ARGS__}) / sizeof(ocl_arg)
+
+// These call ocl_launch() for that many work-items or groups, with the remaining arguments as the
+// kernel's.
+#define OCL_LAUNCH(kernel, count, ...)                                                             \
+  ocl_launch(&(kernel), (ocl_extent){.work_items = (count)}, OCL_ARGS(__VA_ARGS__))
+#define OCL_LAUNCH_GROUPS(kernel, count, ...)                                                      \
+  ocl_launch(&(kernel), (ocl_extent){.groups = (count)}, OCL_ARGS(__VA_ARGS__))
 
 #endif

@@ -1,5 +1,5 @@
-// The types and arithmetic of every kernel. The host defines DOUBLE, COMPLEX, GROUP, TILE_ITEMS,
-// STREAMING_LOADS and SUB_GROUP.
+// The types and arithmetic of every kernel. The host defines DOUBLE, COMPLEX, GROUP, FULL_GROUP,
+// TILE_ITEMS, STREAMING_LOADS and SUB_GROUP.
 
 // Each product is rounded before it is added, as in a stock PETSc. A result then depends on the
 // order of operations in the source, and not on what a compiler chooses to contract.
@@ -27,6 +27,12 @@ typedef uint index_t;
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #define FUNCTION static inline __attribute__((always_inline))
+
+// A narrowed group (see group_limit.h) can do the work of a full one, with the same bits. Each of
+// its work-items then stands in for several, one in each turn.
+#define TURNS (FULL_GROUP / GROUP)
+#define FOR_EACH_TURN(item)                                                                        \
+  for (index_t turn = 0, item = get_local_id(0); turn < TURNS; turn++, item += GROUP)
 
 // A vector argument is a buffer and an offset into it. An absent one is a null pointer.
 #define VECTOR(name) global scalar *name, index_t name##_offset

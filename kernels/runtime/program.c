@@ -8,34 +8,35 @@
 
 extern const char prelude_cl[];
 
-typedef struct built_kernel {
+typedef struct entry {
   ocl_kernel kernel; // whose `defines` point into this entry
   cl_program program;
-  cl_kernel handle;
-  struct built_kernel *next;
+  ocl_built_kernel built;
+  struct entry *next;
   char defines[];
-} built_kernel;
+} entry;
 
-static built_kernel *built;
+static entry *entries;
 
 static const char *or_empty(const char *text) {
   return text ? text : "";
 }
 
-static bool same_program(const ocl_kernel *a, const ocl_kernel *b) {
-  return a->source == b->source && ocl_group_of(a) == ocl_group_of(b) &&
-         !strcmp(or_empty(a->defines), or_empty(b->defines));
+static bool has_program_of(const entry *known, const ocl_kernel *kernel, size_t group) {
+  return known->kernel.source == kernel->source && known->built.group == group &&
+         ocl_group_of(&known->kernel) == ocl_group_of(kernel) &&
+         !strcmp(known->defines, or_empty(kernel->defines));
 }
 
 // The caller must free() the text.
-static ocl_status write_text(const ocl_kernel *kernel, char **text) {
+static ocl_status write_text(const ocl_kernel *kernel, size_t group, char **text) {
   const ocl_precision precision = ocl.settings.precision;
   if (asprintf(text,
-               "#define DOUBLE %d\n#define COMPLEX %d\n#define GROUP %zu\n"
+               "#define DOUBLE %d\n#define COMPLEX %d\n#define GROUP %zu\n#define FULL_GROUP %zu\n"
                "#define TILE_ITEMS %d\n#define STREAMING_LOADS %d\n#define SUB_GROUP %d\n%s%s%s",
-               precision.is_double, precision.is_complex, ocl_group_of(kernel), ocl.can.tile_items,
-               ocl.can.streaming_loads, ocl.can.sub_group, prelude_cl, or_empty(kernel->defines),
-               kernel->source) >= 0)
+               precision.is_double, precision.is_complex, group, ocl_group_of(kernel),
+               ocl.can.tile_items, ocl.can.streaming_loads, ocl.can.sub_group, prelude_cl,
+               or_empty(kernel->defines), kernel->source) >= 0)
     return OCL_OK;
   *text = NULL;
   return OCL_OUT_OF_HOST_MEMORY();
@@ -51,79 +52,85 @@ static ocl_status take_or_compile(const char *name, const char *text, cl_program
   return OCL_OK;
 }
 
-static ocl_status build_program(const ocl_kernel *kernel, cl_program *program) {
+static ocl_status build_program(const ocl_kernel *kernel, size_t group, cl_program *program) {
   OCL_SCRATCH_ARRAY(char, text);
-  OCL_TRY(write_text(kernel, &text));
+  OCL_TRY(write_text(kernel, group, &text));
   return OCL_OBSERVED(OCL_ACTIVITY_BUILD, take_or_compile(kernel->name, text, program));
 }
 
 ocl_status ocl_kernel_prepare(const ocl_kernel *kernel, ocl_demand demand, uint64_t *key) {
   OCL_SCRATCH_ARRAY(char, text);
-  OCL_TRY(write_text(kernel, &text));
+  OCL_TRY(write_text(kernel, ocl_group_of(kernel), &text));
   *key = ocl_cache_key(text);
   ocl_background_request(*key, text, demand);
   return OCL_OK;
 }
 
-static ocl_status retain_program(const ocl_kernel *kernel, cl_program *program) {
-  for (const built_kernel *entry = built; entry; entry = entry->next) {
-    if (!same_program(&entry->kernel, kernel)) continue;
-    OCL_CALL(clRetainProgram, entry->program);
-    *program = entry->program;
+static ocl_status retain_program(const ocl_kernel *kernel, size_t group, cl_program *program) {
+  for (const entry *known = entries; known; known = known->next) {
+    if (!has_program_of(known, kernel, group)) continue;
+    OCL_CALL(clRetainProgram, known->program);
+    *program = known->program;
     return OCL_OK;
   }
-  return build_program(kernel, program);
+  return build_program(kernel, group, program);
 }
 
-static void destroy(built_kernel *entry) {
-  if (entry->handle) OCL_CLEAN_UP(clReleaseKernel, entry->handle);
-  if (entry->program) OCL_CLEAN_UP(clReleaseProgram, entry->program);
-  free(entry);
+static void destroy(entry *old) {
+  if (old->built.handle) OCL_CLEAN_UP(clReleaseKernel, old->built.handle);
+  if (old->program) OCL_CLEAN_UP(clReleaseProgram, old->program);
+  free(old);
 }
 
-static ocl_status create_handle(built_kernel *entry) {
+static ocl_status create_handle(entry *fresh) {
+  ocl_built_kernel *built = &fresh->built;
   cl_int code = CL_SUCCESS;
-  OCL_TRY(retain_program(&entry->kernel, &entry->program));
-  entry->handle = clCreateKernel(entry->program, entry->kernel.name, &code);
-  return ocl_check(code, "clCreateKernel");
-}
-
-static ocl_status add(const ocl_kernel *kernel, cl_kernel *handle) {
-  const size_t defines_size = strlen(or_empty(kernel->defines)) + 1;
-  built_kernel *entry = calloc(1, sizeof *entry + defines_size);
-  if (!entry) return OCL_OUT_OF_HOST_MEMORY();
-  entry->kernel = *kernel;
-  entry->kernel.defines = memcpy(entry->defines, or_empty(kernel->defines), defines_size);
-  const ocl_status status = create_handle(entry);
-  if (status != OCL_OK) {
-    destroy(entry);
-    return status;
-  }
-  entry->next = built;
-  built = entry;
-  *handle = entry->handle;
+  OCL_TRY(retain_program(&fresh->kernel, built->group, &fresh->program));
+  built->handle = clCreateKernel(fresh->program, fresh->kernel.name, &code);
+  OCL_TRY(ocl_check(code, "clCreateKernel"));
+  OCL_CALL(clGetKernelWorkGroupInfo, built->handle, ocl.device.id, CL_KERNEL_WORK_GROUP_SIZE,
+           sizeof built->limit, &built->limit, NULL);
   return OCL_OK;
 }
 
-ocl_status ocl_kernel_handle(const ocl_kernel *kernel, cl_kernel *handle) {
-  for (const built_kernel *entry = built; entry; entry = entry->next) {
-    if (entry->kernel.name != kernel->name || !same_program(&entry->kernel, kernel)) continue;
-    *handle = entry->handle;
+static ocl_status add(const ocl_kernel *kernel, size_t group, const ocl_built_kernel **built) {
+  const size_t defines_size = strlen(or_empty(kernel->defines)) + 1;
+  entry *fresh = calloc(1, sizeof *fresh + defines_size);
+  if (!fresh) return OCL_OUT_OF_HOST_MEMORY();
+  fresh->kernel = *kernel;
+  fresh->kernel.defines = memcpy(fresh->defines, or_empty(kernel->defines), defines_size);
+  fresh->built.group = group;
+  const ocl_status status = create_handle(fresh);
+  if (status != OCL_OK) {
+    destroy(fresh);
+    return status;
+  }
+  ocl.counters.kernels_over_limit += fresh->built.limit < group;
+  fresh->next = entries;
+  entries = fresh;
+  *built = &fresh->built;
+  return OCL_OK;
+}
+
+ocl_status ocl_kernel_build(const ocl_kernel *kernel, size_t group,
+                            const ocl_built_kernel **built) {
+  for (const entry *known = entries; known; known = known->next) {
+    if (known->kernel.name != kernel->name || !has_program_of(known, kernel, group)) continue;
+    *built = &known->built;
     return OCL_OK;
   }
-  return add(kernel, handle);
+  return add(kernel, group, built);
 }
 
 void ocl_each_kernel(void (*visit)(const ocl_kernel *kernel, void *context), void *context) {
-  for (const built_kernel *entry = built; entry; entry = entry->next)
-    visit(&entry->kernel, context);
+  for (const entry *known = entries; known; known = known->next) visit(&known->kernel, context);
 }
 
 void ocl_programs_close(void) {
   ocl_background_close();
-  while (built) {
-    built_kernel *next = built->next;
-    destroy(built);
-    built = next;
+  while (entries) {
+    entry *next = entries->next;
+    destroy(entries);
+    entries = next;
   }
 }

@@ -19,18 +19,17 @@ static size_t tiles_for(size_t count) {
 
 // Level 0 is the caller's buffer; each further one holds the tile sums of the one before.
 static ocl_status scan_levels(ocl_buffer levels[MAX_LEVELS], size_t count) {
-  const size_t group = (size_t)ocl.can.group;
   size_t counts[MAX_LEVELS] = {count};
   int top = 0;
   for (; tiles_for(counts[top]) > 1; top++) {
     counts[top + 1] = tiles_for(counts[top]);
     OCL_TRY(ocl_buffer_acquire((counts[top + 1] + 1) * sizeof(cl_uint), &levels[top + 1]));
-    OCL_TRY(OCL_LAUNCH(sum_tiles, counts[top + 1] * group, ocl_int(counts[top]),
-                       ocl_mem(levels[top]), ocl_mem(levels[top + 1])));
+    OCL_TRY(OCL_LAUNCH_GROUPS(sum_tiles, counts[top + 1], ocl_int(counts[top]),
+                              ocl_mem(levels[top]), ocl_mem(levels[top + 1])));
   }
   for (int level = top; level >= 0; level--)
-    OCL_TRY(OCL_LAUNCH(scan_tiles, tiles_for(counts[level]) * group, ocl_int(counts[level]),
-                       ocl_mem(levels[level]), ocl_mem(levels[level + 1])));
+    OCL_TRY(OCL_LAUNCH_GROUPS(scan_tiles, tiles_for(counts[level]), ocl_int(counts[level]),
+                              ocl_mem(levels[level]), ocl_mem(levels[level + 1])));
   return OCL_OK;
 }
 

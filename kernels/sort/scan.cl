@@ -1,10 +1,12 @@
 #include "kernels/runtime/sub_groups.cl"
 
-// A work-item owns SCAN_ITEMS consecutive counts.
+// A work-item owns this many consecutive counts.
+#define ITEMS (SCAN_ITEMS * TURNS)
+
 FUNCTION uint sum_own(index_t count, global const uint *counts) {
-  const index_t first = get_global_id(0) * SCAN_ITEMS;
+  const index_t first = get_global_id(0) * ITEMS;
   uint sum = 0;
-  for (index_t i = first; i < min(count, first + SCAN_ITEMS); i++) sum = add_sat(sum, counts[i]);
+  for (index_t i = first; i < min(count, first + ITEMS); i++) sum = add_sat(sum, counts[i]);
   return sum;
 }
 
@@ -45,10 +47,10 @@ SUB_GROUP_KERNEL void sum_tiles(index_t count, global const uint *counts, global
 SUB_GROUP_KERNEL void scan_tiles(index_t count, global uint *counts,
                                  global const uint *tile_starts) {
   local uint sums[GROUP];
-  const index_t item = get_local_id(0), first = get_global_id(0) * SCAN_ITEMS;
+  const index_t item = get_local_id(0), first = get_global_id(0) * ITEMS;
   scan_group(sum_own(count, counts), sums);
   uint sum = add_sat(tile_starts ? tile_starts[get_group_id(0)] : 0, item ? sums[item - 1] : 0);
-  for (index_t i = first; i < min(count + 1, first + SCAN_ITEMS); i++) {
+  for (index_t i = first; i < min(count + 1, first + ITEMS); i++) {
     const uint own = i < count ? counts[i] : 0;
     counts[i] = sum;
     sum = add_sat(sum, own);

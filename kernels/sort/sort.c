@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct {
-  size_t tiles, runs;
+  size_t group, tiles, runs;
   char defines[256];
 } sort_shape;
 
@@ -33,8 +33,7 @@ static size_t team_size(void) {
 }
 
 // As many keys a work-item as local memory holds beside the counters of sort_tiles.cl.
-static size_t items_for(const ocl_sort_job *job) {
-  const size_t group = (size_t)ocl.can.tile_group;
+static size_t items_for(const ocl_sort_job *job, size_t group) {
   const size_t counters = (group / team_size() + 3) * DIGITS * sizeof(cl_uint);
   const size_t widest = ocl_max(job->key_bytes, job->value_bytes);
   size_t items = MAX_ITEMS;
@@ -42,11 +41,10 @@ static size_t items_for(const ocl_sort_job *job) {
   return items;
 }
 
-static sort_shape shape_for(const ocl_sort_job *job) {
-  const size_t group = (size_t)ocl.can.tile_group, items = items_for(job);
-  const size_t tile = group > 1 ? group * items : SERIAL_TILE,
+static sort_shape shape_for(const ocl_sort_job *job, size_t group) {
+  const size_t tile = group > 1 ? group * items_for(job, group) : SERIAL_TILE,
                run_tiles = group > 1 ? RUN_TILES : 1;
-  sort_shape shape = {.tiles = ocl_ceil_div(job->count, tile)};
+  sort_shape shape = {.group = group, .tiles = ocl_ceil_div(job->count, tile)};
   shape.runs = ocl_ceil_div(shape.tiles, run_tiles);
   (void)snprintf(shape.defines, sizeof shape.defines,
                  "#define KIND %d\n#define KEY_BYTES %zu\n#define VALUE_BYTES %zu\n"
@@ -56,18 +54,27 @@ static sort_shape shape_for(const ocl_sort_job *job) {
 }
 
 static ocl_kernel kernel_for(const sort_shape *shape, const char *name) {
-  const int group = ocl.can.tile_group;
-  return (ocl_kernel){.source = group > 1 ? sort_tiles_cl : sort_serial_cl,
+  return (ocl_kernel){.source = shape->group > 1 ? sort_tiles_cl : sort_serial_cl,
                       .name = name,
                       .defines = shape->defines,
-                      .group = group};
+                      .group = (int)shape->group};
+}
+
+// A work-item of move_keys() has its keys in registers, so smaller groups take smaller tiles.
+static ocl_status choose_shape(const ocl_sort_job *job, sort_shape *shape) {
+  size_t group = (size_t)ocl.can.tile_group;
+  do {
+    *shape = shape_for(job, group);
+    const ocl_kernel move_keys = kernel_for(shape, "move_keys");
+    OCL_TRY(ocl_allowed_group(&move_keys, &group));
+  } while (group < shape->group);
+  return OCL_OK;
 }
 
 static ocl_status run_pass(size_t count, const sort_shape *shape, int shift, int bits,
                            sort_side from, sort_side to) {
   const ocl_kernel count_digits = kernel_for(shape, "count_digits");
   const ocl_kernel move_keys = kernel_for(shape, "move_keys");
-  const size_t group = (size_t)ocl.can.tile_group;
   OCL_SCRATCH(of_runs);
   OCL_SCRATCH(of_tiles);
   OCL_TRY(ocl_buffer_acquire((DIGITS * shape->runs + 1) * sizeof(cl_uint), &of_runs));
@@ -75,10 +82,10 @@ static ocl_status run_pass(size_t count, const sort_shape *shape, int shift, int
 #define PASS                                                                                       \
   ocl_int(count), ocl_int(shape->runs), ocl_int((size_t)shift), ocl_int((1U << bits) - 1),         \
       ocl_mem(of_runs), ocl_mem(of_tiles), ocl_mem(from.keys)
-  OCL_TRY(OCL_LAUNCH(count_digits, shape->runs * group, PASS));
+  OCL_TRY(OCL_LAUNCH_GROUPS(count_digits, shape->runs, PASS));
   OCL_TRY(ocl_scan(of_runs, DIGITS * shape->runs));
-  return OCL_LAUNCH(move_keys, shape->tiles * group, PASS, ocl_mem(from.values), ocl_mem(to.keys),
-                    ocl_mem(to.values));
+  return OCL_LAUNCH_GROUPS(move_keys, shape->tiles, PASS, ocl_mem(from.values), ocl_mem(to.keys),
+                           ocl_mem(to.values));
 }
 
 ocl_status ocl_sort(const ocl_sort_job *job) {
@@ -89,9 +96,10 @@ ocl_status ocl_sort(const ocl_sort_job *job) {
                     job->count);
   if (job->count == 0 || passes == 0) return OCL_OK;
 
-  const sort_shape shape = shape_for(job);
+  sort_shape shape;
   OCL_SCRATCH(keys);
   OCL_SCRATCH(values);
+  OCL_TRY(choose_shape(job, &shape));
   OCL_TRY(ocl_buffer_acquire(job->count * job->key_bytes, &keys));
   OCL_TRY(ocl_buffer_acquire(job->count * job->value_bytes, &values));
   const sort_side sides[] = {{.keys = job->keys, .values = job->values},

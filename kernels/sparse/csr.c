@@ -58,7 +58,7 @@ size_t ocl_lanes_for(const ocl_csr *csr) {
 
 // Rows that are too few to fill a GPU keep more lanes.
 size_t ocl_team_for(size_t rows, size_t entries) {
-  enum { MOST_LANES = 32, ENTRIES_A_LANE = 12, ITEMS_TO_FILL_A_GPU = 1 << 17 };
+  enum { MOST_LANES = OCL_NARROWEST_GROUP, ENTRIES_A_LANE = 12, ITEMS_TO_FILL_A_GPU = 1 << 17 };
   size_t lanes = 1;
   while (lanes < ocl_min(MOST_LANES, (size_t)ocl.can.group) &&
          lanes * rows * (lanes * rows < ITEMS_TO_FILL_A_GPU ? 2 : ENTRIES_A_LANE) < entries)

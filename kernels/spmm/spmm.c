@@ -42,11 +42,13 @@ static bool can_stage(void) {
 
 static ocl_status launch_staged(const ocl_csr *csr, const ocl_columns *x, bool adds,
                                 const ocl_columns *z) {
-  const size_t i = variant_for(csr), group = (size_t)ocl.can.group;
+  const size_t i = variant_for(csr);
   const ocl_kernel kernel = {
       .source = spmm_cl, .name = "multiply_staged", .defines = variants[i].defines};
+  size_t group;
+  OCL_TRY(ocl_actual_group(&kernel, &group));
   const size_t rows_per_group = group * variants[i].share / OCL_SPMM_WIDTH;
-  return OCL_LAUNCH(kernel, ocl_ceil_div(csr->rows, rows_per_group) * group, PRODUCT);
+  return OCL_LAUNCH_GROUPS(kernel, ocl_ceil_div(csr->rows, rows_per_group), PRODUCT);
 }
 
 ocl_status ocl_spmm(const ocl_csr *csr, const ocl_columns *x, bool adds, const ocl_columns *z) {

@@ -41,8 +41,8 @@ static ocl_status encode(const ocl_csr *csr, ocl_layout_data *data, coded_tiles 
   OCL_TRY(ocl_buffer_acquire_filled(1, 0, &counter));
   OCL_TRY(ocl_buffer_acquire(data->count * sizeof(cl_uint4), windows));
   OCL_TRY(ocl_buffer_acquire(csr->entries * sizeof(cl_ushort), codes));
-  OCL_TRY(OCL_LAUNCH(kernel, data->count * (size_t)ocl.can.group, ocl_int(csr->entries),
-                     ocl_mem(csr->column), ocl_mem(*windows), ocl_mem(*codes), ocl_mem(counter)));
+  OCL_TRY(OCL_LAUNCH_GROUPS(kernel, data->count, ocl_int(csr->entries), ocl_mem(csr->column),
+                            ocl_mem(*windows), ocl_mem(*codes), ocl_mem(counter)));
   OCL_TRY(ocl_read_index(counter, 0, &failures));
   *coded = failures == 0 ? ALL : 4 * failures <= data->count ? MOST : NONE;
   if (*coded != NONE) return OCL_OK;
@@ -77,10 +77,10 @@ static ocl_status multiply(const ocl_csr *csr, const ocl_layout_data *data, ocl_
   const ocl_kernel add_carries = ocl_layout_kernel(balanced_cl, "add_carries", data);
   const ocl_arg first_row = ocl_mem(data->buffers[FIRST_ROW]);
   const ocl_arg carry = ocl_mem(data->buffers[CARRY]);
-  OCL_TRY(OCL_LAUNCH_PRODUCT(multiply_tiles, product, data->count * (size_t)ocl.can.group,
-                             OCL_PATTERN(csr), ocl_mem(values), ocl_int(csr->entries), first_row,
-                             carry, ocl_mem(data->buffers[WINDOWS]),
-                             ocl_mem(data->buffers[CODES])));
+  OCL_TRY(ocl_launch_product(multiply_tiles, product, (ocl_extent){.groups = data->count},
+                             OCL_ARGS(OCL_PATTERN(csr), ocl_mem(values), ocl_int(csr->entries),
+                                      first_row, carry, ocl_mem(data->buffers[WINDOWS]),
+                                      ocl_mem(data->buffers[CODES]))));
   return OCL_LAUNCH_PRODUCT(add_carries, product, data->count - 1, OCL_PATTERN(csr),
                             ocl_int(data->count), first_row, carry);
 }

@@ -1,6 +1,6 @@
 #include "kernels/spmv/product_arguments.cl"
 
-#define TILE (GROUP * CHUNK)
+#define TILE (FULL_GROUP * CHUNK)
 
 // What CODED_TILES may be, as in balanced.c.
 enum { NONE, MOST, ALL };
@@ -28,9 +28,10 @@ FUNCTION index_t decode(uint4 starts, index_t code) {
 KERNEL void encode_columns(index_t entries, global const index_t *column, global index_t *windows,
                            global ushort *codes, global uint *failures) {
   local index_t starts[WINDOWS + 1];
+  enum { ITEMS = TILE / GROUP };
   const index_t item = get_local_id(0), tile = get_group_id(0);
-  index_t columns[CHUNK], own_codes[CHUNK]; // a column becomes NO_INDEX once it has a code
-  UNROLLED_FOR (u, CHUNK) {
+  index_t columns[ITEMS], own_codes[ITEMS]; // a column becomes NO_INDEX once it has a code
+  UNROLLED_FOR (u, ITEMS) {
     const index_t k = tile * TILE + u * GROUP + item;
     columns[u] = k < entries ? column[k] : NO_INDEX;
     own_codes[u] = 0;
@@ -39,16 +40,16 @@ KERNEL void encode_columns(index_t entries, global const index_t *column, global
   barrier(CLK_LOCAL_MEM_FENCE);
   for (index_t w = 0; w <= WINDOWS; w++) {
     index_t least = NO_INDEX;
-    UNROLLED_FOR (u, CHUNK) least = min(least, columns[u]);
+    UNROLLED_FOR (u, ITEMS) least = min(least, columns[u]);
     if (least != NO_INDEX) atomic_min(starts + w, least);
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED_FOR (u, CHUNK) {
+    UNROLLED_FOR (u, ITEMS) {
       if (columns[u] == NO_INDEX || (columns[u] - starts[w]) >> WINDOW_BITS) continue;
       own_codes[u] = w << WINDOW_BITS | (columns[u] - starts[w]);
       columns[u] = NO_INDEX;
     }
   }
-  UNROLLED_FOR (u, CHUNK)
+  UNROLLED_FOR (u, ITEMS)
     if (tile * TILE + u * GROUP + item < entries)
       codes[tile * TILE + u * GROUP + item] = own_codes[u];
   const bool fits = starts[WINDOWS] == NO_INDEX;
@@ -79,43 +80,47 @@ FUNCTION void multiply_whole_tile(local scalar *products, global const stored *v
   index_t columns[CHUNK];
   stored values[CHUNK];
   UNROLLED_FOR (u, CHUNK)
-    columns[u] = CODED_TILES ? stream_code(codes + u * GROUP) : stream_index(column + u * GROUP);
-  UNROLLED_FOR (u, CHUNK) values[u] = stream_stored(value + u * GROUP);
+    columns[u] =
+        CODED_TILES ? stream_code(codes + u * FULL_GROUP) : stream_index(column + u * FULL_GROUP);
+  UNROLLED_FOR (u, CHUNK) values[u] = stream_stored(value + u * FULL_GROUP);
   if (CODED_TILES) {
     UNROLLED_FOR (u, CHUNK) columns[u] = decode(starts, columns[u]);
   }
   if (CODED_TILES == MOST && starts.x == NO_INDEX) {
-    UNROLLED_FOR (u, CHUNK) columns[u] = column[u * GROUP];
+    UNROLLED_FOR (u, CHUNK) columns[u] = column[u * FULL_GROUP];
   }
-  UNROLLED_FOR (u, CHUNK) products[u * GROUP] = times(widen(values[u]), x[columns[u]]);
+  UNROLLED_FOR (u, CHUNK) products[u * FULL_GROUP] = times(widen(values[u]), x[columns[u]]);
 }
 
 KERNEL void multiply_tiles(CSR_PATTERN, global const stored *value, index_t entries,
                            global const index_t *first_row, global scalar *carry,
                            global const uint4 *windows, global const ushort *codes,
                            PRODUCT_VECTORS) {
-  local scalar products[TILE], chunk_sums[HAS_LONG_ROWS ? GROUP : 1];
-  const index_t item = get_local_id(0), tile = get_group_id(0), base = tile * TILE;
+  local scalar products[TILE], chunk_sums[HAS_LONG_ROWS ? FULL_GROUP : 1];
+  const index_t tile = get_group_id(0), base = tile * TILE;
   const index_t begin_row = first_row[tile], end_row = first_row[tile + 1];
   if (base + TILE <= entries) {
-    multiply_whole_tile(products + item, value + base + item, column + base + item,
-                        CODED_TILES ? codes + base + item : 0, CODED_TILES ? windows[tile] : 0,
-                        x + x_offset);
+    FOR_EACH_TURN (item)
+      multiply_whole_tile(products + item, value + base + item, column + base + item,
+                          CODED_TILES ? codes + base + item : 0, CODED_TILES ? windows[tile] : 0,
+                          x + x_offset);
   } else {
-    SHORT_FOR (index_t k = base + item; k < base + TILE; k += GROUP)
+    SHORT_FOR (index_t k = base + get_local_id(0); k < base + TILE; k += GROUP)
       products[k - base] = k < entries ? times(widen(value[k]), x[x_offset + column[k]]) : ZERO;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
 #if HAS_LONG_ROWS
-  scalar of_chunk = ZERO;
-  UNROLLED_FOR (u, CHUNK) of_chunk += products[item * CHUNK + u];
-  chunk_sums[item] = of_chunk;
+  FOR_EACH_TURN (item) {
+    scalar of_chunk = ZERO;
+    UNROLLED_FOR (u, CHUNK) of_chunk += products[item * CHUNK + u];
+    chunk_sums[item] = of_chunk;
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 
   // Piece 0 is the end of the row before the tile's own.
-  for (index_t piece = item; piece <= end_row - begin_row; piece += GROUP) {
+  for (index_t piece = get_local_id(0); piece <= end_row - begin_row; piece += GROUP) {
     const index_t row = begin_row + piece - 1;
     const index_t begin = piece ? row_start[row] - base : 0;
     const index_t end = min(row_start[row + 1] - base, (index_t)TILE);

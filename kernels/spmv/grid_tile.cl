@@ -8,7 +8,7 @@ FUNCTION void multiply_tile(scalar sums[TILE_ITEMS], index_t first, index_t rows
                             global const scalar *values, global const scalar *x) {
   index_t begin[TILE_ITEMS], count[TILE_ITEMS], most = 0;
   UNROLLED_FOR (k, TILE_ITEMS) {
-    const index_t row = first + k * GROUP;
+    const index_t row = first + k * FULL_GROUP;
     begin[k] = row < rows ? slice_start[row / SLICE] : 0;
     count[k] = row < rows ? slice_start[row / SLICE + 1] - begin[k] : 0;
     most = max(most, count[k]);
@@ -21,11 +21,11 @@ FUNCTION void multiply_tile(scalar sums[TILE_ITEMS], index_t first, index_t rows
         const size_t place = (size_t)begin[k] + done + u;
         const bool exists = done + u < count[k];
         slot[k][u] = exists ? slots[place] : (uint2)(0);
-        value[k][u] = exists ? values[place * SLICE + (first + k * GROUP) % SLICE] : ZERO;
+        value[k][u] = exists ? values[place * SLICE + (first + k * FULL_GROUP) % SLICE] : ZERO;
       }
     }
     UNROLLED_FOR (k, TILE_ITEMS) {
-      const index_t row = first + k * GROUP;
+      const index_t row = first + k * FULL_GROUP;
       UNROLLED_FOR (u, TILE_UNROLL)
         factor[k][u] = slot[k][u].y >> row % SLICE & 1 ? x[row + slot[k][u].x] : ZERO;
     }

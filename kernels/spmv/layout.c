@@ -14,7 +14,7 @@ void ocl_layout_release(ocl_layout_data *data) {
   *data = (ocl_layout_data){0};
 }
 
-ocl_status ocl_launch_product(ocl_kernel kernel, const ocl_product *product, size_t work_items,
+ocl_status ocl_launch_product(ocl_kernel kernel, const ocl_product *product, ocl_extent extent,
                               const ocl_arg args[], size_t count) {
   enum { PLAIN_ARGUMENTS = 6, MOST_ARGUMENTS = 32 };
   const ocl_relaxation step = product->relaxation ? *product->relaxation : (ocl_relaxation){0};
@@ -33,7 +33,7 @@ ocl_status ocl_launch_product(ocl_kernel kernel, const ocl_product *product, siz
   memcpy(all, args, count * sizeof *args);
   memcpy(all + count, vectors, sizeof vectors);
   count += product->relaxation ? sizeof vectors / sizeof *vectors : PLAIN_ARGUMENTS;
-  return ocl_launch(&kernel, work_items, all, count);
+  return ocl_launch(&kernel, extent, all, count);
 }
 
 ocl_product ocl_product_of_step(const ocl_step *step) {

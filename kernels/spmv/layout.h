@@ -72,13 +72,12 @@ void ocl_layout_release(ocl_layout_data *data);
 
 // Queues the variant of a layout's kernel that the product asks for. The kernel's last parameters
 // are PRODUCT_VECTORS, from product_arguments.cl, and `args` are those before them.
-ocl_status ocl_launch_product(ocl_kernel kernel, const ocl_product *product, size_t work_items,
+ocl_status ocl_launch_product(ocl_kernel kernel, const ocl_product *product, ocl_extent extent,
                               const ocl_arg args[], size_t count);
 
-// Calls ocl_launch_product() with the remaining arguments, each an ocl_arg, as its `args`.
-#define OCL_LAUNCH_PRODUCT(kernel, product, work_items, ...)                                       \
-  ocl_launch_product(kernel, product, work_items, (const ocl_arg[]){__VA_ARGS__},                  \
-                     sizeof((const ocl_arg[]){__VA_ARGS__}) / sizeof(ocl_arg))
+// Calls ocl_launch_product() for that many work-items, with the remaining arguments as its `args`.
+#define OCL_LAUNCH_PRODUCT(kernel, product, count, ...)                                            \
+  ocl_launch_product(kernel, product, (ocl_extent){.work_items = (count)}, OCL_ARGS(__VA_ARGS__))
 
 // Returns whether a product is one that a fused kernel can compute.
 static inline bool ocl_product_is_plain(const ocl_product *product) {

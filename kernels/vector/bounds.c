@@ -54,8 +54,8 @@ ocl_status ocl_bounded_sum(const ocl_bounded *job, double *sum) {
   ocl_scalar total;
   OCL_TRY(open_operands(job, spans));
   OCL_TRY(ocl_mailbox_expect(tiling.groups, &slots));
-  OCL_TRY(OCL_LAUNCH(kernel, tiling.work_items, BOUNDED(job, spans), ocl_int(tiling.run),
-                     ocl_mem(slots)));
+  OCL_TRY(OCL_LAUNCH_GROUPS(kernel, tiling.groups, BOUNDED(job, spans), ocl_int(tiling.run),
+                            ocl_mem(slots)));
   OCL_TRY(ocl_finish_reduction(tiling, 1, 0, &total));
   *sum = total.re;
   return OCL_OK;

@@ -60,11 +60,14 @@ KERNEL void mark_bounded(BOUNDED, global uint *marks) {
 }
 
 SUB_GROUP_KERNEL void sum_bounded(BOUNDED, index_t run, global scalar *slots) {
-  local scalar scratch[GROUP];
-  scalar total = ZERO;
-  FOR_EACH_TILE (first, get_group_id(0), run, n) {
-    for (index_t k = 0; k < TILE_ITEMS && ENTRY(first, k) < n; k++)
-      total += from_real(FORMULA_AT(ENTRY(first, k)));
+  local scalar scratch[FULL_GROUP];
+  FOR_EACH_TURN (item) {
+    scalar total = ZERO;
+    FOR_EACH_TILE (first, get_group_id(0), item, run, n) {
+      for (index_t k = 0; k < TILE_ITEMS && ENTRY(first, k) < n; k++)
+        total += from_real(FORMULA_AT(ENTRY(first, k)));
+    }
+    stage_totals(&total, 1, item, scratch);
   }
-  publish_totals(&total, 1, 0, 1, scratch, slots + get_group_id(0));
+  publish_totals(1, 0, 1, scratch, slots + get_group_id(0));
 }

@@ -18,8 +18,8 @@ ocl_status ocl_weighted_errors(const ocl_error_request *request,
   for (int i = 0; i < OCL_ERROR_VECTORS; i++)
     OCL_TRY(ocl_device_open(request->vectors[i], OCL_READ, &spans[i]));
   OCL_TRY(ocl_mailbox_expect(tiling.groups * RESULTS, &slots));
-  OCL_TRY(OCL_LAUNCH(
-      kernel, tiling.work_items, ocl_int(length), ocl_int(tiling.run), OCL_SPAN(spans[OCL_ERROR_U]),
+  OCL_TRY(OCL_LAUNCH_GROUPS(
+      kernel, tiling.groups, ocl_int(length), ocl_int(tiling.run), OCL_SPAN(spans[OCL_ERROR_U]),
       OCL_SPAN(spans[OCL_ERROR_Y]), OCL_SPAN(spans[OCL_ERROR_GIVEN]),
       OCL_SPAN(spans[OCL_ERROR_ATOL]), OCL_SPAN(spans[OCL_ERROR_RTOL]), ocl_real(request->atol),
       ocl_real(request->rtol), ocl_real(request->ignore_below), ocl_int(maxima), ocl_mem(slots)));

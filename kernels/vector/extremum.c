@@ -28,8 +28,8 @@ ocl_status ocl_find_extremum(ocl_vector x, bool largest, ocl_extremum *found) {
   if (x.length == 0) return OCL_OK;
   OCL_TRY(ocl_device_open(x, OCL_READ, &span));
   OCL_TRY(ocl_mailbox_expect(tiling.groups * SLOTS, &slots));
-  OCL_TRY(OCL_LAUNCH(kernel, tiling.work_items, ocl_int(x.length), ocl_int(tiling.run),
-                     OCL_SPAN(span), ocl_value(sign), ocl_mem(slots)));
+  OCL_TRY(OCL_LAUNCH_GROUPS(kernel, tiling.groups, ocl_int(x.length), ocl_int(tiling.run),
+                            OCL_SPAN(span), ocl_value(sign), ocl_mem(slots)));
   OCL_TRY(ocl_mailbox_wait(&partials));
 
   *found = load_partial(partials, 0);

@@ -11,21 +11,23 @@ SUB_GROUP_KERNEL void find_largest(index_t n, index_t run, VECTOR(xs), scalar si
                                    global scalar *slots) {
   local real values[GROUP];
   local index_t indices[GROUP];
-  const index_t item = get_local_id(0);
   real best = -INFINITY;
   index_t best_index = UINT_MAX;
-  FOR_EACH_TILE (first, get_group_id(0), run, n) {
-    scalar x[TILE_ITEMS];
-    load_tile(x, xs + xs_offset, first, n);
-    UNROLLED_FOR (k, TILE_ITEMS) {
-      const real value = real_part(sign) * real_part(x[k]);
-      if (ENTRY(first, k) < n && beats(value, ENTRY(first, k), best, best_index)) {
-        best = value;
-        best_index = ENTRY(first, k);
+  FOR_EACH_TURN (item) {
+    FOR_EACH_TILE (first, get_group_id(0), item, run, n) {
+      scalar x[TILE_ITEMS];
+      load_tile(x, xs + xs_offset, first, n);
+      UNROLLED_FOR (k, TILE_ITEMS) {
+        const real value = real_part(sign) * real_part(x[k]);
+        if (ENTRY(first, k) < n && beats(value, ENTRY(first, k), best, best_index)) {
+          best = value;
+          best_index = ENTRY(first, k);
+        }
       }
     }
   }
 
+  const index_t item = get_local_id(0);
 #if SUB_GROUP
   for (index_t reach = SUB_GROUP / 2; reach > 0; reach /= 2) {
     const real value = real_from_lane(best, LANE ^ reach);

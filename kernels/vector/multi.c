@@ -47,7 +47,8 @@ ocl_status ocl_multi_dot(ocl_vector x, size_t count, const ocl_vector *ys, bool 
     args[LEADING_ARGS + j] = ocl_mem(many.spans[j].buffer);
     offsets[j] = (cl_uint)many.spans[j].offset;
   }
-  OCL_TRY(ocl_launch(&kernel, tiling.work_items * ocl_ceil_div(count, batch), args, ALL_ARGS));
+  const ocl_extent extent = {.groups = tiling.groups * ocl_ceil_div(count, batch)};
+  OCL_TRY(ocl_launch(&kernel, extent, args, ALL_ARGS));
   ocl.counters.entries_streamed += (count + 1) * x.length;
   return ocl_finish_reduction(tiling, count, 0, dots);
 }

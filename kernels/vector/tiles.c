@@ -8,9 +8,8 @@ static ocl_tiling tile(size_t length, size_t max_groups) {
   const size_t tile_length = (size_t)ocl.can.tile_group * (size_t)ocl.can.tile_items;
   const size_t tiles = ocl_max(ocl_ceil_div(ocl_ceil_div(length, tile_length), max_groups),
                                (size_t)ocl.can.tiles_per_group);
-  const size_t run = tiles * tile_length, groups = ocl_ceil_div(length, run);
-  return (ocl_tiling){
-      .run = run, .groups = groups, .work_items = groups * (size_t)ocl.can.tile_group};
+  const size_t run = tiles * tile_length;
+  return (ocl_tiling){.run = run, .groups = ocl_ceil_div(length, run)};
 }
 
 ocl_tiling ocl_tile_for_update(size_t length) {

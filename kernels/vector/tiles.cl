@@ -1,28 +1,28 @@
 // The device's half of tiles.h.
 #include "kernels/runtime/sub_groups.cl"
 
-// Visits the tiles of a group, which has `run` entries. `first` is this work-item's first entry of
-// the tile, and ENTRY() gives its others, which may lie past the end.
-#define TILE (GROUP * TILE_ITEMS)
-#if GROUP == 1
-#define FOR_EACH_TILE(first, group, run, n)                                                        \
+// Visits the tiles of a group, which has `run` entries. `item` comes from FOR_EACH_TURN(). `first`
+// is its first entry of the tile, and ENTRY() gives its others, which may lie past the end.
+#define TILE (FULL_GROUP * TILE_ITEMS)
+#if FULL_GROUP == 1
+#define FOR_EACH_TILE(first, group, item, run, n)                                                  \
   for (index_t first = (group) * (run), run_end = min((index_t)(n), first + (run));                \
        first < run_end; first += TILE)
 #else
-#define FOR_EACH_TILE(first, group, run, n)                                                        \
-  for (index_t first = (group)*TILE + get_local_id(0), stride = ((n) + (run)-1) / (run)*TILE;      \
-       first < (n); first += stride)
+#define FOR_EACH_TILE(first, group, item, run, n)                                                  \
+  for (index_t first = (group)*TILE + (item), stride = ((n) + (run)-1) / (run)*TILE; first < (n);  \
+       first += stride)
 #endif
 
-#define ENTRY(first, k) ((first) + (k)*GROUP)
+#define ENTRY(first, k) ((first) + (k)*FULL_GROUP)
 
-#define IS_ALONE(run, n) (GROUP == 1 && (n) <= (run))
+#define IS_ALONE(run, n) (FULL_GROUP == 1 && (n) <= (run))
 
 // Loads come first and together, so that they are all in flight at once.
 FUNCTION void load_tile(scalar tile[TILE_ITEMS], global const scalar *vector, index_t first,
                         index_t n) {
   if (ENTRY(first, TILE_ITEMS - 1) < n) {
-    UNROLLED_FOR (k, TILE_ITEMS) tile[k] = (vector + first)[k * GROUP];
+    UNROLLED_FOR (k, TILE_ITEMS) tile[k] = (vector + first)[k * FULL_GROUP];
   } else {
     UNROLLED_FOR (k, TILE_ITEMS) tile[k] = ENTRY(first, k) < n ? vector[ENTRY(first, k)] : ZERO;
   }
@@ -31,7 +31,7 @@ FUNCTION void load_tile(scalar tile[TILE_ITEMS], global const scalar *vector, in
 FUNCTION void store_tile(const scalar tile[TILE_ITEMS], global scalar *vector, index_t first,
                          index_t n) {
   if (ENTRY(first, TILE_ITEMS - 1) < n) {
-    UNROLLED_FOR (k, TILE_ITEMS) (vector + first)[k * GROUP] = tile[k];
+    UNROLLED_FOR (k, TILE_ITEMS) (vector + first)[k * FULL_GROUP] = tile[k];
   } else {
     UNROLLED_FOR (k, TILE_ITEMS)
       if (ENTRY(first, k) < n) vector[ENTRY(first, k)] = tile[k];
@@ -45,13 +45,14 @@ FUNCTION scalar combine(scalar a, scalar b, bool is_maximum) {
 }
 
 #if SUB_GROUP
-// Gives the first lane what the portable tree makes of GROUP values. The tree's upper levels pair
-// values that are a multiple of SUB_GROUP apart, so a lane does those on its own.
+// Gives the first lane what the portable tree makes of FULL_GROUP values. The tree's upper levels
+// pair values that are a multiple of SUB_GROUP apart, so a lane does those on its own.
 FUNCTION scalar combine_in_sub_group(local const scalar *values, bool is_maximum) {
-  scalar own[SUB_GROUPS];
-  UNROLLED_FOR (k, SUB_GROUPS) own[k] = values[k * SUB_GROUP + LANE];
-  _Pragma("unroll") for (index_t reach = SUB_GROUPS / 2; reach > 0; reach /= 2) {
-    UNROLLED_FOR (k, SUB_GROUPS / 2)
+  enum { OF_LANE = FULL_GROUP / SUB_GROUP };
+  scalar own[OF_LANE];
+  UNROLLED_FOR (k, OF_LANE) own[k] = values[k * SUB_GROUP + LANE];
+  _Pragma("unroll") for (index_t reach = OF_LANE / 2; reach > 0; reach /= 2) {
+    UNROLLED_FOR (k, OF_LANE / 2)
       if (k < reach) own[k] = combine(own[k], own[k + reach], is_maximum);
   }
   for (index_t reach = SUB_GROUP / 2; reach > 0; reach /= 2)
@@ -60,33 +61,39 @@ FUNCTION scalar combine_in_sub_group(local const scalar *values, bool is_maximum
 }
 #endif
 
-// Combines `outputs` totals over the group, as maxima where `maxima` has their bit, and publishes
-// the first `published`. `scratch` holds outputs x GROUP scalars.
-FUNCTION void publish_totals(const scalar *totals, index_t outputs, index_t maxima,
-                             index_t published, local scalar *scratch, global scalar *slots) {
-  const index_t item = get_local_id(0);
-  UNROLLED_FOR (j, outputs) scratch[j * GROUP + item] = totals[j];
+// Leaves the `outputs` totals of one turn in `scratch`, which holds outputs x FULL_GROUP scalars.
+FUNCTION void stage_totals(const scalar *totals, index_t outputs, index_t item,
+                           local scalar *scratch) {
+  UNROLLED_FOR (j, outputs) scratch[j * FULL_GROUP + item] = totals[j];
+}
+
+// Combines the staged totals over the group, as maxima where `maxima` has their bit, and publishes
+// the first `published`.
+FUNCTION void publish_totals(index_t outputs, index_t maxima, index_t published,
+                             local scalar *scratch, global scalar *slots) {
 #if SUB_GROUP
   barrier(CLK_LOCAL_MEM_FENCE);
   // The sub-groups take an output each.
   for (index_t first = 0; first < outputs; first += SUB_GROUPS) {
     const index_t j = first + OWN_SUB_GROUP;
     const scalar total =
-        combine_in_sub_group(scratch + min(j, outputs - 1) * GROUP, maxima >> j & 1);
+        combine_in_sub_group(scratch + min(j, outputs - 1) * FULL_GROUP, maxima >> j & 1);
     if (LANE == 0 && j < published) slots[j] = never_all_ones(total);
   }
 #else
-  for (index_t reach = GROUP / 2; reach > 0; reach /= 2) {
+  for (index_t reach = FULL_GROUP / 2; reach > 0; reach /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < reach) {
+    FOR_EACH_TURN (item) {
+      if (item >= reach) break;
       UNROLLED_FOR (j, outputs) {
-        local scalar *mine = scratch + j * GROUP + item;
+        local scalar *mine = scratch + j * FULL_GROUP + item;
         *mine = combine(*mine, mine[reach], maxima >> j & 1);
       }
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (index_t j = item; j < published; j += GROUP) slots[j] = never_all_ones(scratch[j * GROUP]);
+  for (index_t j = get_local_id(0); j < published; j += GROUP)
+    slots[j] = never_all_ones(scratch[j * FULL_GROUP]);
 #endif
 }
 

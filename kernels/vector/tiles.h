@@ -4,7 +4,7 @@
 // through the vectors together, which keeps a product's x in the cache. In a reduction a work-item
 // adds its entries of a tile in order, then its tiles in order; the group adds its work-items in a
 // binary tree; and the host adds the groups in order. So the order depends only on the length and
-// the device.
+// the device. A kernel that is narrowed keeps that order; see FOR_EACH_TURN() in prelude.cl.
 //
 // A vector that one work-item takes alone, as on a CPU, is added in stock PETSc's order instead.
 // That costs nothing at such a length, and a comparison with stock then shows faults, not rounding.
@@ -15,7 +15,7 @@
 
 typedef struct {
   size_t run; // entries a group
-  size_t groups, work_items;
+  size_t groups;
 } ocl_tiling;
 
 // Divides a vector for a kernel that returns nothing, which may have any number of groups.
@@ -28,6 +28,7 @@ ocl_tiling ocl_tile_for_reduction(size_t length);
 ocl_tiling ocl_tile_for_many_dots(size_t length);
 
 // Describes a kernel whose source uses tiles.cl, and gives it the size of group that tiles need.
+// It must be launched by groups.
 ocl_kernel ocl_tiled_kernel(const char *source, const char *name, const char *defines);
 
 // Waits for `outputs` partial results from each group, and combines them into `results`. Those with

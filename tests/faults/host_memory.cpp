@@ -79,7 +79,8 @@ void *__real_malloc(size_t bytes);
 void *__real_calloc(size_t count, size_t bytes);
 void *__real_realloc(void *old, size_t bytes);
 void __real_free(void *block);
-ocl_status __real_ocl_kernel_handle(const ocl_kernel *kernel, cl_kernel *handle);
+ocl_status __real_ocl_kernel_build(const ocl_kernel *kernel, size_t group,
+                                   const ocl_built_kernel **built);
 
 void *__wrap_malloc(size_t bytes) {
   return note_call(__real_malloc(bytes), __builtin_return_address(0));
@@ -100,9 +101,10 @@ void __wrap_free(void *block) {
 }
 
 // A kernel that has been built is kept until the device closes, so its record is no leak.
-ocl_status __wrap_ocl_kernel_handle(const ocl_kernel *kernel, cl_kernel *handle) {
+ocl_status __wrap_ocl_kernel_build(const ocl_kernel *kernel, size_t group,
+                                   const ocl_built_kernel **built) {
   const bool was_counting = std::exchange(is_counting, false);
-  const ocl_status status = __real_ocl_kernel_handle(kernel, handle);
+  const ocl_status status = __real_ocl_kernel_build(kernel, group, built);
   is_counting = was_counting;
   return status;
 }

@@ -51,7 +51,7 @@ protected:
     const TestBuffer buffer(std::vector<cl_uint>{0});
     const ocl_arg argument = ocl_mem(buffer);
     cl_uint word = 0;
-    ok(ocl_launch(&kernel, 1, &argument, 1));
+    ok(ocl_launch(&kernel, {1, 0}, &argument, 1));
     ok(ocl_download(OCL_CARGO_OTHER, &word, buffer, 0, sizeof word));
     return word;
   }
@@ -147,13 +147,13 @@ TEST_F(Background, GivesAProgramThatIsNeededBeforeItIsReady) {
 
 TEST_F(Background, LeavesAFailureToWhoeverNeedsTheProgram) {
   const ocl_kernel wrong = writer("#error no such word\n");
-  cl_kernel handle = nullptr;
+  const ocl_built_kernel *built = nullptr;
   ocl_set_message("an earlier message");
   const uint64_t key = prepare(wrong);
   ocl_background_finish();
   EXPECT_FALSE(ocl_background_is_ready(key));
   EXPECT_STREQ(ocl_message(), "an earlier message");
-  EXPECT_EQ(ocl_kernel_handle(&wrong, &handle), OCL_ERROR_BUILD);
+  EXPECT_EQ(ocl_kernel_build(&wrong, 1, &built), OCL_ERROR_BUILD);
   EXPECT_NE(strstr(ocl_message(), "no such word"), nullptr);
   EXPECT_EQ(word_of(one), 1U);
 }
@@ -206,9 +206,9 @@ TEST_F(Background, AForkedChildNeitherWaitsForItNorStopsIt) {
   const pid_t child = fork();
   if (child == 0) {
     alarm(20);
-    cl_kernel handle = nullptr;
+    const ocl_built_kernel *built = nullptr;
     prepare(two);
-    _exit(ocl_kernel_handle(&one, &handle) != OCL_ERROR_MISUSE || ocl_close() != OCL_OK);
+    _exit(ocl_kernel_build(&one, 1, &built) != OCL_ERROR_MISUSE || ocl_close() != OCL_OK);
   }
   int status = -1;
   waitpid(child, &status, 0);

@@ -52,7 +52,7 @@ TEST(Fork, EveryUseOfTheDeviceFailsInTheChildAndTheParentGoesOn) {
   ocl_build build{};
   cl_uint word = 0;
   ok(ocl_reduce(OCL_SUM, x, {}, &sum));
-  ok(ocl_launch(&idle, 1, nullptr, 0));
+  ok(ocl_launch(&idle, {1, 0}, nullptr, 0));
   ok(double_entries(x));
   const std::pair<const char *, std::function<ocl_status()>> uses[] = {
       {"list", [&] { return ocl_list_devices(&list); }},
@@ -60,7 +60,10 @@ TEST(Fork, EveryUseOfTheDeviceFailsInTheChildAndTheParentGoesOn) {
       {"acquire", [&] { return ocl_buffer_acquire(sizeof word, spare.out()); }},
       {"pin", [&] { return ocl_pinned_create(8, &pinned); }},
       {"compile", [&] { return ocl_compile("k", source, &build); }},
-      {"launch", [&] { return ocl_launch(&idle, 1, nullptr, 0); }},
+      {"launch",
+       [&] {
+         return ocl_launch(&idle, {1, 0}, nullptr, 0);
+       }},
       {"record", [&] { return double_entries(x); }},
       {"reduce", [&] { return ocl_reduce(OCL_SUM, x, {}, &sum); }},
       {"fill", [&] { return ocl_buffer_fill(words, &word, sizeof word, 1); }},

@@ -26,7 +26,7 @@ decltype(clReleaseMemObject) __real_clReleaseMemObject;
 decltype(clEnqueueUnmapMemObject) __real_clEnqueueUnmapMemObject;
 decltype(ocl_pinned_create) __real_ocl_pinned_create;
 decltype(ocl_buffer_release) __real_ocl_buffer_release;
-decltype(ocl_kernel_handle) __real_ocl_kernel_handle;
+decltype(ocl_kernel_build) __real_ocl_kernel_build;
 }
 
 static std::vector<cl_mem> released;
@@ -44,8 +44,9 @@ static cl_int copy_by_kernel(cl_mem from, cl_mem to, size_t offset, size_t bytes
       "copy", nullptr, 1};
   const cl_ulong at = offset / sizeof(cl_uint), count = bytes / sizeof(cl_uint);
   const size_t one = 1;
-  cl_kernel kernel = nullptr;
-  ok(__real_ocl_kernel_handle(&copy, &kernel));
+  const ocl_built_kernel *built = nullptr;
+  ok(__real_ocl_kernel_build(&copy, one, &built));
+  cl_kernel kernel = built->handle;
   if (clSetKernelArg(kernel, 0, sizeof(cl_mem), &from) ||
       clSetKernelArg(kernel, 1, sizeof(cl_mem), &to) || clSetKernelArg(kernel, 2, sizeof at, &at) ||
       clSetKernelArg(kernel, 3, sizeof count, &count))
@@ -127,7 +128,8 @@ cl_int __wrap_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, voi
 }
 
 // Leaves a file named FILE.cl:KERNEL for each kernel that is simulated.
-ocl_status __wrap_ocl_kernel_handle(const ocl_kernel *kernel, cl_kernel *handle) {
+ocl_status __wrap_ocl_kernel_build(const ocl_kernel *kernel, size_t group,
+                                   const ocl_built_kernel **built) {
   static std::set<std::pair<const char *, const char *>> noted;
   const char *folder = getenv("SIMULATED_KERNELS");
   if (is_simulated && folder && noted.emplace(kernel->source, kernel->name).second) {
@@ -136,7 +138,7 @@ ocl_status __wrap_ocl_kernel_handle(const ocl_kernel *kernel, cl_kernel *handle)
     const std::string file = source.substr(begin, source.find('"', begin) - begin);
     std::ofstream(folder + ("/" + file + ":") + kernel->name).flush();
   }
-  return __real_ocl_kernel_handle(kernel, handle);
+  return __real_ocl_kernel_build(kernel, group, built);
 }
 }
 // NOLINTEND(bugprone-reserved-identifier)
@@ -154,7 +156,7 @@ TEST(Simulation, ReadsWhatWasNeverWritten) {
   ok(ocl_upload(OCL_CARGO_OTHER, words, 0, &word, sizeof word));
   const ocl_arg argument = ocl_mem(words);
 
-  ok(ocl_launch(&spread, 1, &argument, 1));
+  ok(ocl_launch(&spread, {1, 0}, &argument, 1));
 
   EXPECT_EQ(ocl_finish(), OCL_OK);
 }

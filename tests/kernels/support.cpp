@@ -64,7 +64,7 @@ Numbers TestVector::read() const {
   return values;
 }
 
-// usage: kernel_tests [complex-]single|double gpu|cpu [portable|sub-groups] [simulated]
+// usage: kernel_tests [complex-]single|double gpu|cpu [portable|sub-groups] [simulated] [limited]
 int main(int argc, char **argv) {
   testing::InitGoogleTest(&argc, argv);
   const auto given = [&](const std::string &word) {
@@ -78,6 +78,7 @@ int main(int argc, char **argv) {
   settings.portable = given("portable");
   settings.tries_sub_groups = given("sub-groups");
   is_simulated = given("simulated");
+  if (given("limited")) faked_group_limit = MIXED_GROUP_LIMITS;
   settings.check = !is_simulated; // to Oclgrind, poison is an initial value
 
   static ocl_device_list list;

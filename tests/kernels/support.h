@@ -20,6 +20,11 @@ using Wide = std::vector<cl_long>;
 // Under Oclgrind, large cases are left out. See also simulation.cpp.
 extern bool is_simulated;
 
+// What the driver allows a work-group of each kernel that is built from now on, or 0 for its own
+// limits. See group_limit.cpp.
+extern size_t faked_group_limit;
+constexpr size_t MIXED_GROUP_LIMITS = SIZE_MAX;
+
 inline void ok(ocl_status status) {
   if (status != OCL_OK) throw std::runtime_error(ocl_message());
 }

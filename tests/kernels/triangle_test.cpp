@@ -252,13 +252,13 @@ TEST_F(WaitingSolve, GivesThoseBitsForAllStagesOfTilesInOneLaunch) {
     Numbers b = random_numbers(rows.size(), 2);
     b[1] = -std::nan("0xfffffffffffff"); // whose bits mark a result that is not yet written
     for (const ocl_tile_shape shape : shapes) {
-      Triangle tiled(rows, OCL_UPPER, shape);
       Numbers found[2];
       for (const unsigned looks : {0U, 1U << 23}) {
         const Patience patience(looks);
+        Triangle tiled(rows, OCL_UPPER, shape);
         found[looks > 0] = tiled.solve(b, extras);
+        EXPECT_TRUE(!looks || tiled.launches == 3); // with two for the vectors
       }
-      EXPECT_EQ(tiled.launches, 3); // with two for the vectors
       expect_close(found[1], found[0], 0);
     }
   }

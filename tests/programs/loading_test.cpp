@@ -107,8 +107,9 @@ TEST(Loading, NamesTheOnlyDriverIfItFailsToLoad) {
                     "failed to load: " + library + ": file too short"));
 }
 
-TEST(Loading, MindsAKernelsOwnGroupLimitOnlyIfTheDriverEnforcesIt) {
+TEST(Loading, FollowsAKernelsOwnGroupLimitOrNamesIt) {
   const std::string program = "linked -opencl_shape gpu";
+  EXPECT_TRUE(has(run(with_fault("low-group-limit") + program).out, "The norm is 300"));
   expect_petsc_error(with_fault("enforced-group-limit") + program, "allows this kernel only 2",
                      "-opencl_shape cpu");
   EXPECT_TRUE(has(run(with_fault("enforced-group-limit") + "linked -opencl_shape cpu").out,

@@ -212,16 +212,19 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
 }
 
-// Under "enforced-group-limit" a larger group is refused. Under "idle-group-limit" it runs, as it
-// does on NVIDIA's driver.
-enum { GROUP_LIMIT = 2 };
+// Under "idle-group-limit" a group beyond the limit runs, and under the other two it is refused.
+static size_t group_limit(void) {
+  if (has_fault("low-group-limit")) return 100;
+  return has_fault("enforced-group-limit") || has_fault("idle-group-limit") ? 2 : SIZE_MAX;
+}
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param_name, size_t param_value_size,
                                 void *param_value, size_t *param_value_size_ret) {
   const reply to = {param_value_size, param_value_size_ret, param_value};
-  if ((has_fault("enforced-group-limit") || has_fault("idle-group-limit")) &&
-      param_name == CL_KERNEL_WORK_GROUP_SIZE && answer(to, &(size_t){GROUP_LIMIT}, sizeof(size_t)))
+  const size_t limit = group_limit();
+  if (limit != SIZE_MAX && param_name == CL_KERNEL_WORK_GROUP_SIZE &&
+      answer(to, &limit, sizeof limit))
     return CL_SUCCESS;
   return REAL(clGetKernelWorkGroupInfo)(kernel, device, param_name, param_value_size, param_value,
                                         param_value_size_ret);
@@ -237,7 +240,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
   if (has_fault("aborting-kernels")) abort();
   is_device_lost = has_fault("lost-device");
   if (is_device_lost) return CL_OUT_OF_RESOURCES;
-  if (has_fault("enforced-group-limit") && local_work_size && *local_work_size > GROUP_LIMIT)
+  if (!has_fault("idle-group-limit") && local_work_size && *local_work_size > group_limit())
     return CL_INVALID_WORK_GROUP_SIZE;
   return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset,
                                       global_work_size, local_work_size, num_events_in_wait_list,

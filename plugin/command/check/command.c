@@ -116,6 +116,7 @@ PetscErrorCode CommandCheck(PETSC_UNUSED const char *const files[], int *status)
   Record(~tally.doubted, &tally, true);
   for (int i = 0; i < check_count && PetscGlobalSize > 1; i++)
     if (checks[i].spans_ranks) PetscCall(Run(&checks[i], true, &has_failed[i], &tally));
+  PetscCall(ReportGroupLimits());
   PetscCall(CheckSummaryPrint(&tally.summary));
   if (tally.summary.failed) *status = STATUS_WRONG_RESULT;
   PetscFunctionReturn(PETSC_SUCCESS);

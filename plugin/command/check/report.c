@@ -113,3 +113,11 @@ PetscErrorCode ReportVerdict(const Check *check, const Verdict *verdict, double 
 PetscErrorCode ReportSkip(const char reason[]) {
   return PetscPrintf(PETSC_COMM_WORLD, "skipped: %s\n", reason);
 }
+
+PetscErrorCode ReportGroupLimits(void) {
+  PetscFunctionBegin;
+  if (ocl.counters.kernels_over_limit)
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD,
+                          "\nthe driver limits some of rank 0's kernels to smaller work-groups\n"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

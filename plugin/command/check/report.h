@@ -22,4 +22,7 @@ PetscErrorCode ReportVerdict(const Check *check, const Verdict *verdict, double 
 // Ends the check's line with the reason why it was skipped.
 PetscErrorCode ReportSkip(const char reason[]);
 
+// Says so if the driver has kept any kernel from its full work-groups, as that may make it slower.
+PetscErrorCode ReportGroupLimits(void);
+
 #endif

@@ -25,12 +25,14 @@ unsigned OfferedVendorPaths(void) {
 // A deferred operation that fails, or a wait that expires, spoils the device until it is closed.
 static PetscErrorCode Reopen(bool portable, bool tries_sub_groups) {
   const ocl_device device = ocl.device;
+  const uint64_t kernels_over_limit = ocl.counters.kernels_over_limit; // for the report
   ocl_settings settings = ocl.settings;
   PetscFunctionBegin;
   settings.portable = portable;
   settings.tries_sub_groups = tries_sub_groups;
   (void)ocl_close(); // it can only repeat the failure
   PetscCallOpenCL(ocl_open(&device, &settings));
+  ocl.counters.kernels_over_limit = kernels_over_limit;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

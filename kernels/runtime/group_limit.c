@@ -1,0 +1,30 @@
+#include "kernels/runtime/group_limit.h"
+
+// The sizes of groups are powers of two.
+static size_t allowed_group(const ocl_built_kernel *built) {
+  const size_t narrowest = ocl_max(OCL_NARROWEST_GROUP, (size_t)ocl.can.sub_group);
+  if (built->limit >= built->group || built->limit < narrowest) return built->group;
+  return (size_t)1 << (ocl_bits_for(built->limit) - 1);
+}
+
+// A narrowed kernel is another program, and so has a limit of its own.
+ocl_status ocl_kernel_within_limit(const ocl_kernel *kernel, const ocl_built_kernel **built) {
+  OCL_TRY(ocl_kernel_build(kernel, ocl_group_of(kernel), built));
+  while (allowed_group(*built) < (*built)->group)
+    OCL_TRY(ocl_kernel_build(kernel, allowed_group(*built), built));
+  return OCL_OK;
+}
+
+ocl_status ocl_actual_group(const ocl_kernel *kernel, size_t *group) {
+  const ocl_built_kernel *built;
+  OCL_TRY(ocl_kernel_within_limit(kernel, &built));
+  *group = built->group;
+  return OCL_OK;
+}
+
+ocl_status ocl_allowed_group(const ocl_kernel *kernel, size_t *group) {
+  const ocl_built_kernel *built;
+  OCL_TRY(ocl_kernel_build(kernel, ocl_group_of(kernel), &built));
+  *group = allowed_group(built);
+  return OCL_OK;
+}
