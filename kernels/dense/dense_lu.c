@@ -92,10 +92,14 @@ static ocl_status factor_block(const factoring *f, size_t begin, size_t end) {
   return update(f->a, end, n, end, n, begin, end);
 }
 
+static size_t full_panel_group(void) {
+  return ocl_min(PANEL_GROUP, (size_t)ocl.can.group);
+}
+
 // The work-items that move a column, two for each of a panel's pivots, must lie in one group.
 static ocl_status choose_shape(factoring *f) {
   const ocl_kernel mover = rows_kernel("move_rows");
-  size_t movers, group = ocl_min(PANEL_GROUP, (size_t)ocl.can.group);
+  size_t movers, group = full_panel_group();
   OCL_TRY(ocl_actual_group(&mover, &movers));
   do {
     f->group = group;
@@ -139,7 +143,8 @@ ocl_status ocl_dense_lu_factor(ocl_dense_lu *lu, ocl_buffer matrix, size_t n, bo
   OCL_TRY(ocl_buffer_copy(matrix, lu->factors, 0, n * n * ocl.scalar_bytes));
   factoring f = {.a = ocl_dense_by_columns(lu->factors, 0, n, n), .order = lu->order};
   OCL_TRY(choose_shape(&f));
-  if (ocl.can.patience) OCL_TRY(ocl_alarm_get(&f.alarm));
+  // A compute unit may have no room for a second group of a kernel that the driver has limited.
+  if (ocl.can.patience && f.group == full_panel_group()) OCL_TRY(ocl_alarm_get(&f.alarm));
   OCL_TRY(factor(&f, &zero_pivots));
   *is_singular = zero_pivots;
   return OCL_OK;

@@ -44,8 +44,7 @@ static ocl_status prepare_lines(const ocl_split *split, ocl_part part, ocl_level
                                 ocl_buffer *findings) {
   OCL_TRY(ocl_buffer_acquire_filled(split->csr->rows, 0, &levels->line_of_row));
   OCL_TRY(ocl_buffer_acquire_filled(FINDINGS, 0, findings));
-  return OCL_LAUNCH(sample_bandwidth, ocl_min(SAMPLED_ROWS, split->csr->rows),
-                    OCL_SPLIT(split, part), ocl_mem(*findings));
+  return OCL_LAUNCH(sample_bandwidth, SAMPLED_ROWS, OCL_SPLIT(split, part), ocl_mem(*findings));
 }
 
 static ocl_status peel_levels(const ocl_split *split, const ocl_split *transposed, ocl_part part,

@@ -120,8 +120,8 @@ static ocl_status search_shapes(search *s) {
   return s->levels->lines > 1 ? try_shapes(s, MOST_RIBBONS) : OCL_OK;
 }
 
-// The driver's limit is known only once the solver is built, which a triangle without tiles is
-// spared. So the search first assumes full groups.
+// The driver's limit is known only once the solver is built, and that build would be wasted on a
+// triangle that gets no tiles. So the search first assumes full groups.
 ocl_status ocl_tile_shape_choose(const ocl_split *split, ocl_part part, const ocl_levels *levels,
                                  ocl_tile_shape *shape) {
   const size_t full_group = (size_t)ocl.can.group;

@@ -40,7 +40,7 @@ static double now(void) {
 }
 
 static bool deserves_a_kernel(const ocl_sequences *sequences, const ocl_sequence *sequence) {
-  return sequence->sightings >= SIGHTINGS_BEFORE_BUILD && !sequence->is_unbuildable &&
+  return sequence->sightings >= SIGHTINGS_BEFORE_BUILD &&
          sequences->fused_count < MAX_FUSED_KERNELS;
 }
 
@@ -50,21 +50,27 @@ static bool pays_to_wait(const ocl_sequences *sequences) {
 }
 
 // The steps can still run one by one, so a compiler that balks at them together stops nothing.
-static ocl_status try_build(ocl_sequences *sequences, const ocl_plan *plan,
-                            ocl_sequence *sequence) {
-  const double start = now();
+static ocl_status try_build(const ocl_plan *plan, ocl_sequence *sequence) {
   const ocl_status status = ocl_build_plan(plan, &sequence->kernel);
-  sequences->seconds_building += now() - start;
-  sequences->fused_count++;
   sequence->is_unbuildable = status == OCL_ERROR_BUILD;
   return sequence->is_unbuildable ? OCL_OK : status;
 }
 
-// A kernel that an earlier run has left in the cache is asked for at first sight.
+static ocl_status build_while_waiting(ocl_sequences *sequences, const ocl_plan *plan,
+                                      ocl_sequence *sequence) {
+  const double start = now();
+  const ocl_status status = try_build(plan, sequence);
+  sequences->seconds_building += now() - start;
+  sequences->fused_count++;
+  return status;
+}
+
+// A kernel that an earlier run has left in the cache is asked for at first sight. One that is
+// ready may still have to be narrowed, which the background does not do.
 static ocl_status build_in_background(ocl_sequences *sequences, const ocl_plan *plan,
                                       ocl_sequence *sequence) {
   if (!sequence->key) OCL_TRY(ocl_prepare_plan(plan, OCL_IF_CACHED, &sequence->key));
-  if (ocl_background_is_ready(sequence->key)) return ocl_build_plan(plan, &sequence->kernel);
+  if (ocl_background_is_ready(sequence->key)) return try_build(plan, sequence);
   if (sequence->is_requested || !deserves_a_kernel(sequences, sequence)) return OCL_OK;
   sequence->is_requested = true;
   sequences->fused_count++;
@@ -74,9 +80,10 @@ static ocl_status build_in_background(ocl_sequences *sequences, const ocl_plan *
 static ocl_status consider(ocl_sequences *sequences, const ocl_plan *plan, ocl_sequence *sequence) {
   if (plan->signature.count == 1 || ocl.settings.fusion == OCL_FUSION_ALWAYS)
     return ocl_build_plan(plan, &sequence->kernel);
+  if (sequence->is_unbuildable) return OCL_OK;
   if (ocl.settings.builders) return build_in_background(sequences, plan, sequence);
   if (deserves_a_kernel(sequences, sequence) && pays_to_wait(sequences))
-    return try_build(sequences, plan, sequence);
+    return build_while_waiting(sequences, plan, sequence);
   return OCL_OK;
 }
 

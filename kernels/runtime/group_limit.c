@@ -9,9 +9,11 @@ static size_t allowed_group(const ocl_built_kernel *built) {
 
 // A narrowed kernel is another program, and so has a limit of its own.
 ocl_status ocl_kernel_within_limit(const ocl_kernel *kernel, const ocl_built_kernel **built) {
-  OCL_TRY(ocl_kernel_build(kernel, ocl_group_of(kernel), built));
-  while (allowed_group(*built) < (*built)->group)
-    OCL_TRY(ocl_kernel_build(kernel, allowed_group(*built), built));
+  const ocl_built_kernel *found;
+  OCL_TRY(ocl_kernel_build(kernel, ocl_group_of(kernel), &found));
+  while (allowed_group(found) < found->group)
+    OCL_TRY(ocl_kernel_build(kernel, allowed_group(found), &found));
+  *built = found;
   return OCL_OK;
 }
 

@@ -3,15 +3,17 @@
 // A driver may allow a kernel fewer work-items in a group than the device has room for, such as
 // when it takes many registers. The limit is known only once the kernel is built. Such a kernel is
 // then *narrowed*: it is built again with a smaller GROUP, while FULL_GROUP stays the size that the
-// host asked for. Every launch does that, so a kernel must be one of three kinds:
+// host asked for. Any launch may narrow its kernel, so each kernel must be one of three kinds:
 //
-// - Its work-items share nothing, or only within teams of at most OCL_NARROWEST_GROUP. It is
-//   launched by work-items, and needs no care.
-// - A group of any size can do its share of the work. It is launched by groups.
-// - Its shape or its data follow from the size, so the host asks for that first.
+// - Its work-items share nothing, or only within aligned runs of at most OCL_NARROWEST_GROUP. It is
+//   launched by work-items, and those that fill up the last group must add nothing to the result.
+// - A group of any size can do its share of the work, in strides of GROUP or by FOR_EACH_TURN(). It
+//   is launched by OCL_LAUNCH_GROUPS().
+// - Its shape or its data follow from the size. The host first asks for that, with
+//   ocl_actual_group() or ocl_allowed_group().
 //
-// In none of them may the size change a bit of a result, as a fused kernel may have another limit
-// than its steps have alone.
+// The size must change no bit of a result. Otherwise fusing could change one, since a fused kernel
+// has a limit of its own.
 #ifndef OCL_GROUP_LIMIT_H
 #define OCL_GROUP_LIMIT_H
 

@@ -22,17 +22,17 @@ ocl_arg ocl_bytes(const void *data, size_t bytes) {
   return (ocl_arg){.bytes = bytes, .elsewhere = data};
 }
 
-// A kernel is over its limit here only if it could not be narrowed so far. Some drivers launch it
-// even so.
+// A kernel is over its limit here only if it could not be narrowed far enough. Some drivers launch
+// it even so.
 static ocl_status check_launch(cl_int code, const ocl_built_kernel *kernel, const char *name) {
   if ((code != CL_INVALID_WORK_GROUP_SIZE && code != CL_OUT_OF_RESOURCES) ||
       kernel->limit >= kernel->group)
     return ocl_check(code, name);
-  return OCL_FAIL(OCL_ERROR_LIMIT,
-                  "%s needs larger work-groups, but the driver of %s allows this kernel only %zu "
-                  "work-items. Try -opencl_shape cpu, a newer driver, or another device with "
-                  "-opencl_device",
-                  name, ocl.device.name, kernel->limit);
+  return OCL_FAIL(
+      OCL_ERROR_LIMIT,
+      "%s cannot run: the driver of %s allows this kernel only %zu work-items in a group. Try "
+      "-opencl_shape cpu, a newer driver, or another device with -opencl_device",
+      name, ocl.device.name, kernel->limit);
 }
 
 ocl_status ocl_launch_built(const ocl_built_kernel *kernel, const char *name, size_t groups,
