@@ -1,15 +1,16 @@
 # Turns each name.cl into a C array, `const char name_cl[]`.
 
-# A driver sees none of our files, so `#include "path/from/root.cl"` is resolved here. A file may
-# have one such line.
+# A driver sees none of our files, so each `#include "path/from/root.cl"` is resolved here, and its text
+# comes before the file's own. Nothing keeps a file from being included twice.
 function(read_kernel path result)
   get_filename_component(name "${path}" NAME)
   file(READ "${path}" text)
   set(included "")
-  if(text MATCHES "#include \"([^\"]+)\"")
+  while(text MATCHES "#include \"([^\"]+)\"")
     string(REPLACE "${CMAKE_MATCH_0}" "" text "${text}")
-    read_kernel("${ROOT}/${CMAKE_MATCH_1}" included)
-  endif()
+    read_kernel("${ROOT}/${CMAKE_MATCH_1}" other)
+    string(APPEND included "${other}")
+  endwhile()
   set(${result} "${included}\n#line 1 \"${name}\"\n${text}" PARENT_SCOPE)
 endfunction()
 
