@@ -34,6 +34,7 @@ TEST(Check, PassesOnASoundDeviceAndDescribesIt) {
     EXPECT_TRUE(has(entry_of(done.out, name), " ok ")) << name;
   EXPECT_TRUE(has(done.out, std::to_string(count_of(done.out, " ok ")) + " passed, 0 failed, 0 s"));
   EXPECT_EQ(count_of(done.out + done.err, " bytes "), 0U) << "memory was not freed";
+  EXPECT_FALSE(has(done.out, "smaller work-groups"));
   EXPECT_TRUE(std::filesystem::is_empty(cache.path()));
 }
 
@@ -63,6 +64,12 @@ TEST(Check, SkipsWhatReliesOnABrokenSortAndGoesOn) {
   EXPECT_TRUE(has(entry_of(done.out, "sort"), "FAILED"));
   EXPECT_TRUE(has(entry_of(done.out, "COO assembly"), "skipped: it relies on the sort"));
   EXPECT_TRUE(has(done.out, " passed, 1 failed, 10 skipped"));
+}
+
+TEST(Check, SaysThatTheDriverLimitsItsWorkGroups) {
+  const Finished done = run(with_fault("idle-group-limit") + "petsc-opencl check");
+  EXPECT_EQ(done.status, 0) << done.out;
+  EXPECT_TRUE(has(done.out, "limits some of rank 0's kernels to smaller work-groups"));
 }
 
 TEST(Check, PrintsItsSummaryThoughAKernelEndsTheProcessOrTheDevice) {
