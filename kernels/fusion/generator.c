@@ -108,11 +108,19 @@ ocl_status ocl_build_plan(const ocl_plan *plan, const ocl_built_kernel **kernel)
   return ocl_kernel_within_limit(&source, kernel);
 }
 
-ocl_status ocl_prepare_plan(const ocl_plan *plan, ocl_demand demand, uint64_t *key) {
+ocl_status ocl_prepare_plan(const ocl_plan *plan, size_t group, ocl_demand demand, uint64_t *key) {
   OCL_SCRATCH_ARRAY(char, defines);
   ocl_kernel source;
   OCL_TRY(generate(plan, &defines, &source));
-  return ocl_kernel_prepare(&source, demand, key);
+  return ocl_kernel_prepare(&source, group, demand, key);
+}
+
+ocl_status ocl_build_prepared_plan(const ocl_plan *plan, size_t group,
+                                   const ocl_built_kernel **kernel) {
+  OCL_SCRATCH_ARRAY(char, defines);
+  ocl_kernel source;
+  OCL_TRY(generate(plan, &defines, &source));
+  return ocl_kernel_build(&source, group, kernel);
 }
 
 // In the order of write_parameters().

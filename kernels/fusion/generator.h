@@ -9,8 +9,11 @@
 // runtime owns it.
 ocl_status ocl_build_plan(const ocl_plan *plan, const ocl_built_kernel **kernel);
 
-// Generates the kernel of a plan, and hands it to ocl_kernel_prepare().
-ocl_status ocl_prepare_plan(const ocl_plan *plan, ocl_demand demand, uint64_t *key);
+// These two generate the kernel of a plan, and hand it to ocl_kernel_prepare() or to
+// ocl_kernel_build() for groups of that size, whatever the driver's limit.
+ocl_status ocl_prepare_plan(const ocl_plan *plan, size_t group, ocl_demand demand, uint64_t *key);
+ocl_status ocl_build_prepared_plan(const ocl_plan *plan, size_t group,
+                                   const ocl_built_kernel **kernel);
 
 // Launches the plan's kernel on the plan's vectors. If the plan has reductions, it waits and writes
 // their `results`.

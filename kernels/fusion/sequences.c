@@ -1,6 +1,7 @@
 #include "kernels/fusion/sequences.h"
 
 #include "kernels/fusion/generator.h"
+#include "kernels/runtime/group_limit.h"
 #include "kernels/runtime/hash.h"
 
 #include <string.h>
@@ -29,7 +30,8 @@ ocl_sequence *ocl_sequence_find(ocl_sequences *sequences, const ocl_signature *s
       return &sequences->list[i];
   const int place = sequences->count < OCL_SEQUENCES ? sequences->count++ : least_useful(sequences);
   sequences->hashes[place] = hash;
-  sequences->list[place] = (ocl_sequence){.signature = *signature};
+  sequences->list[place] =
+      (ocl_sequence){.signature = *signature, .group = (size_t)ocl.can.tile_group};
   return &sequences->list[place];
 }
 
@@ -50,31 +52,40 @@ static bool pays_to_wait(const ocl_sequences *sequences) {
 }
 
 // The steps can still run one by one, so a compiler that balks at them together stops nothing.
-static ocl_status try_build(const ocl_plan *plan, ocl_sequence *sequence) {
+static ocl_status build_while_waiting(ocl_sequences *sequences, const ocl_plan *plan,
+                                      ocl_sequence *sequence) {
+  const double start = now();
   const ocl_status status = ocl_build_plan(plan, &sequence->kernel);
+  sequences->seconds_building += now() - start;
+  sequences->fused_count++;
   sequence->is_unbuildable = status == OCL_ERROR_BUILD;
   return sequence->is_unbuildable ? OCL_OK : status;
 }
 
-static ocl_status build_while_waiting(ocl_sequences *sequences, const ocl_plan *plan,
-                                      ocl_sequence *sequence) {
-  const double start = now();
-  const ocl_status status = try_build(plan, sequence);
-  sequences->seconds_building += now() - start;
-  sequences->fused_count++;
-  return status;
+static ocl_status request(const ocl_plan *plan, ocl_sequence *sequence) {
+  sequence->is_requested = true;
+  return ocl_prepare_plan(plan, sequence->group, OCL_FOR_LATER_RUNS_TOO, &sequence->key);
 }
 
-// A kernel that an earlier run has left in the cache is asked for at first sight. One that is
-// ready may still have to be narrowed, which the background does not do.
+// Only the finished kernel shows whether it must be narrowed. The background then builds it again.
+static ocl_status take_or_narrow(const ocl_plan *plan, ocl_sequence *sequence) {
+  const ocl_built_kernel *built;
+  OCL_TRY(ocl_build_prepared_plan(plan, sequence->group, &built));
+  sequence->group = ocl_group_allowed_for(built);
+  if (sequence->group < built->group) return request(plan, sequence);
+  sequence->kernel = built;
+  return OCL_OK;
+}
+
+// A kernel that an earlier run has left in the cache is asked for at first sight.
 static ocl_status build_in_background(ocl_sequences *sequences, const ocl_plan *plan,
                                       ocl_sequence *sequence) {
-  if (!sequence->key) OCL_TRY(ocl_prepare_plan(plan, OCL_IF_CACHED, &sequence->key));
-  if (ocl_background_is_ready(sequence->key)) return try_build(plan, sequence);
+  if (!sequence->key)
+    OCL_TRY(ocl_prepare_plan(plan, sequence->group, OCL_IF_CACHED, &sequence->key));
+  if (ocl_background_is_ready(sequence->key)) return take_or_narrow(plan, sequence);
   if (sequence->is_requested || !deserves_a_kernel(sequences, sequence)) return OCL_OK;
-  sequence->is_requested = true;
   sequences->fused_count++;
-  return ocl_prepare_plan(plan, OCL_FOR_LATER_RUNS_TOO, &sequence->key);
+  return request(plan, sequence);
 }
 
 static ocl_status consider(ocl_sequences *sequences, const ocl_plan *plan, ocl_sequence *sequence) {

@@ -19,6 +19,7 @@ typedef struct {
   ocl_signature signature;
   uint64_t sightings;
   const ocl_built_kernel *kernel; // NULL until it is built
+  size_t group;                   // for which the background builds it
   uint64_t key;                   // of its program, or 0 until the background has been asked for it
   bool is_requested;              // the background has been asked to compile it
   bool is_unbuildable;

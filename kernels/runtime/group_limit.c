@@ -1,7 +1,7 @@
 #include "kernels/runtime/group_limit.h"
 
 // The sizes of groups are powers of two.
-static size_t allowed_group(const ocl_built_kernel *built) {
+size_t ocl_group_allowed_for(const ocl_built_kernel *built) {
   const size_t narrowest = ocl_max(OCL_NARROWEST_GROUP, (size_t)ocl.can.sub_group);
   if (built->limit >= built->group || built->limit < narrowest) return built->group;
   return (size_t)1 << (ocl_bits_for(built->limit) - 1);
@@ -11,8 +11,8 @@ static size_t allowed_group(const ocl_built_kernel *built) {
 ocl_status ocl_kernel_within_limit(const ocl_kernel *kernel, const ocl_built_kernel **built) {
   const ocl_built_kernel *found;
   OCL_TRY(ocl_kernel_build(kernel, ocl_group_of(kernel), &found));
-  while (allowed_group(found) < found->group)
-    OCL_TRY(ocl_kernel_build(kernel, allowed_group(found), &found));
+  while (ocl_group_allowed_for(found) < found->group)
+    OCL_TRY(ocl_kernel_build(kernel, ocl_group_allowed_for(found), &found));
   *built = found;
   return OCL_OK;
 }
@@ -27,6 +27,6 @@ ocl_status ocl_actual_group(const ocl_kernel *kernel, size_t *group) {
 ocl_status ocl_allowed_group(const ocl_kernel *kernel, size_t *group) {
   const ocl_built_kernel *built;
   OCL_TRY(ocl_kernel_build(kernel, ocl_group_of(kernel), &built));
-  *group = allowed_group(built);
+  *group = ocl_group_allowed_for(built);
   return OCL_OK;
 }

@@ -23,6 +23,9 @@
 // it is, and the driver may refuse its launch.
 enum { OCL_NARROWEST_GROUP = 32 };
 
+// Returns the size of the kernel's groups if it can stay so, or else the size to narrow it to.
+size_t ocl_group_allowed_for(const ocl_built_kernel *built);
+
 // Gives the kernel in the largest groups that the driver allows it, up to its own size. It builds
 // the kernel on first use.
 ocl_status ocl_kernel_within_limit(const ocl_kernel *kernel, const ocl_built_kernel **built);

@@ -58,9 +58,10 @@ static ocl_status build_program(const ocl_kernel *kernel, size_t group, cl_progr
   return OCL_OBSERVED(OCL_ACTIVITY_BUILD, take_or_compile(kernel->name, text, program));
 }
 
-ocl_status ocl_kernel_prepare(const ocl_kernel *kernel, ocl_demand demand, uint64_t *key) {
+ocl_status ocl_kernel_prepare(const ocl_kernel *kernel, size_t group, ocl_demand demand,
+                              uint64_t *key) {
   OCL_SCRATCH_ARRAY(char, text);
-  OCL_TRY(write_text(kernel, ocl_group_of(kernel), &text));
+  OCL_TRY(write_text(kernel, group, &text));
   *key = ocl_cache_key(text);
   ocl_background_request(*key, text, demand);
   return OCL_OK;

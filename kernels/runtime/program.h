@@ -33,10 +33,11 @@ static inline size_t ocl_group_of(const ocl_kernel *kernel) {
 // The runtime owns the result, which lasts until ocl_programs_close().
 ocl_status ocl_kernel_build(const ocl_kernel *kernel, size_t group, const ocl_built_kernel **built);
 
-// Has the kernel's program built in the background, unless that is done or under way. It gives the
-// program's key, by which ocl_background_is_ready() tells when ocl_kernel_build() will not wait
-// for full groups.
-ocl_status ocl_kernel_prepare(const ocl_kernel *kernel, ocl_demand demand, uint64_t *key);
+// Has the kernel's program for groups of that size built in the background, unless that is done or
+// under way. It gives the program's key, by which ocl_background_is_ready() tells when
+// ocl_kernel_build() will not wait.
+ocl_status ocl_kernel_prepare(const ocl_kernel *kernel, size_t group, ocl_demand demand,
+                              uint64_t *key);
 
 // Calls `visit` for each kernel that has been built, from the latest to the earliest.
 void ocl_each_kernel(void (*visit)(const ocl_kernel *kernel, void *context), void *context);

@@ -24,6 +24,8 @@ protected:
   }
 
   void TearDown() override {
+    ocl.settings.shape = original_.shape;
+    faked_group_limit = original_limit_;
     if (!is_simulated) reopen(original_.cache_directory, original_.builders, original_.fusion);
   }
 
@@ -43,7 +45,7 @@ protected:
 
   static uint64_t prepare(const ocl_kernel &kernel, ocl_demand demand = OCL_FOR_THIS_RUN) {
     uint64_t key = 0;
-    ok(ocl_kernel_prepare(&kernel, demand, &key));
+    ok(ocl_kernel_prepare(&kernel, ocl_group_of(&kernel), demand, &key));
     return key;
   }
 
@@ -86,6 +88,7 @@ protected:
 
 private:
   const ocl_settings original_ = ocl.settings;
+  const size_t original_limit_ = faked_group_limit;
 };
 
 TEST_F(Background, AProcessCompilesSurvivesAWrongTextAndIsNoChild) {
@@ -188,6 +191,25 @@ TEST_F(Background, FusesWhenTheKernelIsReadyAndInTheNextRunAtFirstSight) {
     EXPECT_EQ(ocl.counters.programs_compiled > 0, is_first_run);
     reopen(cache.path().c_str());
     ocl_background_finish();
+  }
+  EXPECT_TRUE(found[0] == found[1]);
+}
+
+TEST_F(Background, NarrowsAFusedKernelWithoutWaitingForIt) {
+  Numbers found[2];
+  for (const bool is_limited : {true, false}) {
+    ocl.settings.shape = OCL_SHAPE_GPU;
+    reopen(nullptr);
+    faked_group_limit = is_limited ? 64 : 0;
+    const TestVector u(random_numbers(9, 1)), v(random_numbers(9, 2));
+    EXPECT_EQ(fused_in(10, u, v), 0U);
+    ocl_background_finish();
+    const uint64_t compiled = ocl.counters.programs_compiled;
+    EXPECT_EQ(fused_in(1, u, v), is_limited ? 0U : 1U);
+    EXPECT_EQ(ocl.counters.programs_compiled, compiled + 1) << "only the kernel for full groups";
+    ocl_background_finish();
+    EXPECT_EQ(fused_in(3, u, v), 3U);
+    found[is_limited] = v.read();
   }
   EXPECT_TRUE(found[0] == found[1]);
 }

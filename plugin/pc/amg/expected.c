@@ -32,7 +32,8 @@ PetscErrorCode AMGExpectPrograms(bool has_modes) {
   requested |= kind;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(programs); i++)
     if (programs[i].kinds & kind)
-      PetscCallOpenCL(ocl_kernel_prepare(&programs[i].kernel, OCL_FOR_THIS_RUN, &key));
+      PetscCallOpenCL(ocl_kernel_prepare(&programs[i].kernel, ocl_group_of(&programs[i].kernel),
+                                         OCL_FOR_THIS_RUN, &key));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
