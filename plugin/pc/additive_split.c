@@ -1,6 +1,7 @@
 #include "plugin/pc/additive_split.h"
 
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/index_sets.h"
 
 #include <petsc/private/pcimpl.h>
 #include <petscksp.h>
@@ -8,7 +9,7 @@
 static const char splits_key[] = "petsc-opencl fieldsplit";
 
 typedef struct {
-  PetscObjectId fields; // the index set that the rest was made for
+  uint64_t key; // of the field that the rest was made for
   VecScatter scatter;
   Vec rhs, solution;
 } Split;
@@ -46,12 +47,12 @@ static PetscErrorCode SplitsGet(PC pc, PetscInt count, Splits **splits) {
 static PetscErrorCode SplitUpdate(Split *split, KSP ksp, IS fields, Vec whole) {
   Mat block;
   PetscFunctionBegin;
-  if (split->fields == ((PetscObject)fields)->id) PetscFunctionReturn(PETSC_SUCCESS);
+  if (split->key == KeyOfField(fields, ksp)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SplitClear(split));
   PetscCall(KSPGetOperators(ksp, NULL, &block));
   PetscCall(MatCreateVecs(block, &split->rhs, &split->solution));
   PetscCall(VecScatterCreate(whole, fields, split->rhs, NULL, &split->scatter));
-  split->fields = ((PetscObject)fields)->id;
+  split->key = KeyOfField(fields, ksp);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,10 +1,9 @@
 #include "plugin/vec/selection.h"
 
-#include "kernels/runtime/fingerprint.h"
 #include "kernels/runtime/transfer.h"
 #include "kernels/vector/gather.h"
 #include "plugin/petsc/attachment.h"
-#include "plugin/petsc/names.h"
+#include "plugin/petsc/index_sets.h"
 #include "plugin/residency/device.h"
 #include "plugin/residency/scope.h"
 #include "plugin/vec/operand.h"
@@ -41,25 +40,7 @@ static PetscErrorCode SelectionFill(Selection *selection, IS set, PetscLayout la
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-// A stride's indices are not stored, so its first index and its step stand for them. That
-// fingerprint is inverted, to differ from that of a general set of the same two numbers.
-static PetscErrorCode FingerprintIndices(IS set, PetscInt count, uint64_t *fingerprint) {
-  const PetscInt *indices;
-  PetscInt stride[2];
-  PetscFunctionBegin;
-  if (IsOfType(set, ISSTRIDE)) {
-    PetscCall(ISStrideGetInfo(set, &stride[0], &stride[1]));
-    *fingerprint = ~ocl_fingerprint(stride, sizeof stride);
-  } else {
-    PetscCall(ISGetIndices(set, &indices));
-    *fingerprint = ocl_fingerprint(indices, (size_t)count * sizeof *indices);
-    PetscCall(ISRestoreIndices(set, &indices));
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-// PETSc raises no state when the program changes an index set, as with ISSort() or
-// ISGeneralSetIndices(). So the indices are compared at each use, or once in a quiet stretch.
+// The indices are compared at each use, or once in a quiet stretch.
 PetscErrorCode SelectionGet(Vec v, IS set, Selection **result) {
   const PetscObject object = (PetscObject)set;
   Selection *selection;
@@ -73,7 +54,7 @@ PetscErrorCode SelectionGet(Vec v, IS set, Selection **result) {
   *result = selection;
   if (fits && QuietStretch() && selection->quiet_stretch == QuietStretch())
     PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(FingerprintIndices(set, count, &fingerprint));
+  PetscCall(ISGetFingerprint(set, &fingerprint));
   if (!fits || selection->fingerprint != fingerprint) {
     PetscCall(
         AttachmentCreate(object, selection_key, sizeof *selection, DestroySelection, &selection));

@@ -60,6 +60,13 @@ static PetscErrorCode FindIfItPays(void *object, Mat A, Gathering **gathering) {
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// A PC that gets a new type after its KSP's set-up is set up only by its first application. Stock's
+// Richardson has by then decided against PCApplyRichardson(), which reports another reason. A
+// gathered solve would set the PC up before that.
+static bool DependsOnLateSetUp(KSP ksp) {
+  return !ksp->pc->setupcalled && IsOfType(ksp, KSPRICHARDSON);
+}
+
 // From the types and sizes alone, which all ranks share. A single application of a preconditioner
 // repays the vectors' journey only if it is a multigrid cycle.
 static PetscErrorCode MayBeWorthGathering(KSP ksp, bool *may) {
@@ -70,6 +77,7 @@ static PetscErrorCode MayBeWorthGathering(KSP ksp, bool *may) {
   if (*may) PetscCall(GatheringIsInForce((PetscObject)ksp, may));
   if (!*may) PetscFunctionReturn(PETSC_SUCCESS);
   if (KSPKeepsPointers(ksp) || (KSPAppliesPCOnce(ksp) && !PCIsMultigrid(ksp->pc))) *may = false;
+  if (DependsOnLateSetUp(ksp)) *may = false;
   if (*may) PetscCall(HasFittingTypes(ksp, may));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/runtime/hash.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/index_sets.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/sources.h"
 #include "plugin/vec/create.h"
@@ -34,23 +35,24 @@ static PetscErrorCode CreateField(PC pc, PetscInt number, Mat block, Field *fiel
 }
 
 static PetscErrorCode FindOrCreate(PC pc, PetscInt count, const KSP solvers[], Fields **result) {
-  uint64_t index_sets = OCL_HASH_SEED;
+  uint64_t keys = OCL_HASH_SEED;
   Fields *self;
   IS indices;
   PetscFunctionBegin;
   for (PetscInt i = 0; i < count; i++) {
     PetscCall(PCFieldSplitGetISByIndex(pc, i, &indices));
-    index_sets = ocl_hash(index_sets, &((PetscObject)indices)->id, sizeof(PetscObjectId));
+    const uint64_t key = KeyOfField(indices, solvers[i]);
+    keys = ocl_hash(keys, &key, sizeof key);
   }
   PetscCall(AttachmentGet((PetscObject)pc, fields_key, result));
-  if (*result && (*result)->index_sets == index_sets) PetscFunctionReturn(PETSC_SUCCESS);
+  if (*result && (*result)->keys == keys) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(AttachmentCreate((PetscObject)pc, fields_key,
                              sizeof *self + (size_t)count * sizeof(Field), DestroyFields, &self));
   self->count = count;
   for (PetscInt i = 0; i < count; i++)
     PetscCall(CreateField(pc, i, solvers[i]->pc->pmat, &self->of[i]));
   PetscCall(VecCreateStandard(pc->pmat->rmap, &self->residual));
-  self->index_sets = index_sets;
+  self->keys = keys;
   *result = self;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -2,6 +2,8 @@
 
 #include "kernels/runtime/hash.h"
 #include "plugin/petsc/attachment.h"
+#include "plugin/petsc/index_sets.h"
+#include "plugin/residency/scope.h"
 #include "plugin/takeover/gather/scope.h"
 #include "plugin/takeover/gather/sources.h"
 #include "plugin/takeover/gather/vec.h"
@@ -13,7 +15,9 @@
 
 // It stays with its index set, which a nest shares with its duplicates.
 typedef struct {
-  uint64_t made_for; // a hash of the set's state and of the whole Vec's ranges
+  uint64_t made_for;      // a hash of the ranges of the part and of the whole Vec
+  uint64_t fingerprint;   // of this rank's indices
+  uint64_t quiet_stretch; // in which the ranks last compared that, or 0
   GatheredRows rows;
 } Selection;
 
@@ -27,21 +31,29 @@ static uint64_t HashRanges(uint64_t hash, PetscLayout layout) {
   return ocl_hash(hash, layout->range, ((size_t)layout->size + 1) * sizeof(PetscInt));
 }
 
+// The program may have changed the indices on some ranks only. Asking takes a message, so it is
+// done once in a quiet stretch.
 static PetscErrorCode GetSelection(IS set, Vec part, Vec whole, const GatheredRows **rows) {
   static const char key[] = "petsc-opencl gathered selection";
-  const PetscObject object = (PetscObject)set;
-  const uint64_t wanted =
-      HashRanges(ocl_hash(OCL_HASH_SEED, &object->state, sizeof object->state), whole->map);
+  const Gathering *gathering = ActiveGatheringOf(whole);
+  const uint64_t ranges = HashRanges(HashRanges(OCL_HASH_SEED, part->map), whole->map);
+  uint64_t fingerprint = 0;
   Selection *self;
   PetscFunctionBegin;
-  PetscCall(AttachmentGet(object, key, &self));
-  if (!self || self->made_for != wanted) {
-    PetscCall(AttachmentCreate(object, key, sizeof *self, DestroySelection, &self));
-    PetscCall(
-        GatheredSelectionCreate(ActiveGatheringOf(whole), set, part->map, whole->map, &self->rows));
-    self->made_for = wanted;
-  }
+  PetscCall(AttachmentGetOrCreate((PetscObject)set, key, sizeof *self, DestroySelection, &self));
   *rows = &self->rows;
+  if (self->made_for == ranges && QuietStretch() && self->quiet_stretch == QuietStretch())
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ISGetFingerprint(set, &fingerprint));
+  bool is_current = self->made_for == ranges && self->fingerprint == fingerprint;
+  PetscCall(GroupEveryRank(&gathering->group, &is_current));
+  if (!is_current) {
+    self->made_for = 0;
+    PetscCall(GatheredSelectionCreate(gathering, set, part->map, whole->map, &self->rows));
+  }
+  self->made_for = ranges;
+  self->fingerprint = fingerprint;
+  self->quiet_stretch = QuietStretch();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -116,7 +128,8 @@ PetscErrorCode MatNestGetWorkVecs(Mat A, Vec *right, Vec *left) {
   PetscCall(PetscMalloc1(rows + columns, &sets));
   PetscCall(MatNestGetISs(A, sets, sets + rows));
   for (PetscInt i = 0; i < rows + columns; i++)
-    wanted = ocl_hash(wanted, &((PetscObject)sets[i])->id, sizeof(PetscObjectId));
+    wanted = HashRanges(ocl_hash(wanted, &((PetscObject)sets[i])->id, sizeof(PetscObjectId)),
+                        sets[i]->map);
   PetscCall(FindWorkVecs(object, wanted, &work));
   if (!work->of[0]) PetscCall(CreateNest(object->comm, columns, sets + rows, &work->of[0]));
   if (!work->of[1]) PetscCall(CreateNest(object->comm, rows, sets, &work->of[1]));

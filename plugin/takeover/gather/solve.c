@@ -39,7 +39,8 @@ static PetscErrorCode DivertParts(KSP ksp, const Mat foreign_operator) {
   PetscCall(PCDivert(ksp->pc));
   PetscCall(VecGather(ksp->vec_rhs));
   PetscCall(VecGather(ksp->vec_sol));
-  for (PetscInt i = 0; i < ksp->nwork; i++) PetscCall(VecGather(ksp->work[i]));
+  // PETSc leaves the count as it was when it frees the work vectors.
+  for (PetscInt i = 0; ksp->work && i < ksp->nwork; i++) PetscCall(VecGather(ksp->work[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
