@@ -51,8 +51,8 @@ static PetscErrorCode SolveBlock(PC pc, KSP ksp, bool transposes, Vec vectors[2]
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+// The lengths are the blocks' own: PCBJacobiGetLocalBlocks() gives those from before a reset.
 static PetscErrorCode Apply(PC pc, bool transposes, Vec b, Vec x) {
-  const PetscInt *lengths;
   SCOPED_OPERANDS(operands);
   Wrapper *wrapper;
   KSP *solvers;
@@ -63,13 +63,12 @@ static PetscErrorCode Apply(PC pc, bool transposes, Vec b, Vec x) {
     PetscCall(wrapper->stock_apply[transposes](pc, b, x));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCall(PCBJacobiGetLocalBlocks(pc, &count, &lengths));
-  PetscCall(PCBJacobiGetSubKSP(pc, NULL, NULL, &solvers));
+  PetscCall(PCBJacobiGetSubKSP(pc, &count, NULL, &solvers));
   PetscCall(VecOperandGet(b, OCL_READ, pc->pmat->rmap->n, &operands[0]));
   PetscCall(VecOperandGet(x, OCL_READ_WRITE, pc->pmat->rmap->n, &operands[1]));
   ocl_vector from = operands[0].vector, to = operands[1].vector;
   for (PetscInt i = 0; i < count; i++) {
-    from.length = to.length = (size_t)lengths[i];
+    from.length = to.length = (size_t)solvers[i]->pc->pmat->rmap->n;
     PetscCall(SolveBlock(pc, solvers[i], transposes, &wrapper->vectors[2 * i], from, to));
     from.offset += from.length;
     to.offset += to.length;

@@ -217,6 +217,29 @@ TEST_F(Gather, FollowsRandomChangesToASolver) {
   EXPECT_GT(gathered.solves(), 0U);
 }
 
+// Block Jacobi keeps the lengths of its first blocks, though it no longer uses them.
+Scalars transpose_at_other_sizes(const std::string &preconditioner) {
+  const ScopedOptions options(short_solve + "-pc_type " + preconditioner);
+  OwnedKSP ksp;
+  Scalars seen;
+  ok(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+  ok(KSPSetFromOptions(ksp));
+  for (const PetscInt side : {12, 9, 13}) {
+    const GridSystem system(MATAIJ, 2, PetscReal(0.25), side);
+    ok(KSPSetOperators(ksp, system.A, system.A));
+    append(seen, system.solve(ksp, KSPSolveTranspose));
+    ok(KSPReset(ksp));
+  }
+  return seen;
+}
+
+TEST(SolverReuse, SolvesTransposedSystemsOfOtherSizesAfterAReset) {
+  for (const char *preconditioner : {"bjacobi", "asm", "jacobi", "pbjacobi"}) {
+    SCOPED_TRACE(preconditioner);
+    expect_stock_run([&](bool) { return transpose_at_other_sizes(preconditioner); });
+  }
+}
+
 // Gives the set the rank's rows that lie in every other run of `run`, from the run `first` on.
 // PETSc raises no state for that.
 void fill_with_runs(IS set, Vec whole, PetscInt run, PetscInt first) {
