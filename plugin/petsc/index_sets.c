@@ -27,6 +27,6 @@ PetscErrorCode ISGetFingerprint(IS set, uint64_t *fingerprint) {
 }
 
 uint64_t KeyOfField(IS set, KSP solver) {
-  const PetscObjectId ids[] = {((PetscObject)set)->id, ((PetscObject)solver)->id};
-  return ocl_hash(OCL_HASH_SEED, ids, sizeof ids);
+  const uint64_t of_set = ocl_hash(OCL_HASH_SEED, &((PetscObject)set)->id, sizeof(PetscObjectId));
+  return ocl_hash(of_set, &((PetscObject)solver)->id, sizeof(PetscObjectId));
 }
