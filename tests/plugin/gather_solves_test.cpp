@@ -209,25 +209,6 @@ TEST_F(Gather, GivesANewTypeOfPreconditionerANewChance) {
 }
 
 // PCMG keeps a pointer to the Vec that it last wrote, without a reference.
-TEST_F(Gather, FollowsANewMethodAndThenANewPreconditioner) {
-  expect_gathered_run([] {
-    const GridSystem system;
-    const OwnedKSP ksp = solver(system.A, "-ksp_type cg -ksp_max_it 2");
-    Scalars seen = system.solve(ksp);
-    PC pc = nullptr;
-    ok(KSPGetPC(ksp, &pc));
-    for (const KSPType method : {KSPGMRES, KSPRICHARDSON}) {
-      ok(KSPSetType(ksp, method));
-      ok(KSPReset(ksp)); // which leaves the count of CG's work vectors behind
-      ok(KSPSetOperators(ksp, system.A, system.A));
-      append(seen, system.solve(ksp));
-    }
-    ok(PCSetType(pc, PCGAMG)); // stock's first solve with it has another reason than its second
-    for (int i = 0; i < 2; i++) append(seen, system.solve(ksp));
-    return seen;
-  });
-}
-
 TEST_F(Gather, LeavesAloneTheVecThatMultigridWasLastAppliedTo) {
   expect_gathered_run(
       [] {

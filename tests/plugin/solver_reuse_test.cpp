@@ -217,6 +217,25 @@ TEST_F(Gather, FollowsRandomChangesToASolver) {
   EXPECT_GT(gathered.solves(), 0U);
 }
 
+TEST_F(Gather, FollowsANewMethodAndThenANewPreconditioner) {
+  expect_gathered_run([] {
+    const GridSystem system;
+    const OwnedKSP ksp = solver(system.A, "-ksp_type cg -ksp_max_it 2");
+    Scalars seen = system.solve(ksp);
+    PC pc = nullptr;
+    ok(KSPGetPC(ksp, &pc));
+    for (const KSPType method : {KSPGMRES, KSPRICHARDSON}) {
+      ok(KSPSetType(ksp, method));
+      ok(KSPReset(ksp)); // which leaves the count of CG's work vectors behind
+      ok(KSPSetOperators(ksp, system.A, system.A));
+      append(seen, system.solve(ksp));
+    }
+    ok(PCSetType(pc, PCGAMG)); // stock's first solve with it has another reason than its second
+    for (int i = 0; i < 2; i++) append(seen, system.solve(ksp));
+    return seen;
+  });
+}
+
 // Block Jacobi keeps the lengths of its first blocks, though it no longer uses them.
 Scalars transpose_at_other_sizes(const std::string &preconditioner) {
   const ScopedOptions options(short_solve + "-pc_type " + preconditioner);

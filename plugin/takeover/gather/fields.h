@@ -13,7 +13,7 @@ typedef struct {
 } Field;
 
 typedef struct {
-  uint64_t keys; // a hash of those of the fields that the rest was made for
+  uint64_t keys; // a hash of KeyOfField() for each field that the rest was made for
   Vec residual;
   PetscInt count;
   Field of[];
