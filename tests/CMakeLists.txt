@@ -120,7 +120,7 @@ foreach(ranks 1 3)
   set(run ${on_ranks} ${ranks} ${checked_tests})
   add_suite_in_both_shapes(
     plugin.ranks-${ranks} ${run}
-    --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*:*/Mutators.*:Gather.*:ExpectedPrograms.*)
+    --gtest_filter=-PublicMatrices.*:RandomPrograms.*:Endurance.*:FullCard.*:SteadySolves.*:*/Mutators.*:Gather.*:ExpectedPrograms.*:EarlyStart.*)
   # Their kernels are used once, and the ranks each compile them.
   add_suite_in_both_shapes(plugin.random-programs-${ranks} ${run} --gtest_filter=RandomPrograms.*
                            -opencl_cache_dir none -programs $<IF:$<EQUAL:${ranks},1>,12,4>)
@@ -150,6 +150,7 @@ add_custom_target(expected-programs
                   "${CMAKE_COMMAND}" -E env ${test_environment} WRITE_EXPECTED_PROGRAMS=1
                   ${expected_programs} --gtest_filter=ExpectedPrograms.AreThose*
                   DEPENDS plugin_tests VERBATIM)
+add_suite(plugin.early-start plugin_tests -opencl_device 0 --gtest_filter=EarlyStart.*)
 add_suite_in_both_shapes(plugin.steady-solves plugin_tests --gtest_filter=SteadySolves.*)
 add_suite_in_both_shapes(plugin.endurance-1 plugin_tests --gtest_filter=Endurance.*)
 add_suite(plugin.endurance-2 ${on_ranks} 2 $<TARGET_FILE:plugin_tests>

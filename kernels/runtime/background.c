@@ -2,6 +2,7 @@
 
 #include "kernels/runtime/build_lock.h"
 #include "kernels/runtime/builder_process.h"
+#include "kernels/runtime/early_start.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -212,6 +213,7 @@ extern void *__dso_handle;
 
 // A signal's handler may exit from within the driver, with a lock for which a builder waits.
 static void stop_at_exit(void) {
+  ocl_await_early_start(); // which could add builders
   const struct timespec limit = after(EXIT_MILLISECONDS);
   stop_builders(&limit);
 }
@@ -224,7 +226,7 @@ static void stop_with_main_thread(void *unused) {
 // A program that exits with the device open must not tear down a driver in which a builder runs. A
 // driver adds exit handlers as it goes, which would run before ours. But glibc's exit() begins with
 // the destructors of the calling thread.
-static bool watch_for_exit(void) {
+bool ocl_background_watch_for_exit(void) {
   static bool is_watching;
   if (is_watching) return true;
   if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid())
@@ -234,7 +236,7 @@ static bool watch_for_exit(void) {
 
 // The program's signals must go to its own threads.
 static void add_builder(void) {
-  if (shared.builder_count >= ocl.settings.builders || !watch_for_exit()) return;
+  if (shared.builder_count >= ocl.settings.builders || !ocl_background_watch_for_exit()) return;
   builder *fresh = &shared.builders[shared.builder_count];
   sigset_t all, before;
   sigfillset(&all);

@@ -43,6 +43,10 @@ void ocl_background_finish(void);
 // again.
 void ocl_background_close(void);
 
+// Arranges that exit() stops the builders, and returns whether it will. That works best from the
+// main thread, so call it there before another thread makes the first request.
+bool ocl_background_watch_for_exit(void);
+
 // Returns the cores on which builders run: those of this process, and those of the one that started
 // it. An MPI launcher often binds a rank to one core, but is itself bound only to those of the job.
 cpu_set_t ocl_builders_cores(void);

@@ -1,6 +1,5 @@
 #include "kernels/runtime/builder_process.h"
 
-#include "kernels/runtime/early_start.h"
 #include "kernels/runtime/scratch.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // From source text to a built program, by way of the disk cache. These functions touch neither the
-// queue nor the counters, so any thread may call them while the device is open. The caller owns the
+// queue nor the counters, so any thread may call them while there is a context. The caller owns the
 // programs that they give.
 #ifndef OCL_COMPILE_H
 #define OCL_COMPILE_H

@@ -133,3 +133,11 @@ ocl_status ocl_list_devices(ocl_device_list *list) {
                   count ? "device" : "platform", ocl_missing_device_hint(),
                   count ? ". If the home folder is read-only, PoCL needs a POCL_CACHE_DIR" : "");
 }
+
+ocl_status ocl_create_context(const ocl_device *device, cl_context *context) {
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                              (cl_context_properties)device->platform, 0};
+  cl_int code = CL_SUCCESS;
+  *context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
+  return ocl_check(code, "clCreateContext");
+}

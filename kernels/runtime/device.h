@@ -33,6 +33,9 @@ typedef struct {
 // out, and the call fails only if there is no device at all.
 ocl_status ocl_list_devices(ocl_device_list *list);
 
+// Creates a context for one device.
+ocl_status ocl_create_context(const ocl_device *device, cl_context *context);
+
 // Returns sentences to add to the news that a device is missing from the list, in static memory.
 // They name the drivers that failed to load and the masks that are set, and are empty if there are
 // none.

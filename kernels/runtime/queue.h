@@ -40,7 +40,7 @@ typedef struct {
   const volatile cl_uint *alarm; // in host memory, or NULL until a kernel needs it; see alarm.h
 } ocl_runtime;
 
-// It is all zeros while no device is open.
+// It is all zeros until there is a context, and again after ocl_close().
 extern ocl_runtime ocl;
 
 // Returns whether ocl_open() has succeeded and ocl_close() has not been called since.

@@ -20,30 +20,42 @@ static const char *keep_directory(const char *directory) {
   return memmove(kept, directory, strlen(directory) + 1);
 }
 
-ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
-  cl_int code = CL_SUCCESS;
-  OCL_TRY(ocl_watch_for_fork());
-  cl_context context = ocl_take_early_context(device);
-  if (!context) OCL_TRY(ocl_create_context(device, &context));
-  cl_command_queue queue = clCreateCommandQueue(context, device->id, 0, &code);
-  if (code != CL_SUCCESS) OCL_CLEAN_UP(clReleaseContext, context);
-  OCL_TRY(ocl_check(code, "clCreateCommandQueue"));
-  ocl = (ocl_runtime){
-      .settings = *settings,
-      .device = *device,
-      .can = ocl_capabilities_of(device, settings->precision, settings->shape, settings->portable),
-      .scalar_bytes = ocl_scalar_size(settings->precision),
-      .context = context,
-      .queue = queue};
+// It fills in field by field, because the main thread may be asking ocl_is_open().
+ocl_status ocl_open_context(const ocl_device *device, const ocl_settings *settings) {
+  cl_context context = NULL;
+  OCL_TRY(ocl_create_context(device, &context));
+  ocl.context = context;
+  ocl.device = *device;
+  ocl.settings = *settings;
   ocl.settings.cache_directory = keep_directory(settings->cache_directory);
+  ocl.can = ocl_capabilities_of(device, settings->precision, settings->shape, settings->portable);
+  ocl.scalar_bytes = ocl_scalar_size(settings->precision);
   ocl_sub_groups_allow();
   ocl_last_run_preload();
   return OCL_OK;
 }
 
-ocl_status ocl_close(void) {
-  (void)ocl_take_early_context(NULL);
-  if (!ocl_is_open()) return OCL_OK;
+static void close_context(void) {
+  if (!ocl.context) return;
+  ocl_programs_close();
+  OCL_CLEAN_UP(clReleaseContext, ocl.context);
+  ocl = (ocl_runtime){0};
+}
+
+ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings) {
+  cl_int code = CL_SUCCESS;
+  ocl_await_early_start();
+  OCL_TRY(ocl_watch_for_fork());
+  if (ocl.device.id != device->id) close_context();
+  if (!ocl.context) OCL_TRY(ocl_open_context(device, settings));
+  ocl.settings.builders = settings->builders;
+  ocl.counters = (ocl_counters){0}; // a buffer may have been released since the last closing
+  ocl.queue = clCreateCommandQueue(ocl.context, device->id, 0, &code);
+  if (code != CL_SUCCESS) close_context();
+  return ocl_check(code, "clCreateCommandQueue");
+}
+
+static void close_queue(void) {
   free(ocl.recorder); // nobody can ask for what it still holds
   ocl.settle = NULL;
   ocl_mailbox_close();
@@ -51,11 +63,15 @@ ocl_status ocl_close(void) {
   ocl_transfers_close();
   OCL_CLEAN_UP(clFinish, ocl.queue);
   ocl_last_run_store();
-  ocl_programs_close();
   ocl_pool_drain();
   ocl_slabs_close();
   OCL_CLEAN_UP(clReleaseCommandQueue, ocl.queue);
-  OCL_CLEAN_UP(clReleaseContext, ocl.context);
-  ocl = (ocl_runtime){0};
+}
+
+ocl_status ocl_close(void) {
+  ocl_await_early_start();
+  if (!ocl.context) return OCL_OK;
+  if (ocl_is_open()) close_queue();
+  close_context();
   return ocl_take_late_failure();
 }

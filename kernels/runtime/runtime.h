@@ -9,9 +9,15 @@
 // copied. No device may be open yet.
 ocl_status ocl_open(const ocl_device *device, const ocl_settings *settings);
 
+// Does the first half of that, for the thread of early_start.h: programs can then be built in the
+// background, but there is no queue, and the device does not count as open. ocl_open() on the same
+// device keeps the context, its programs and these settings, except for the number of builders. On
+// another device it starts anew.
+ocl_status ocl_open_context(const ocl_device *device, const ocl_settings *settings);
+
 // Waits for the queue, drops the operations that are still deferred, and releases the programs, the
 // idle buffers, the queue and the context. Buffers that others still own may be released later. It
-// reports a failure that clean-up code has left, and does nothing if no device is open.
+// reports a failure that clean-up code has left, and does nothing if there is no context.
 ocl_status ocl_close(void);
 
 #endif

@@ -21,7 +21,9 @@ static const bool needs_fp64 = sizeof(PetscReal) == sizeof(double);
 
 static NodePlace place;
 static int ranks_per_device;
-static PetscErrorCode (*on_start)(void);
+
+// The thread of the early start has its own copy, since the other may change while it runs.
+static ProgramRequests *waiting_requests, *early_requests;
 
 PetscErrorCode PluginDeviceRegister(void) {
   PetscClassId class_id;
@@ -66,11 +68,6 @@ int PluginRanksOnOneOf(int devices) {
   return place.size / devices + (place.rank % devices < place.size % devices);
 }
 
-void PluginDeviceStartEarly(void) {
-  if (!ocl_is_open() && place.rank < PetscMax(place.device_files, 1))
-    ocl_start_early(RequestOfTakeover(), needs_fp64, place.rank);
-}
-
 int PluginRanksPerDevice(void) {
   return ranks_per_device;
 }
@@ -103,25 +100,21 @@ static PetscErrorCode Advise(ocl_choice choice) {
 // On a CPU device the compilers would take their cores from the kernels. The ranks of a node that
 // open a device share its cores, and the work too, as each program is compiled once for all of
 // them.
-static int CountBuilders(const ocl_device *device, ocl_choice choice) {
+static int CountBuilders(const ocl_device *device, ocl_choice choice, int sharers) {
   const PetscInt asked = PluginOptionsGet()->builders;
   if (asked != PETSC_DECIDE) return (int)PetscMin(asked, OCL_MOST_BUILDERS);
   if (!ocl_is_gpu(device)) return 0;
-  const int openers = PetscMax(PetscMin(place.size, ranks_per_device * choice.peers), 1);
+  const int openers = PetscMax(PetscMin(place.size, sharers * choice.peers), 1);
   const cpu_set_t cores = ocl_builders_cores();
   const int by_cores = PetscMin(CPU_COUNT(&cores) - 1, BUILDERS_ON_A_NODE) / openers;
-  const int by_memory = (int)(device->memory / memory_for_a_builder) / ranks_per_device;
+  const int by_memory = (int)(device->memory / memory_for_a_builder) / sharers;
   return PetscMax(PetscMin(by_cores, by_memory), 1);
 }
 
-static PetscErrorCode Start(bool takes_turns) {
+// `sharers` is the number of ranks that open the device.
+static ocl_settings SettingsFor(const ocl_device *device, ocl_choice choice, int sharers) {
   const PluginOptions *options = PluginOptionsGet();
-  ocl_device_list list;
-  ocl_choice choice = {0};
-  PetscFunctionBegin;
-  PetscCallOpenCL(PluginDeviceChoose(&list, &choice));
-  ranks_per_device = takes_turns ? PluginRanksOnOneOf(PetscMax(choice.peers, 1)) : 1;
-  const ocl_settings settings = {
+  return (ocl_settings){
       .precision = {.is_double = needs_fp64, .is_complex = sizeof(PetscScalar) > sizeof(PetscReal)},
       .shape = options->shape,
       .portable = options->portable,
@@ -129,25 +122,60 @@ static PetscErrorCode Start(bool takes_turns) {
       .synchronous = options->synchronizes,
       .separates_waits = options->view,
       .fusion = options->fusion,
-      .builders = CountBuilders(&list.devices[choice.index], choice),
+      .builders = CountBuilders(device, choice, sharers),
       .build_allowance = build_allowance,
       .cache_directory = *options->cache_directory ? options->cache_directory : NULL,
       .observer = ActivityObserve};
+}
+
+// This runs beside the program, so it must not call PETSc. A failure is left for the real start to
+// meet. A rank whose device a lower one takes too will not lead a group.
+static void StartOnThread(void) {
+  ocl_device_list list;
+  ocl_choice choice;
+  if (ocl_list_devices(&list) != OCL_OK ||
+      ocl_choose_device(&list, RequestOfTakeover(), needs_fp64, place.rank, &choice) != OCL_OK ||
+      place.rank >= choice.peers)
+    return;
+  const ocl_device *device = &list.devices[choice.index];
+  const ocl_settings settings = SettingsFor(device, choice, 1);
+  if (ocl_open_context(device, &settings) == OCL_OK && early_requests) (void)early_requests();
+}
+
+void PluginDeviceStartEarly(void) {
+  static bool has_started;
+  if (has_started || ocl_is_open() || place.rank >= PetscMax(place.device_files, 1)) return;
+  has_started = true;
+  early_requests = waiting_requests;
+  if (ocl_background_watch_for_exit()) ocl_start_early(StartOnThread);
+}
+
+static PetscErrorCode Start(bool takes_turns) {
+  ocl_device_list list;
+  ocl_choice choice = {0};
+  PetscFunctionBegin;
+  PetscCallOpenCL(PluginDeviceChoose(&list, &choice));
+  ranks_per_device = takes_turns ? PluginRanksOnOneOf(PetscMax(choice.peers, 1)) : 1;
+  const ocl_device *device = &list.devices[choice.index];
+  const ocl_settings settings = SettingsFor(device, choice, ranks_per_device);
   ActivityObserveStart(true);
-  const ocl_status status = ocl_open(&list.devices[choice.index], &settings);
+  const ocl_status status = ocl_open(device, &settings);
   ActivityObserveStart(false);
   PetscCallOpenCL(status);
   PetscCall(Advise(choice));
   ocl_atomic_waits_allow();
-  if (on_start) PetscCall(on_start());
-  on_start = NULL;
+  if (waiting_requests) PetscCallOpenCL(waiting_requests());
+  waiting_requests = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode PluginDeviceWhenStarted(PetscErrorCode (*call)(void)) {
-  if (ocl_is_open()) return call();
-  on_start = call;
-  return PETSC_SUCCESS;
+PetscErrorCode PluginDeviceRequestPrograms(ProgramRequests *requests) {
+  PetscFunctionBegin;
+  if (ocl_is_open())
+    PetscCallOpenCL(requests());
+  else
+    waiting_requests = requests;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PluginDeviceStart(void) {

@@ -35,11 +35,16 @@ PetscErrorCode PluginDeviceStart(void);
 // The same for a leader, whose followers will not open the device.
 PetscErrorCode PluginDeviceStartForGroup(void);
 
-// Calls a function now if the device has started, and otherwise as soon as it does. Only the latest
-// function is kept for that. Not collective.
-PetscErrorCode PluginDeviceWhenStarted(PetscErrorCode (*call)(void));
+// Asks for programs to be built in the background. It may be called twice, and on another thread,
+// so it must not call PETSc.
+typedef ocl_status ProgramRequests(void);
 
-// On a rank that is likely to lead a group, starts the driver in the background.
+// Calls that function now if the device has started, and otherwise as soon as there is a context.
+// Only the latest function is kept for that. Not collective.
+PetscErrorCode PluginDeviceRequestPrograms(ProgramRequests *requests);
+
+// On a rank that is likely to lead a group, starts the driver in the background, and then the
+// builds of the programs that have been requested so far. Not collective.
 void PluginDeviceStartEarly(void);
 
 // Converts PETSc's scalar to that of kernels/.

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "kernels/runtime/builder_process.h"
+#include "kernels/runtime/early_start.h"
 #include "kernels/runtime/launch.h"
 #include "kernels/runtime/runtime.h"
 #include "kernels/vector/elementwise.h"
@@ -37,6 +38,14 @@ protected:
     settings.fusion = fusion;
     ok(ocl_close());
     ok(ocl_open(&device, &settings));
+  }
+
+  // Closes the device, and goes half the way to opening it again.
+  static void keep_only_a_context() {
+    const ocl_device device = ocl.device;
+    const ocl_settings settings = ocl.settings;
+    ok(ocl_close());
+    ok(ocl_open_context(&device, &settings));
   }
 
   static ocl_kernel writer(const char *defines) {
@@ -124,6 +133,25 @@ TEST_F(Background, BuildsAheadWithOrWithoutProcessesAndCountsAtFirstUse) {
     EXPECT_EQ(ocl.counters.programs_compiled, 2U);
   }
   ocl.device = device;
+}
+
+TEST_F(Background, BuildsBeforeTheDeviceIsOpenAndKeepsThatUnlessAnotherIsOpened) {
+  reopen(nullptr);
+  const ocl_device device = ocl.device;
+  const ocl_settings settings = ocl.settings;
+  for (const bool is_same_device : {true, false}) {
+    keep_only_a_context();
+    const uint64_t key = prepare(one);
+    ocl_background_finish();
+    EXPECT_TRUE(ocl_background_is_ready(key));
+    EXPECT_FALSE(ocl_is_open());
+    if (!is_same_device) ocl.device.id = nullptr;
+
+    ok(ocl_open(&device, &settings));
+
+    EXPECT_EQ(ocl_background_is_ready(key), is_same_device);
+    EXPECT_EQ(word_of(one), 1U);
+  }
 }
 
 // A lock is held by an open file, so a thread is as good as a rank.
@@ -255,6 +283,28 @@ TEST_F(Background, AProgramMayCloseTheDeviceOrExitDuringBuilds) {
   EXPECT_EXIT(end(true, false), testing::ExitedWithCode(7), "");
   EXPECT_EXIT(end(true, true), testing::ExitedWithCode(7), "");
   EXPECT_EXIT(end(false, false), testing::ExitedWithCode(7), "");
+}
+
+// The thread is still on its way to the first request when the program ends.
+TEST_F(Background, AProgramMayEndDuringAnEarlyStart) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto end = [&](bool closes) {
+    alarm(60);
+    reopen(nullptr);
+    std::filesystem::remove_all(cache.path());
+    static const ocl_device device = ocl.device;
+    static const ocl_settings settings = ocl.settings;
+    if (ocl_close() != OCL_OK || !ocl_background_watch_for_exit()) exit(1);
+    ocl_start_early([] {
+      if (ocl_open_context(&device, &settings) != OCL_OK) _exit(1);
+      hide_device_from_processes();
+      keep_busy();
+      (void)fputs("requested\n", stderr);
+    });
+    exit(closes && (ocl_close() != OCL_OK || ocl.context) ? 1 : 7);
+  };
+  EXPECT_EXIT(end(false), testing::ExitedWithCode(7), "requested");
+  EXPECT_EXIT(end(true), testing::ExitedWithCode(7), "requested");
 }
 
 } // namespace

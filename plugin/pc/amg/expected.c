@@ -22,27 +22,30 @@ static const struct {
 #include "plugin/pc/amg/expected.inc"
 };
 
-PetscErrorCode AMGExpectPrograms(bool has_modes) {
+static ocl_status Request(unsigned kind) {
   static unsigned requested; // asking again would cost each set-up the hashes of all the texts
   uint64_t key = 0;
-  PetscFunctionBegin;
-  if (!ocl.settings.builders || !ocl.can.gpu_shaped) PetscFunctionReturn(PETSC_SUCCESS);
-  const unsigned kind = has_modes ? MODES : PLAIN;
-  if (requested & kind) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!ocl.settings.builders || !ocl.can.gpu_shaped || requested & kind) return OCL_OK;
   requested |= kind;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(programs); i++)
     if (programs[i].kinds & kind)
-      PetscCallOpenCL(ocl_kernel_prepare(&programs[i].kernel, ocl_group_of(&programs[i].kernel),
-                                         OCL_FOR_THIS_RUN, &key));
+      OCL_TRY(ocl_kernel_prepare(&programs[i].kernel, ocl_group_of(&programs[i].kernel),
+                                 OCL_FOR_THIS_RUN, &key));
+  return OCL_OK;
+}
+
+PetscErrorCode AMGExpectPrograms(bool has_modes) {
+  PetscFunctionBegin;
+  PetscCallOpenCL(Request(has_modes ? MODES : PLAIN));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ExpectPlain(void) {
-  return AMGExpectPrograms(false);
+static ocl_status RequestPlain(void) {
+  return Request(PLAIN);
 }
 
 PetscErrorCode AMGExpectProgramsEarly(void) {
-  return PluginDeviceWhenStarted(ExpectPlain);
+  return PluginDeviceRequestPrograms(RequestPlain);
 }
 
 // The whole text holds the option with any prefix, and reading it marks no option as used.

@@ -13,7 +13,7 @@
 PetscErrorCode AMGExpectPrograms(bool has_modes);
 
 // For a PC that has just been created, and has no matrix yet: asks for the programs of a set-up
-// with no near null space, which are nearly all, as soon as the device is open. Not collective.
+// with no near null space, which are nearly all, as soon as the driver has started. Not collective.
 PetscErrorCode AMGExpectProgramsEarly(void);
 
 // Does the same before there is a PC, if the options show that there will be one. A program often
