@@ -4,8 +4,10 @@
 #include <time.h>
 
 // A follower polls for a few microseconds, and then once after each nap. MPI makes progress on its
-// other messages meanwhile.
-enum { POLLS_BEFORE_A_NAP = 50, NAP_NANOSECONDS = 20000 };
+// other messages meanwhile. Each nap is a little longer than the last, which adds less than a
+// hundredth to a long wait, and leaves the cores to those who compile kernels for the leader.
+enum { POLLS_BEFORE_A_NAP = 50, FIRST_NAP_NANOSECONDS = 20000, LONGEST_NAP_NANOSECONDS = 1000000 };
+enum { NAP_GROWTH = 128 };
 
 static void (*wait_observer)(bool is_leader, bool begins);
 
@@ -14,14 +16,16 @@ void GroupObserveWaits(void (*observer)(bool is_leader, bool begins)) {
 }
 
 static PetscErrorCode PollAndNap(const Group *group, MPI_Request *request) {
-  const struct timespec nap = {.tv_nsec = NAP_NANOSECONDS};
+  struct timespec nap = {.tv_nsec = FIRST_NAP_NANOSECONDS};
   int is_done = false, polls = 0;
   PetscFunctionBegin;
   while (!group->is_leader && !is_done) {
-    if (polls < POLLS_BEFORE_A_NAP)
+    if (polls < POLLS_BEFORE_A_NAP) {
       polls++;
-    else
+    } else {
       (void)nanosleep(&nap, NULL);
+      nap.tv_nsec = PetscMin(nap.tv_nsec + nap.tv_nsec / NAP_GROWTH, LONGEST_NAP_NANOSECONDS);
+    }
     PetscCallMPI(MPI_Test(request, &is_done, MPI_STATUS_IGNORE));
   }
   PetscCallMPI(MPI_Wait(request, MPI_STATUS_IGNORE));

@@ -300,13 +300,14 @@ void ocl_background_finish(void) {
   pthread_mutex_unlock(&mutex);
 }
 
-// A short run would otherwise end before its fused kernels are built, and so would each after it.
+// A short run would otherwise end before all that it asked for is built, and each run after it
+// would start builders again.
 static void finish_for_later_runs(void) {
   const struct timespec limit = after(CLOSING_MILLISECONDS);
   pthread_mutex_lock(&mutex);
   for (job *each = jobs; each < jobs + shared.job_count; each++)
-    if (each->demand < OCL_FOR_LATER_RUNS_TOO && each->state < UNDER_WAY) each->state = FAILED;
-  while (shared.builder_count && has_unfinished(OCL_FOR_LATER_RUNS_TOO))
+    if (each->demand == OCL_IF_CACHED && each->state < UNDER_WAY) each->state = FAILED;
+  while (shared.builder_count && has_unfinished(OCL_FOR_THIS_RUN))
     if (pthread_cond_timedwait(&changed, &mutex, &limit) == ETIMEDOUT) break;
   pthread_mutex_unlock(&mutex);
 }

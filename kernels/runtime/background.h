@@ -17,8 +17,8 @@ enum { OCL_MOST_BUILDERS = 32 };
 // How much a program is wanted, in rising order.
 typedef enum {
   OCL_IF_CACHED,         // it is loaded, but never compiled
-  OCL_FOR_THIS_RUN,      // it is dropped when the device closes
-  OCL_FOR_LATER_RUNS_TOO // closing gives it a moment to reach the disk cache
+  OCL_FOR_THIS_RUN,      // it is compiled if need be, and closing gives it a moment for that
+  OCL_FOR_LATER_RUNS_TOO // the next run loads it too, even if this one never takes it
 } ocl_demand;
 
 // Asks for the program of a text, whose ocl_cache_key() is `key`. The text is copied, and may be

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-extern const char balanced_cl[];
+extern const char balanced_cl[], balanced_build_cl[];
 
 // `count` is the number of tiles.
 enum {
@@ -26,15 +26,9 @@ enum { LONG_ROW = 48 };
 // Which tiles have codes, as in balanced.cl.
 typedef enum { NONE, MOST, ALL } coded_tiles;
 
-static void define_kernels(const ocl_survey *survey, coded_tiles coded, ocl_layout_data *data) {
-  (void)snprintf(data->defines, sizeof data->defines,
-                 "#define CHUNK %d\n#define HAS_LONG_ROWS %d\n#define CODED_TILES %d\n", CHUNK,
-                 survey->longest_row >= LONG_ROW, coded);
-}
-
 // A tile whose columns do not fit the codes reads both, so codes pay only if most tiles fit them.
 static ocl_status encode(const ocl_csr *csr, ocl_layout_data *data, coded_tiles *coded) {
-  const ocl_kernel kernel = ocl_layout_kernel(balanced_cl, "encode_columns", data);
+  const ocl_kernel kernel = ocl_layout_kernel(balanced_build_cl, "encode_columns", data);
   ocl_buffer *windows = &data->buffers[WINDOWS], *codes = &data->buffers[CODES];
   size_t failures = 0;
   OCL_SCRATCH(counter);
@@ -55,20 +49,24 @@ static ocl_status encode(const ocl_csr *csr, ocl_layout_data *data, coded_tiles 
 static ocl_status build(const ocl_csr *csr, const ocl_survey *survey, size_t budget,
                         ocl_layout_data *data, bool *accepted) {
   const size_t tile = (size_t)ocl.can.group * CHUNK;
-  const ocl_kernel kernel = ocl_layout_kernel(balanced_cl, "find_first_rows", data);
+  const ocl_kernel kernel = ocl_layout_kernel(balanced_build_cl, "find_first_rows", data);
   data->count = csr->entries / tile + 1; // the last also takes the empty rows at the end
   coded_tiles coded = ALL;
-  define_kernels(survey, coded, data);
+  (void)snprintf(data->defines, sizeof data->defines, "#define CHUNK %d\n", CHUNK);
   OCL_TRY(encode(csr, data, &coded));
   *accepted = coded != NONE || budget >= ocl_csr_bytes(csr);
   if (!*accepted) return OCL_OK;
-  define_kernels(survey, coded, data);
   (void)snprintf(data->detail, sizeof data->detail, "tiles of %zu entries%s", tile,
                  coded != NONE ? ", with 16-bit columns" : "");
   OCL_TRY(ocl_buffer_acquire((data->count + 1) * sizeof(cl_uint), &data->buffers[FIRST_ROW]));
   OCL_TRY(ocl_buffer_acquire(data->count * ocl.scalar_bytes, &data->buffers[CARRY]));
-  return OCL_LAUNCH(kernel, data->count + 1, OCL_PATTERN(csr), ocl_int(data->count),
-                    ocl_mem(data->buffers[FIRST_ROW]));
+  OCL_TRY(OCL_LAUNCH(kernel, data->count + 1, OCL_PATTERN(csr), ocl_int(data->count),
+                     ocl_mem(data->buffers[FIRST_ROW])));
+  // Only the product depends on these, so all matrices share the program that builds the layout.
+  (void)snprintf(data->defines, sizeof data->defines,
+                 "#define CHUNK %d\n#define HAS_LONG_ROWS %d\n#define CODED_TILES %d\n", CHUNK,
+                 survey->longest_row >= LONG_ROW, coded);
+  return OCL_OK;
 }
 
 static ocl_status multiply(const ocl_csr *csr, const ocl_layout_data *data, ocl_buffer values,

@@ -1,6 +1,6 @@
+// The product in the balanced layout.
+#include "kernels/spmv/balanced_format.cl"
 #include "kernels/spmv/product_arguments.cl"
-
-#define TILE (FULL_GROUP * CHUNK)
 
 // What CODED_TILES may be, as in balanced.c.
 enum { NONE, MOST, ALL };
@@ -9,53 +9,9 @@ enum { NONE, MOST, ALL };
 // rest.
 #define SHORT_FOR _Pragma("unroll 2") for
 
-KERNEL void find_first_rows(CSR_PATTERN, index_t tiles, global index_t *first_row) {
-  const index_t tile = get_global_id(0);
-  if (tile <= tiles) first_row[tile] = find_column(row_start, 0, rows, tile * TILE);
-}
-
-// A tile has four windows of the columns, each of which starts at the first column that those
-// before it leave out. A code is a window and then a column within it. A tile that needs more has
-// NO_INDEX for its first window, and keeps to the CSR's columns.
-#define WINDOWS 4
-#define WINDOW_BITS 14
-
 FUNCTION index_t decode(uint4 starts, index_t code) {
   const uint2 pair = code >> (WINDOW_BITS + 1) ? starts.hi : starts.lo;
   return (code >> WINDOW_BITS & 1 ? pair.y : pair.x) + code % (1 << WINDOW_BITS);
-}
-
-KERNEL void encode_columns(index_t entries, global const index_t *column, global index_t *windows,
-                           global ushort *codes, global uint *failures) {
-  local index_t starts[WINDOWS + 1];
-  enum { ITEMS = TILE / GROUP };
-  const index_t item = get_local_id(0), tile = get_group_id(0);
-  index_t columns[ITEMS], own_codes[ITEMS]; // a column becomes NO_INDEX once it has a code
-  UNROLLED_FOR (u, ITEMS) {
-    const index_t k = tile * TILE + u * GROUP + item;
-    columns[u] = k < entries ? column[k] : NO_INDEX;
-    own_codes[u] = 0;
-  }
-  for (index_t w = item; w <= WINDOWS; w += GROUP) starts[w] = NO_INDEX;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (index_t w = 0; w <= WINDOWS; w++) {
-    index_t least = NO_INDEX;
-    UNROLLED_FOR (u, ITEMS) least = min(least, columns[u]);
-    if (least != NO_INDEX) atomic_min(starts + w, least);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED_FOR (u, ITEMS) {
-      if (columns[u] == NO_INDEX || (columns[u] - starts[w]) >> WINDOW_BITS) continue;
-      own_codes[u] = w << WINDOW_BITS | (columns[u] - starts[w]);
-      columns[u] = NO_INDEX;
-    }
-  }
-  UNROLLED_FOR (u, ITEMS)
-    if (tile * TILE + u * GROUP + item < entries)
-      codes[tile * TILE + u * GROUP + item] = own_codes[u];
-  const bool fits = starts[WINDOWS] == NO_INDEX;
-  for (index_t w = item; w < WINDOWS; w += GROUP)
-    windows[tile * WINDOWS + w] = fits ? starts[w] : NO_INDEX;
-  if (item == 0 && !fits) atomic_inc(failures);
 }
 
 // The sum of products[begin, end), by way of the sums of the chunks that lie wholly inside.

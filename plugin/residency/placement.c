@@ -123,6 +123,15 @@ PetscErrorCode PlacementDecideForVec(Vec v, bool has_our_name, bool *on_device) 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode PlacementForesee(Mat A) {
+  PetscMPIInt size;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)A), &size));
+  const PetscInt rows = A->rmap->N >= 0 ? A->rmap->N : PetscIntMultTruncate(A->rmap->n, size);
+  if (size > 1 && rows > 0 && GatheringPays(rows, size, 1)) PetscCall(GatheringExpectSolve());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static Record *FindRecord(Mat A) {
   Record *record = AttachmentOf(A, placement_key);
   return record && record->owner == ((PetscObject)A)->id ? record : NULL;

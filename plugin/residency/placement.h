@@ -59,6 +59,11 @@ bool PlacementWasConverted(Mat A);
 // Collective. Decides for a new Vec, of our name or under takeover, and keeps no record.
 PetscErrorCode PlacementDecideForVec(Vec v, bool has_our_name, bool *on_device);
 
+// Tells of a new matrix of a stock type, whose sizes may be unknown. If it is large and spans
+// several ranks, the driver starts in the background, beside the preallocation. A single rank does
+// not start it so soon, since it may yet fork workers that need the device. Not collective.
+PetscErrorCode PlacementForesee(Mat A);
+
 // Whether a new object of a stock type is to get our operations now.
 bool PlacementTakesOver(void);
 

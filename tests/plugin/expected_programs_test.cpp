@@ -29,13 +29,17 @@ std::string row_of(const ocl_kernel &kernel) {
 }
 
 struct Sample {
-  bool has_modes;
+  MatrixClass matrix;
   PetscInt rows;
+  const char *method = KSPCG;
 };
 
-// A level's layout follows from its size, so large problems take other programs than small ones.
-const Sample small_grid = {false, 64000};
-const Sample samples[] = {{false, 2000000}, {false, 1000000}, small_grid, {true, 110000}};
+// A level's layout follows from its size, so large problems take other programs than small ones. In
+// the largest, the restriction's columns lie too far apart for 16-bit codes.
+const Sample small_grid = {SEVEN_POINT, 64000, KSPGMRES};
+const Sample samples[] = {{SEVEN_POINT, 2500000}, {SEVEN_POINT, 2000000}, {SEVEN_POINT, 1000000},
+                          {MESH, 300000},         {BLOCK, 200000},        small_grid,
+                          {ELASTICITY, 200000}};
 
 class ExpectedPrograms : public testing::Test {
 protected:
@@ -56,8 +60,8 @@ protected:
   }
 
   static void solve(Sample sample) {
-    const OwnedMat A = problem(sample.has_modes ? ELASTICITY : SEVEN_POINT, sample.rows);
-    EXPECT_GT(Solver(A, "-pc_type amgopencl").solve(), 0);
+    const OwnedMat A = problem(sample.matrix, sample.rows);
+    EXPECT_GT(Solver(A, std::string("-pc_type amgopencl -ksp_type ") + sample.method).solve(), 0);
   }
 
   // In the order of first use, and once for each kernel.
@@ -81,7 +85,7 @@ TEST_F(ExpectedPrograms, AreThoseThatSolvesUse) {
   for (const Sample sample : samples)
     for (const std::string &row : programs_of_solve(sample)) {
       if (!kinds.count(row)) order.push_back(row);
-      kinds[row].insert(sample.has_modes ? "MODES" : "PLAIN");
+      kinds[row].insert(sample.matrix == ELASTICITY ? "MODES" : "PLAIN");
     }
   std::string text = "// Written by tests/plugin/expected_programs_test.cpp. See expected.c.\n";
   for (const std::string &row : order)

@@ -151,7 +151,7 @@ typedef struct {
 static const mistake mistakes[] = {
     {true, "STREAMING_LOADS 1", "GROUP] = times(widen(values", "GROUP] =-times(widen(values"},
     {true, "", "STREAMING_LOADS 1", "STREAMING_LOADS 0"}, // which only NVIDIA could compile
-    {true, "count_slots", "sum += times", "sum -= times"},
+    {true, "#define GRID", "sum += times", "sum -= times"},
     {true, " PRODUCT(0, ", "times(x, conjugate(y))", "times(x,?conjugate(y))"},
     {false, "apply_blocks", "sum += times(a[transposes", "sum -= times(a[transposes"},
     {false, "apply_route", "*entry = value;", "*entry =-value;"},

@@ -112,7 +112,12 @@ static void Install(MatFamily *family) {
 
 // Its sizes may not be known yet, so a matrix that proves small is given back later.
 PetscErrorCode MatTakeOver(PetscObject object) {
-  return PlacementTakesOver() ? MatOpenCLAttach((Mat)object, false) : MatWatch((Mat)object);
+  Mat A = (Mat)object;
+  if (!PlacementTakesOver()) return MatWatch(A);
+  PetscFunctionBegin;
+  PetscCall(PlacementForesee(A));
+  PetscCall(MatOpenCLAttach(A, false));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode Create(Mat A, bool is_mpi) {
