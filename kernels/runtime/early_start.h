@@ -4,8 +4,8 @@
 #ifndef OCL_EARLY_START_H
 #define OCL_EARLY_START_H
 
-// Runs `work` on that thread. A process may call this once. If there can be no
-// thread, the work is left undone.
+// Runs `work` on that thread. A process may call this once. If there can be no thread, the work is
+// left undone.
 void ocl_start_early(void (*work)(void));
 
 // Waits for the thread, if there is one.
