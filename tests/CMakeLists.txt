@@ -26,8 +26,9 @@ set(test_environment
     OMPI_MCA_ess_singleton_isolated=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     PRTE_MCA_hwloc_default_binding_policy=none
-    # MPI and the drivers keep their memory, and PoCL's compiler allocates often.
-    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0:malloc_context_size=3:quarantine_size_mb=32
+    # MPI and the drivers keep their memory, and PoCL's compiler allocates often. That compiler also
+    # replaces the signal stack of the thread that starts it, which the sanitizer would try to unmap.
+    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0:malloc_context_size=3:quarantine_size_mb=32:use_sigaltstack=0
     GTEST_COLOR=no
     POCL_MAX_PTHREAD_COUNT=1
     POCL_WORK_GROUP_SPECIALIZATION=0 # these two spare PoCL's compiler a third of its time
