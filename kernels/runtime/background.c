@@ -15,8 +15,7 @@
 
 // A process that has been idle for so long gives its memory on the device back.
 enum { IDLE_MILLISECONDS = 1000, CLOSING_MILLISECONDS = 1500, EXIT_MILLISECONDS = 20000 };
-enum { TURN_MILLISECONDS = 10000 }; // after which builders that begin nothing are taken to hang
-enum { MOST_JOBS = 2048, MOST_LOADERS = 2, MANY_BUILDERS = 4 };
+enum { MOST_JOBS = 2048, MOST_LOADERS = 2 };
 
 typedef enum { TO_LOAD, NOT_CACHED, UNDER_WAY, BUILT, FAILED, TAKEN } job_state;
 
@@ -25,7 +24,6 @@ typedef struct {
   char *text; // from when it is more than OCL_IF_CACHED
   ocl_demand demand;
   job_state state;
-  bool is_awaited;
   ocl_build build;
 } job;
 
@@ -133,8 +131,6 @@ static bool start_process(builder *self) {
 // another is compiling.
 static job *next_to_compile(void) {
   job *first = NULL;
-  for (job *each = jobs; each < jobs + shared.job_count; each++)
-    if (awaits_compiler(each) && each->is_awaited) return each;
   for (job *each = jobs; each < jobs + shared.job_count; each++) {
     if (!awaits_compiler(each)) continue;
     if (!ocl_build_lock_is_held(each->key)) return each;
@@ -272,22 +268,11 @@ bool ocl_background_is_ready(uint64_t key) {
   return is_ready;
 }
 
-// While this process compiles, the driver lets no builder load what its own process has made, and
-// so none goes on to its next program. With many builders, that loses more than the caller adds.
-static void await_turn(job *wanted) {
-  const struct timespec limit = after(TURN_MILLISECONDS);
-  wanted->is_awaited = true;
-  while (awaits_compiler(wanted) && shared.builder_count >= MANY_BUILDERS &&
-         !shared.lacks_processes)
-    if (pthread_cond_timedwait(&changed, &mutex, &limit) == ETIMEDOUT) break;
-}
-
 ocl_build ocl_background_take(uint64_t key) {
   ocl_build build = {0};
   if (is_off()) return build;
   pthread_mutex_lock(&mutex);
   job *wanted = find_or_add(key);
-  if (wanted) await_turn(wanted);
   while (wanted && wanted->state == UNDER_WAY) pthread_cond_wait(&changed, &mutex);
   if (wanted) {
     build = wanted->build;

@@ -28,9 +28,8 @@ void ocl_background_request(uint64_t key, const char *text, ocl_demand demand);
 // Returns whether the program is built, or has been taken. It never waits for a build.
 bool ocl_background_is_ready(uint64_t key);
 
-// Hands over a program, after waiting for it if a builder is at work on it. If it is still queued
-// and there are many builders, it goes to the head of the queue and is waited for too. If the build
-// that is returned has no program, the caller must compile that, and no builder will.
+// Hands over a program, after waiting for it if a builder is at work on it. If the build that it
+// returns has no program, the caller must compile that, and no builder will.
 ocl_build ocl_background_take(uint64_t key);
 
 // Writes the keys that ocl_background_take() was given and those that were asked for with

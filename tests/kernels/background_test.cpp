@@ -176,20 +176,6 @@ TEST_F(Background, GivesAProgramThatIsNeededBeforeItIsReady) {
   EXPECT_EQ(ocl.counters.programs_compiled, 2U);
 }
 
-// Once the first is ready, the builders have found that the last is not in the cache.
-TEST_F(Background, ManyBuildersTakeANeededProgramOutOfTurn) {
-  reopen(nullptr, 4);
-  const uint64_t first = prepare(one);
-  for (int i = 0; i < 4; i++) keep_busy();
-  const uint64_t last = prepare(two);
-  while (!ocl_background_is_ready(first)) usleep(1000);
-
-  const ocl_build build = ocl_background_take(last);
-
-  ASSERT_NE(build.program, nullptr);
-  EXPECT_EQ(clReleaseProgram(build.program), CL_SUCCESS);
-}
-
 TEST_F(Background, LeavesAFailureToWhoeverNeedsTheProgram) {
   const ocl_kernel wrong = writer("#error no such word\n");
   const ocl_built_kernel *built = nullptr;

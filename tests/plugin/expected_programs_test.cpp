@@ -28,20 +28,6 @@ std::string row_of(const ocl_kernel &kernel) {
   return row + "\"";
 }
 
-// A grid that is gathered from several ranks is numbered block by block, so some tiles of a
-// balanced layout that has only codes here will have none there.
-std::vector<std::string> with_gathered_variants(const std::vector<std::string> &rows) {
-  const std::string all_coded = "CODED_TILES 2", most_coded = "CODED_TILES 1";
-  std::vector<std::string> result;
-  for (std::string row : rows) {
-    result.push_back(row);
-    const size_t place = row.find(all_coded);
-    if (place != std::string::npos)
-      result.push_back(row.replace(place, all_coded.size(), most_coded));
-  }
-  return result;
-}
-
 struct Sample {
   MatrixClass matrix;
   PetscInt rows;
@@ -51,9 +37,9 @@ struct Sample {
 // A level's layout follows from its size, so large problems take other programs than small ones. In
 // the largest, the restriction's columns lie too far apart for 16-bit codes.
 const Sample small_grid = {SEVEN_POINT, 64000, KSPGMRES};
-const Sample samples[] = {
-    {SEVEN_POINT, 2500000}, {SEVEN_POINT, 1000000}, {MESH, 300000}, {BLOCK, 200000}, small_grid,
-    {ELASTICITY, 200000}};
+const Sample samples[] = {{SEVEN_POINT, 2500000}, {SEVEN_POINT, 2000000}, {SEVEN_POINT, 1000000},
+                          {MESH, 300000},         {BLOCK, 200000},        small_grid,
+                          {ELASTICITY, 200000}};
 
 class ExpectedPrograms : public testing::Test {
 protected:
@@ -97,7 +83,7 @@ TEST_F(ExpectedPrograms, AreThoseThatSolvesUse) {
   std::vector<std::string> order;
   std::map<std::string, std::set<std::string>> kinds;
   for (const Sample sample : samples)
-    for (const std::string &row : with_gathered_variants(programs_of_solve(sample))) {
+    for (const std::string &row : programs_of_solve(sample)) {
       if (!kinds.count(row)) order.push_back(row);
       kinds[row].insert(sample.matrix == ELASTICITY ? "MODES" : "PLAIN");
     }
