@@ -11,7 +11,7 @@
 static PetscInt failing_kind, calls_left;
 
 static bool FailsFromNowOn(call_kind kind) {
-  return (PetscInt)kind == failing_kind && --calls_left < 0;
+  return (PetscInt)kind == failing_kind && __atomic_sub_fetch(&calls_left, 1, __ATOMIC_RELAXED) < 0;
 }
 
 static PetscErrorCode ArmFault(void) {

@@ -19,10 +19,15 @@ static bool fails(call_kind kind) {
   return layer.is_cut_off || (layer.fails && layer.fails(kind));
 }
 
+// The builders' threads create and release programs while the main thread uses other objects.
+static void count_objects(long change) {
+  __atomic_fetch_add(&layer.live_objects, change, __ATOMIC_RELAXED);
+}
+
 #define MAY_FAIL(function, kind, code, made_event, parameters, ...)                                \
   cl_int function parameters {                                                                     \
     const cl_int outcome = fails(kind) ? (code) : REAL(function)(__VA_ARGS__);                     \
-    layer.live_objects += outcome == CL_SUCCESS && (made_event);                                   \
+    count_objects(outcome == CL_SUCCESS && (made_event));                                          \
     return outcome;                                                                                \
   }
 #define QUEUED(function, kind, parameters, ...)                                                    \
@@ -64,7 +69,7 @@ MAY_FAIL(clBuildProgram, CALL_BUILD, CL_BUILD_PROGRAM_FAILURE, false,
   type function parameters {                                                                       \
     *code = CL_OUT_OF_RESOURCES;                                                                   \
     type made = layer.is_cut_off ? NULL : REAL(function)(__VA_ARGS__, code);                       \
-    layer.live_objects += made != NULL;                                                            \
+    count_objects(made != NULL);                                                                   \
     return made;                                                                                   \
   }
 CREATES(cl_context, clCreateContext,
@@ -88,7 +93,7 @@ CREATES(cl_kernel, clCreateKernel, (cl_program program, const char *name, cl_int
 
 #define COUNTS(function, type, change)                                                             \
   cl_int function(type object) {                                                                   \
-    layer.live_objects += (change);                                                                \
+    count_objects(change);                                                                         \
     return layer.is_cut_off ? CL_SUCCESS : REAL(function)(object);                                 \
   }
 COUNTS(clRetainProgram, cl_program, 1)
@@ -111,7 +116,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
   if (layer.memory_limit && layer.memory_held + bytes > layer.memory_limit) return NULL;
   cl_mem mem =
       fails(CALL_ALLOCATION) ? NULL : REAL(clCreateBuffer)(context, flags, bytes, host, code);
-  layer.live_objects += mem != NULL;
+  count_objects(mem != NULL);
   layer.memory_held += mem ? bytes : 0;
   return mem;
 }
@@ -120,7 +125,7 @@ cl_int clReleaseMemObject(cl_mem mem) {
   size_t bytes = 0;
   if (layer.is_cut_off) return CL_SUCCESS;
   const cl_int code = clGetMemObjectInfo(mem, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
-  layer.live_objects--;
+  count_objects(-1);
   layer.memory_held -= bytes;
   return code == CL_SUCCESS ? REAL(clReleaseMemObject)(mem) : code;
 }
