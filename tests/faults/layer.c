@@ -10,7 +10,7 @@ const char *const call_names[] = {"allocation", "build", "launch", "transfer", "
 
 #define REAL(function)                                                                             \
   ({                                                                                               \
-    static void *real;                                                                             \
+    static void *_Atomic real;                                                                     \
     if (!real) real = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #function);                        \
     (__typeof__(function) *)real;                                                                  \
   })
