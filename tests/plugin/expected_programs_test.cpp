@@ -3,6 +3,7 @@
 #include "tests/support/files.h"
 
 extern "C" {
+#include "kernels/runtime/mailbox.h"
 #include "kernels/runtime/program.h"
 #include "plugin/pc/amg/expected.h"
 #include "plugin/residency/device.h"
@@ -49,7 +50,18 @@ protected:
       GTEST_SKIP() << "the list is made in real double precision";
     ASSERT_TRUE(ocl.can.gpu_shaped) << "give -opencl_shape gpu";
     ocl.settings.fusion = OCL_FUSION_OFF; // as in a first run, until the fused kernels are ready
-    ocl.can.local_memory = std::min<size_t>(ocl.can.local_memory, 48 << 10); // NVIDIA's
+    take_the_size_of_an_h100();
+  }
+
+  // Some programs are chosen by the size of the device, and the list is for GPUs, whatever device
+  // writes it. On a CPU's few compute units even a short vector would count as long.
+  static void take_the_size_of_an_h100() {
+    ocl_device h100 = ocl.device;
+    h100.compute_units = 132;
+    ocl.can.reduction_groups =
+        ocl_capabilities_of(&h100, ocl.settings.precision, OCL_SHAPE_GPU, true).reduction_groups;
+    ocl_mailbox_close(); // it has slots for each group of a reduction
+    ocl.can.local_memory = std::min<size_t>(ocl.can.local_memory, 48 << 10);
   }
 
   static void forget_programs() {

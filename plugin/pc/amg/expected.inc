@@ -52,7 +52,7 @@ PROGRAM(PLAIN, sliced_cl, 0, "#define SLICE 32\n#define WINDOW 256\n#define BLOC
 PROGRAM(PLAIN | MODES, sliced_cl, 0, "#define SLICE 32\n#define WINDOW 256\n#define BLOCK 3\n#define STEPS 0\n")
 PROGRAM(PLAIN | MODES, sliced_cl, 0, "#define SLICE 32\n#define WINDOW 256\n#define BLOCK 3\n#define STEPS 0\n#define ROUNDED\n#define RELAXES\n")
 PROGRAM(PLAIN, fused_cl, 0, "#define VECTORS 2\n#define PARAMETERS , VECTOR(v0), VECTOR(v1), scalar a0\n#define STEPS LOAD(1) UPDATE(0, 1, NONE, a0, ZERO, ZERO, 0, w = times(a, x)) STORE(0)\n#define RESULTS 0\n#define MAXIMA 0u\n")
-PROGRAM(PLAIN, multi_dot_cl, 0, "#define BATCH 8\n#define CONJUGATES 0\n")
+PROGRAM(PLAIN, multi_dot_cl, 0, "#define BATCH 4\n#define CONJUGATES 0\n")
 PROGRAM(PLAIN, fused_cl, 0, "#define VECTORS 1\n#define PARAMETERS , VECTOR(v0) MANY_PARAMETERS\n#define STEPS LOAD(0) MULTI_AXPY(0) STORE(0)\n#define RESULTS 0\n#define MAXIMA 0u\n")
 PROGRAM(MODES, smoothing_cl, 64, "#define MODES 6\n#define RUNS 4\n")
 PROGRAM(MODES, product_values_cl, 64, "#define HEIGHT 3\n#define DEPTH 3\n#define WIDTH 6\n#define SLAT 3\n")
